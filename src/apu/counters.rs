@@ -1,0 +1,113 @@
+//! The small units that channels share. Source: NESdev wiki, "APU Envelope" and "APU Length Counter".
+
+use crate::time::Cycle;
+use serde::{Deserialize, Serialize};
+
+const LENGTHS: [u8; 32] = [
+    10, 254, 20, 2, 40, 4, 80, 6, 160, 8, 60, 10, 14, 12, 26, 14, 12, 16, 24, 18, 48, 20, 96, 22, 192, 24,
+    72, 26, 16, 28, 32, 30,
+];
+
+/// A divider, kept as the time of its next output so that it costs nothing between outputs.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Timer {
+    pub next: Cycle,
+}
+
+impl Timer {
+    /// Passes every output before `now`, and counts them.
+    pub fn catch_up(&mut self, now: Cycle, period: Cycle) -> u64 {
+        if self.next >= now {
+            return 0;
+        }
+        let outputs = (now - self.next).div_ceil(period);
+        self.next += outputs * period;
+        outputs
+    }
+
+    /// When the output that is `count` from now happens; 1 is the next.
+    #[inline]
+    pub fn after(&self, count: u64, period: Cycle) -> Cycle {
+        self.next + (count - 1) * period
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Envelope {
+    control: u8,
+    restart: bool,
+    divider: u8,
+    decay: u8,
+}
+
+impl Envelope {
+    pub fn write(&mut self, control: u8) {
+        self.control = control;
+    }
+
+    pub fn restart(&mut self) {
+        self.restart = true;
+    }
+
+    /// The same bit halts the length counter.
+    pub fn loops(&self) -> bool {
+        self.control & 0x20 != 0
+    }
+
+    pub fn clock(&mut self) {
+        let period = self.control & 15;
+        if std::mem::take(&mut self.restart) {
+            (self.decay, self.divider) = (15, period);
+        } else if self.divider > 0 {
+            self.divider -= 1;
+        } else {
+            self.divider = period;
+            self.decay = self.decay.checked_sub(1).unwrap_or(if self.loops() { 15 } else { 0 });
+        }
+    }
+
+    #[inline]
+    pub fn volume(&self) -> u8 {
+        (if self.control & 0x10 != 0 { self.control } else { self.decay }) & 15
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Length {
+    enabled: bool,
+    left: u8,
+}
+
+impl Length {
+    pub fn enable(&mut self, enabled: bool) {
+        self.enabled = enabled;
+        if !enabled {
+            self.left = 0;
+        }
+    }
+
+    pub fn load(&mut self, register: u8) {
+        if self.enabled {
+            self.left = LENGTHS[usize::from(register >> 3)];
+        }
+    }
+
+    pub fn clock(&mut self, halted: bool) {
+        self.left = self.left.saturating_sub(u8::from(!halted));
+    }
+
+    #[inline]
+    pub fn running(&self) -> bool {
+        self.left > 0
+    }
+}
+
+/// Replaces the low eight bits of a timer value.
+pub fn with_low(timer: u32, low: u8) -> u32 {
+    timer & !0xFF | u32::from(low)
+}
+
+/// Replaces all but the low eight bits of a timer value.
+pub fn with_high(timer: u32, high: u8) -> u32 {
+    timer & 0xFF | u32::from(high) << 8
+}

@@ -1,0 +1,99 @@
+//! The console's output filters. Source: NESdev wiki, "APU Mixer".
+
+use serde::{Deserialize, Serialize};
+use std::f64::consts::{PI, TAU};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Filter {
+    /// A high-pass at 37 Hz.
+    #[default]
+    Famicom,
+    /// High-passes at 90 and 440 Hz, and a low-pass at 14 kHz.
+    Nes,
+    /// Only a high-pass at 2 Hz, below hearing, since the chip's output is never negative.
+    None,
+}
+
+/// A level this small is silence. Left to decay, it would reach the slow subnormal numbers.
+const NEGLIGIBLE: f64 = 1e-12;
+
+/// Turns rises into samples: the first high-pass is a sum that leaks.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Filters {
+    leak: f64,
+    scale: f64,
+    sum: f64,
+    nes: Option<[Section; 2]>,
+}
+
+/// y[n] = now × x[n] + before × x[n − 1] + pole × y[n − 1]
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Section {
+    now: f64,
+    before: f64,
+    pole: f64,
+    carried: f64,
+}
+
+impl Section {
+    fn high_pass(hz: f64, rate: f64) -> Self {
+        let warped = libm::tan(PI * hz / rate);
+        let now = 1.0 / (1.0 + warped);
+        Self { now, before: -now, pole: (1.0 - warped) * now, carried: 0.0 }
+    }
+
+    /// Matches the analogue filter's gain at 0 Hz and at a third of the rate. The bilinear transform would
+    /// instead reach silence at half the rate, and dull the top octave.
+    fn low_pass(hz: f64, rate: f64) -> Self {
+        let pole = libm::exp(-TAU * hz / rate);
+        let above = rate / 3.0 / hz;
+        let wanted = (1.0 + pole + pole * pole) / (1.0 + above * above);
+        let sum = 1.0 - pole;
+        let difference = ((4.0 * wanted - sum * sum) / 3.0).max(0.0).sqrt();
+        Self { now: (sum + difference) / 2.0, before: (sum - difference) / 2.0, pole, carried: 0.0 }
+    }
+
+    fn pass(&mut self, input: f64) -> f64 {
+        let output = self.now * input + self.carried;
+        self.carried = self.before * input + self.pole * output;
+        output
+    }
+}
+
+impl Filters {
+    /// Changes the response, and keeps the signal that is passing through.
+    pub fn tune(&mut self, filter: Filter, gain: f64, rate: u32) {
+        let rate = f64::from(rate);
+        let corner = match filter {
+            Filter::Famicom => 37.0,
+            Filter::Nes => 90.0,
+            Filter::None => 2.0,
+        };
+        let first = Section::high_pass(corner, rate);
+        (self.leak, self.scale) = (first.pole, first.now * gain);
+        let sections = || [Section::high_pass(440.0, rate), Section::low_pass(14_000.0, rate)];
+        self.nes = (filter == Filter::Nes).then(|| self.nes.take().unwrap_or_else(sections));
+    }
+
+    pub fn run(&mut self, rises: &[f32], samples: &mut [f32]) {
+        let (leak, mut sum) = (self.leak, self.sum);
+        let (leak2, leak4) = (leak * leak, leak * leak * leak * leak);
+        // Four samples a turn, so that only one multiplication in four waits for the one before.
+        for (rises, samples) in rises.as_chunks::<4>().0.iter().zip(samples.as_chunks_mut::<4>().0) {
+            let [a, b, c, d] = rises.map(f64::from);
+            let (first_pair, second_pair) = (a * leak + b, c * leak + d);
+            let second = sum * leak2 + first_pair;
+            let sums =
+                [sum * leak + a, second, second * leak + c, sum * leak4 + (first_pair * leak2 + second_pair)];
+            *samples = sums.map(|sum| (sum * self.scale) as f32);
+            sum = sums[3];
+        }
+        let settled = |level: f64| if level.abs() < NEGLIGIBLE { 0.0 } else { level };
+        self.sum = settled(sum);
+        if let Some([high, low]) = &mut self.nes {
+            samples.iter_mut().for_each(|sample| *sample = low.pass(high.pass(f64::from(*sample))) as f32);
+            (high.carried, low.carried) = (settled(high.carried), settled(low.carried));
+        }
+    }
+}

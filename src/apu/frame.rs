@@ -1,0 +1,50 @@
+//! The frame counter, which clocks envelopes, sweeps and length counters. Source: NESdev wiki, "APU Frame Counter".
+
+use crate::time::Cycle;
+use serde::{Deserialize, Serialize};
+
+const FOUR_STEP: [Cycle; 4] = [7457, 14_913, 22_371, 29_829];
+const FIVE_STEP: [Cycle; 4] = [7457, 14_913, 22_371, 37_281];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Beat {
+    None,
+    Quarter,
+    QuarterAndHalf,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct FrameCounter {
+    five_step: bool,
+    started: Cycle,
+    step: u8,
+    /// A write takes three or four cycles to act.
+    written: Option<(Cycle, u8)>,
+}
+
+impl FrameCounter {
+    pub fn write(&mut self, now: Cycle, value: u8) {
+        self.written = Some((now + 3 + now % 2, value));
+    }
+
+    fn next_step(&self) -> Cycle {
+        self.started + if self.five_step { FIVE_STEP } else { FOUR_STEP }[usize::from(self.step & 3)]
+    }
+
+    pub fn next_beat(&self) -> Cycle {
+        self.written.map_or(self.next_step(), |(at, _)| at.min(self.next_step()))
+    }
+
+    pub fn take_beat(&mut self) -> Beat {
+        let now = self.next_beat();
+        if let Some((_, value)) = self.written.take_if(|(at, _)| *at == now) {
+            *self = Self { five_step: value & 0x80 != 0, started: now, step: 0, written: None };
+            return if self.five_step { Beat::QuarterAndHalf } else { Beat::None };
+        }
+        self.step = (self.step + 1) % 4;
+        if self.step == 0 {
+            self.started = now + 1;
+        }
+        if self.step.is_multiple_of(2) { Beat::QuarterAndHalf } else { Beat::Quarter }
+    }
+}

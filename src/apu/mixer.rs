@@ -1,0 +1,125 @@
+//! The console's non-linear mix of its channels. Source: NESdev wiki, "APU Mixer".
+//!
+//! Channels bend each other only within a group, so each group jumps from edge to edge on its own.
+
+use super::synth::Synth;
+use super::{Apu, Channel, NEVER, Voice};
+use crate::time::Cycle;
+use serde::{Deserialize, Serialize};
+
+/// One step of a VRC6 channel, such that its pulses are as loud as the console's.
+const VRC6_STEP: f32 = pulse_level(15) / 15.0;
+
+pub const fn pulse_level(sum: u8) -> f32 {
+    95.88 * sum as f32 / (8128.0 + 100.0 * sum as f32)
+}
+
+pub fn tnd_level(triangle: u8, noise: u8, dmc: u8) -> f32 {
+    const WEIGHTS: [f32; 3] = [1.0 / 8227.0, 1.0 / 12_241.0, 1.0 / 22_638.0];
+    let sum = f32::from(triangle) * WEIGHTS[0] + f32::from(noise) * WEIGHTS[1] + f32::from(dmc) * WEIGHTS[2];
+    159.79 * sum / (1.0 + 100.0 * sum)
+}
+
+/// Each group's output as last sent to the synthesiser.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Levels {
+    pulses: f32,
+    tnd: f32,
+    vrc6: [f32; 3],
+}
+
+impl Levels {
+    /// The triangle wakes at its top step. Starting from there keeps the power-on thump out.
+    pub fn at_power_on() -> Self {
+        Self { pulses: 0.0, tnd: tnd_level(15, 0, 0), vrc6: [0.0; 3] }
+    }
+}
+
+#[inline]
+fn step_to(level: f32, last: &mut f32, at: Cycle, synth: &mut Synth) {
+    if level != *last {
+        synth.step(at, level - *last);
+        *last = level;
+    }
+}
+
+impl Apu {
+    /// Sends the synthesiser every change of level from now until `end`.
+    pub(super) fn mix_until(&mut self, end: Cycle, synth: &mut Synth) {
+        self.mix_pulses(end, synth);
+        self.mix_tnd(end, synth);
+        for (channel, last) in self.vrc6.iter_mut().zip(&mut self.levels.vrc6) {
+            let mut at = self.now;
+            loop {
+                step_to(VRC6_STEP * f32::from(channel.level()), last, at, synth);
+                at = channel.next_edge();
+                if at >= end {
+                    break;
+                }
+                channel.take_edge();
+            }
+        }
+    }
+
+    fn mix_pulses(&mut self, end: Cycle, synth: &mut Synth) {
+        let mut edges = [self.pulses[0].next_edge(), self.pulses[1].next_edge()];
+        let mut outputs = [self.pulses[0].level(), self.pulses[1].level()];
+        let mut at = self.now;
+        loop {
+            step_to(pulse_level(outputs[0] + outputs[1]), &mut self.levels.pulses, at, synth);
+            let first = usize::from(edges[1] < edges[0]);
+            at = edges[first];
+            if at >= end {
+                break;
+            }
+            let pulse = &mut self.pulses[first];
+            pulse.take_edge();
+            (edges[first], outputs[first]) = (pulse.next_edge(), pulse.level());
+        }
+    }
+
+    fn mix_tnd(&mut self, end: Cycle, synth: &mut Synth) {
+        let last = &mut self.levels.tnd;
+        let mut at = self.now;
+        loop {
+            let (triangle, dmc) = (self.triangle.level(), self.dmc.level());
+            step_to(tnd_level(triangle, self.noise.level(), dmc), last, at, synth);
+            at = self.triangle.next_edge().min(self.dmc.next_edge()).min(end);
+            if self.noise.next_edge() != NEVER {
+                let levels = [0, self.noise.volume()].map(|noise| tnd_level(triangle, noise, dmc));
+                if self.noise.is_hiss() {
+                    let mut before = *last;
+                    self.noise.take_edges(at, |at, high| {
+                        let level = levels[usize::from(high)];
+                        synth.rough_step(at, level - before);
+                        before = level;
+                    });
+                    *last = before;
+                } else {
+                    self.noise.take_edges(at, |at, high| step_to(levels[usize::from(high)], last, at, synth));
+                }
+            }
+            match at {
+                _ if at == end => break,
+                _ if at == self.triangle.next_edge() => self.triangle.take_edge(),
+                _ => self.dmc.take_edge(),
+            }
+        }
+    }
+
+    /// One voice's level, from 0 to 1, at `points` instants spaced `apart` from now, as if nothing more were written.
+    pub fn trace(&self, voice: Voice, points: usize, apart: Cycle) -> Vec<f32> {
+        let mut apu = self.clone();
+        let full_scale = match voice {
+            Voice::SAMPLE => 127.0,
+            Voice::SAW => 31.0,
+            _ => 15.0,
+        };
+        let channel = apu.channel(voice);
+        let level_at = |point| {
+            channel.skip_edges(self.now + point as Cycle * apart);
+            f32::from(channel.level()) / full_scale
+        };
+        (0..points).map(level_at).collect()
+    }
+}

@@ -1,0 +1,139 @@
+//! The noise channel: a 15-bit shift register. Source: NESdev wiki, "APU Noise".
+
+use super::counters::{Envelope, Length, Timer};
+use super::{Channel, NEVER};
+use crate::time::Cycle;
+use serde::{Deserialize, Serialize};
+
+/// Cycles for each shift, by pitch.
+pub const DIVIDERS: [u16; 16] = [4, 8, 16, 32, 64, 96, 128, 160, 202, 254, 380, 508, 762, 1016, 2034, 4068];
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Noise {
+    register: u32,
+    /// Shifts that fell due in silence. They are made only once they can be heard.
+    owed: u64,
+    metallic: bool,
+    pitch: u8,
+    timer: Timer,
+    envelope: Envelope,
+    pub length: Length,
+}
+
+/// Shifts `count` times at once, which is right while `count + tap` is at most 15.
+#[inline(always)]
+fn shift(register: u32, tap: u32, count: u32) -> u32 {
+    (register >> count | (register ^ register >> tap) << (15 - count)) & 0x7FFF
+}
+
+/// Shifts until the output flips, or as many as can be made at once.
+#[inline(always)]
+fn run_length(register: u32, tap: u32) -> u32 {
+    ((register ^ register >> 1) | 1 << (14 - tap)).trailing_zeros() + 1
+}
+
+impl Noise {
+    pub fn new() -> Self {
+        let (timer, envelope, length) = Default::default();
+        Self { register: 1, owed: 0, metallic: false, pitch: 0, timer, envelope, length }
+    }
+
+    pub fn write(&mut self, register: u16, value: u8) {
+        match register {
+            0 => self.envelope.write(value),
+            1 => {}
+            2 => {
+                self.pay_shifts();
+                (self.metallic, self.pitch) = (value & 0x80 != 0, value & 15);
+            }
+            _ => {
+                self.length.load(value);
+                self.envelope.restart();
+            }
+        }
+        self.wake();
+    }
+
+    pub fn quarter_frame(&mut self) {
+        self.envelope.clock();
+        self.wake();
+    }
+
+    pub fn half_frame(&mut self) {
+        self.length.clock(self.envelope.loops());
+    }
+
+    fn wake(&mut self) {
+        if self.volume() > 0 {
+            self.pay_shifts();
+        }
+    }
+
+    fn pay_shifts(&mut self) {
+        let mut owed = (std::mem::take(&mut self.owed) % if self.metallic { 93 } else { 32_767 }) as u32;
+        while owed > 0 {
+            let count = owed.min(15 - self.tap());
+            self.register = shift(self.register, self.tap(), count);
+            owed -= count;
+        }
+    }
+
+    fn tap(&self) -> u32 {
+        if self.metallic { 6 } else { 1 }
+    }
+
+    fn period(&self) -> Cycle {
+        DIVIDERS[usize::from(self.pitch & 15)].into()
+    }
+
+    pub fn volume(&self) -> u8 {
+        if self.length.running() { self.envelope.volume() } else { 0 }
+    }
+
+    /// White up to the top of hearing, so that a tiny error in an edge's time is only more of the same noise.
+    pub fn is_hiss(&self) -> bool {
+        !self.metallic && self.period() <= 64
+    }
+
+    /// Takes every edge before `end`, and tells `edge` when it is and whether the output is then high.
+    /// Hi-hats make most of a song's edges, so this loop keeps its state in registers.
+    #[inline(always)]
+    pub fn take_edges(&mut self, end: Cycle, mut edge: impl FnMut(Cycle, bool)) {
+        let (tap, period) = (self.tap(), self.period());
+        let (mut register, mut next) = (self.register, self.timer.next);
+        loop {
+            let count = run_length(register, tap);
+            let at = next + Cycle::from(count - 1) * period;
+            if at >= end {
+                break;
+            }
+            register = shift(register, tap, count);
+            next = at + period;
+            edge(at, register & 1 == 0);
+        }
+        (self.register, self.timer.next) = (register, next);
+    }
+}
+
+impl Channel for Noise {
+    fn level(&self) -> u8 {
+        if self.register & 1 == 0 { self.volume() } else { 0 }
+    }
+
+    fn next_edge(&self) -> Cycle {
+        if self.volume() == 0 {
+            NEVER
+        } else {
+            self.timer.after(run_length(self.register, self.tap()).into(), self.period())
+        }
+    }
+
+    fn take_edge(&mut self) {
+        self.take_edges(self.next_edge() + 1, |_, _| {});
+    }
+
+    fn catch_up(&mut self, now: Cycle) {
+        self.owed += self.timer.catch_up(now, self.period());
+        self.wake();
+    }
+}

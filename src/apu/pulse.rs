@@ -1,0 +1,123 @@
+//! A pulse channel and its sweep unit. Source: NESdev wiki, "APU Pulse" and "APU Sweep".
+
+use super::counters::{Envelope, Length, Timer, with_high, with_low};
+use super::{Channel, NEVER};
+use crate::time::Cycle;
+use serde::{Deserialize, Serialize};
+
+/// Bit n is the output n steps after a restart.
+const WAVES: [u8; 4] = [0b0000_0010, 0b0000_0110, 0b0001_1110, 0b1111_1001];
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Pulse {
+    /// The first pulse negates in ones' complement, and so sweeps one further.
+    first: bool,
+    duty: u8,
+    step: u8,
+    reload: u32,
+    timer: Timer,
+    envelope: Envelope,
+    pub length: Length,
+    sweep: u8,
+    sweep_divider: u8,
+    sweep_restart: bool,
+}
+
+impl Pulse {
+    pub fn new(first: bool) -> Self {
+        Self { first, ..Self::default() }
+    }
+
+    pub fn write(&mut self, register: u16, value: u8) {
+        match register {
+            0 => {
+                self.duty = value >> 6;
+                self.envelope.write(value);
+            }
+            1 => (self.sweep, self.sweep_restart) = (value, true),
+            2 => self.reload = with_low(self.reload, value),
+            _ => {
+                self.widen(value & 7);
+                self.length.load(value);
+                self.envelope.restart();
+                self.step = 0;
+            }
+        }
+    }
+
+    pub fn widen(&mut self, high: u8) {
+        self.reload = with_high(self.reload, high);
+    }
+
+    pub fn quarter_frame(&mut self) {
+        self.envelope.clock();
+    }
+
+    pub fn half_frame(&mut self) {
+        self.length.clock(self.envelope.loops());
+        if self.sweep_divider == 0 && self.sweep & 0x80 != 0 && self.sweep & 7 != 0 && !self.muted() {
+            self.reload = self.sweep_target();
+        }
+        if std::mem::take(&mut self.sweep_restart) || self.sweep_divider == 0 {
+            self.sweep_divider = self.sweep >> 4 & 7;
+        } else {
+            self.sweep_divider -= 1;
+        }
+    }
+
+    fn sweeps_down(&self) -> bool {
+        self.sweep & 8 != 0
+    }
+
+    fn sweep_target(&self) -> u32 {
+        let change = self.reload >> (self.sweep & 7);
+        if self.sweeps_down() {
+            self.reload.saturating_sub(change + u32::from(self.first))
+        } else {
+            self.reload + change
+        }
+    }
+
+    /// The sweep unit mutes even while it is disabled.
+    fn muted(&self) -> bool {
+        self.reload < 8 || (!self.sweeps_down() && self.sweep_target() > 0x7FF)
+    }
+
+    fn volume(&self) -> u8 {
+        if self.length.running() && !self.muted() { self.envelope.volume() } else { 0 }
+    }
+
+    fn period(&self) -> Cycle {
+        2 * (Cycle::from(self.reload) + 1)
+    }
+
+    /// The wave from the current step on.
+    fn wave(&self) -> u8 {
+        WAVES[usize::from(self.duty & 3)].rotate_right(u32::from(self.step))
+    }
+
+    fn steps_to_edge(&self) -> u64 {
+        let wave = self.wave();
+        u64::from(if wave & 1 == 1 { wave.trailing_ones() } else { wave.trailing_zeros() })
+    }
+}
+
+impl Channel for Pulse {
+    fn level(&self) -> u8 {
+        (self.wave() & 1) * self.volume()
+    }
+
+    fn next_edge(&self) -> Cycle {
+        if self.volume() == 0 { NEVER } else { self.timer.after(self.steps_to_edge(), self.period()) }
+    }
+
+    fn take_edge(&mut self) {
+        let steps = self.steps_to_edge();
+        self.timer.next += steps * self.period();
+        self.step = (self.step + steps as u8) % 8;
+    }
+
+    fn catch_up(&mut self, now: Cycle) {
+        self.step = ((u64::from(self.step) + self.timer.catch_up(now, self.period())) % 8) as u8;
+    }
+}

@@ -1,0 +1,101 @@
+//! Band-limited synthesis: steps at chip cycles in, samples at any rate out.
+//!
+//! It works in blocks of a fixed size on a fixed grid, so how a caller asks for samples cannot change them.
+
+use super::filter::{Filter, Filters};
+use super::kernel::{DELAY, FRACTION_BITS, Kernel, SPAN, Step};
+use crate::time::{CPU_HZ, Cycle};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+pub const BLOCK: usize = 128;
+/// How many samples at the very start come before time zero.
+pub const LEAD_IN: usize = DELAY;
+
+/// Brings a four-voice tune to a few decibels under full scale.
+const BASE_GAIN: f64 = 1.5;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Synth {
+    rate: u32,
+    /// The cycle of sample 0.
+    origin: Cycle,
+    blocks_made: u64,
+    rises: Vec<f32>,
+    filters: Filters,
+    #[serde(skip)]
+    block: Block,
+    #[serde(skip)]
+    kernel: Option<Arc<Kernel>>,
+}
+
+/// The block being made. Positions are in 2⁻⁴⁰ of a sample.
+#[derive(Clone, Default)]
+struct Block {
+    first_cycle: Cycle,
+    first_position: u64,
+    per_cycle: u64,
+    exact: Vec<Step>,
+    rough: Vec<Step>,
+}
+
+impl Block {
+    #[inline(always)]
+    fn step(&self, at: Cycle, height: f32) -> Step {
+        let position = self.first_position + (at - self.first_cycle) * self.per_cycle;
+        Step { position: (position >> (40 - FRACTION_BITS)) as u32, height }
+    }
+}
+
+impl Synth {
+    pub fn new(rate: u32, origin: Cycle) -> Self {
+        let (filters, block) = Default::default();
+        Self { rate, origin, blocks_made: 0, rises: vec![0.0; BLOCK + SPAN], filters, block, kernel: None }
+    }
+
+    pub fn rate(&self) -> u32 {
+        self.rate
+    }
+
+    pub fn tune(&mut self, filter: Filter, gain_db: f64) {
+        self.filters.tune(filter, BASE_GAIN * libm::pow(10.0, gain_db / 20.0), self.rate);
+    }
+
+    /// The first cycle of a block, and how far into the block's first sample it falls, in 1 / CPU_HZ.
+    fn start_of(&self, block: u64) -> (Cycle, u64) {
+        let exact = block * BLOCK as u64 * CPU_HZ;
+        let cycle = exact.div_ceil(self.rate.into());
+        (self.origin + cycle, cycle * u64::from(self.rate) - exact)
+    }
+
+    /// Starts the next block, and gives the cycle at which it ends.
+    pub fn begin_block(&mut self) -> Cycle {
+        let (cycle, late) = self.start_of(self.blocks_made);
+        self.block.first_cycle = cycle;
+        self.block.first_position = (late << 40) / CPU_HZ;
+        self.block.per_cycle = (u64::from(self.rate) << 40) / CPU_HZ;
+        self.start_of(self.blocks_made + 1).0
+    }
+
+    #[inline(always)]
+    pub fn step(&mut self, at: Cycle, height: f32) {
+        self.block.exact.push(self.block.step(at, height));
+    }
+
+    /// A step whose time may be off by 1/128 of a sample. These must come in order.
+    #[inline(always)]
+    pub fn rough_step(&mut self, at: Cycle, height: f32) {
+        self.block.rough.push(self.block.step(at, height));
+    }
+
+    pub fn end_block(&mut self, samples: &mut [f32; BLOCK]) {
+        let kernel = self.kernel.get_or_insert_with(|| Kernel::for_rate(self.rate));
+        kernel.add(&self.block.exact, &self.block.rough, &mut self.rises);
+        self.block.exact.clear();
+        self.block.rough.clear();
+        self.filters.run(&self.rises[..BLOCK], samples);
+        self.rises.copy_within(BLOCK.., 0);
+        self.rises[SPAN..].fill(0.0);
+        self.blocks_made += 1;
+    }
+}

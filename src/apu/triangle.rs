@@ -1,0 +1,77 @@
+//! The triangle channel and its linear counter. Source: NESdev wiki, "APU Triangle".
+
+use super::counters::{Length, Timer, with_high, with_low};
+use super::{Channel, NEVER};
+use crate::time::Cycle;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Triangle {
+    control: u8,
+    linear: u8,
+    linear_restart: bool,
+    step: u8,
+    reload: u32,
+    timer: Timer,
+    pub length: Length,
+}
+
+impl Triangle {
+    pub fn write(&mut self, register: u16, value: u8) {
+        match register {
+            0 => self.control = value,
+            1 => {}
+            2 => self.reload = with_low(self.reload, value),
+            _ => {
+                self.widen(value & 7);
+                self.length.load(value);
+                self.linear_restart = true;
+            }
+        }
+    }
+
+    pub fn widen(&mut self, high: u8) {
+        self.reload = with_high(self.reload, high);
+    }
+
+    fn halted(&self) -> bool {
+        self.control & 0x80 != 0
+    }
+
+    pub fn quarter_frame(&mut self) {
+        self.linear = if self.linear_restart { self.control & 0x7F } else { self.linear.saturating_sub(1) };
+        self.linear_restart &= self.halted();
+    }
+
+    pub fn half_frame(&mut self) {
+        self.length.clock(self.halted());
+    }
+
+    fn period(&self) -> Cycle {
+        Cycle::from(self.reload) + 1
+    }
+}
+
+impl Channel for Triangle {
+    /// A stopped triangle holds its level, which is why it stops without a click.
+    fn level(&self) -> u8 {
+        (if self.step < 16 { !self.step } else { self.step }) & 15
+    }
+
+    fn next_edge(&self) -> Cycle {
+        if self.linear > 0 && self.length.running() { self.timer.next } else { NEVER }
+    }
+
+    fn take_edge(&mut self) {
+        self.timer.next += self.period();
+        self.step = (self.step + 1) % 32;
+    }
+
+    fn catch_up(&mut self, now: Cycle) {
+        let running = self.next_edge() != NEVER;
+        let steps = self.timer.catch_up(now, self.period());
+        if running {
+            self.step = ((u64::from(self.step) + steps) % 32) as u8;
+        }
+    }
+}

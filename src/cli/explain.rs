@@ -1,0 +1,127 @@
+//! `chipgrid explain`: a song in words.
+
+use crate::apu::Voice;
+use crate::engine::{Event, NOTE_ON, Sequencer, Wants};
+use crate::error::printable;
+use crate::grid::cell::{self, EMPTY, MIDI_C0};
+use crate::song::{Song, explain};
+use crate::time::{CPU_HZ, clock_face};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// A very long song is played only this far.
+const LONGEST_TRIAL: u64 = 3600 * CPU_HZ;
+
+pub fn explain(song: Arc<Song>) -> String {
+    let mut lines = vec![
+        printable(&song.display_name())
+            + &if song.author.is_empty() {
+                String::new()
+            } else {
+                format!(", by {}", printable(&song.author))
+            },
+    ];
+    let mut section = |title: &str, body: Vec<String>| {
+        if !body.is_empty() {
+            lines.extend(
+                [String::new(), title.to_string()]
+                    .into_iter()
+                    .chain(body.iter().map(|line| format!("  {}", printable(line)))),
+            );
+        }
+    };
+    let (length, voices) = trial(&song);
+    section("Length", vec![length]);
+    section("Voices", voices);
+    section("Parts by bar (- is silent, + plays with its variable empty)", parts(&song));
+    let cues = song
+        .arrangement
+        .cues
+        .iter()
+        .flat_map(|(bar, cues)| cues.iter().map(move |cue| format!("bar {bar}: {cue}")));
+    section("Cues", cues.collect());
+    let zones = (1..)
+        .zip(&song.arrangement.zones)
+        .map(|(number, zone)| format!("{number}, area {:?}: {}", zone.area, zone.action));
+    section("Zones", zones.collect());
+    let wiring = explain::wiring(&song);
+    let list = |who: &[String]| if who.is_empty() { "nothing".into() } else { who.join("; ") };
+    let variables = wiring.variables.iter().flat_map(|(name, uses)| {
+        [
+            format!("{}  set by {}", cell::digit((*name).into()), list(&uses.set_by)),
+            format!("   read by {}", list(&uses.read_by)),
+        ]
+    });
+    section("Variables", variables.collect());
+    let always =
+        ["what clicks, keys, MIDI and OSC will do: the voices and length are those of one untouched pass"
+            .to_string()];
+    let overruled = wiring.variables.iter().filter(|(name, uses)| {
+        uses.set_by.iter().any(|who| who != "the schedule")
+            && explain::timeline(&song).iter().any(|(part, _)| part.name == **name)
+    });
+    let overruled = overruled.map(|(name, _)| {
+        format!("exactly when part {} plays, as more than the schedule sets it", cell::digit((*name).into()))
+    });
+    section(
+        "What this cannot know",
+        always.into_iter().chain(overruled).chain(wiring.unknowns.iter().cloned()).collect(),
+    );
+    lines.join("\n") + "\n"
+}
+
+fn parts(song: &Song) -> Vec<String> {
+    let row = |(part, cells): (explain::PartLine, Vec<char>)| {
+        let groups: Vec<String> = cells
+            .chunks(4)
+            .map(|group| group.iter().map(|cell| if *cell == EMPTY { '+' } else { *cell }).collect())
+            .collect();
+        format!("{}  {}  {}", cell::digit(part.name.into()), groups.join(" "), part.label)
+            .trim_end()
+            .to_string()
+    };
+    explain::timeline(song).into_iter().map(row).collect()
+}
+
+/// Plays the song in silence, and gives its length and each voice's use.
+fn trial(song: &Arc<Song>) -> (String, Vec<String>) {
+    let mut sequencer = Sequencer::new(song.clone(), Wants { events: true, ..Wants::default() });
+    let mut used: BTreeMap<Voice, (u64, u8, u8)> = BTreeMap::new();
+    while sequencer.elapsed < song.ticks && sequencer.state.now < LONGEST_TRIAL {
+        sequencer.run_tick();
+        let mut counted = Vec::new();
+        for (at, event) in sequencer.take_events() {
+            if let Event::Mirror(voice, [status, key, _]) = event
+                && status & 0xF0 == NOTE_ON
+            {
+                let (notes, low, high) = used.entry(voice).or_insert((0, key, key));
+                (*notes, *low, *high) =
+                    (*notes + u64::from(!counted.contains(&(at, voice))), key.min(*low), key.max(*high));
+                counted.push((at, voice));
+            }
+        }
+    }
+    let name = |key: u8| cell::pitch_name(i32::from(key) - MIDI_C0);
+    let voices = used.into_iter().map(|(voice, (notes, low, high))| {
+        let range =
+            if voice.is_drum() { String::new() } else { format!(", {} to {}", name(low), name(high)) };
+        format!("{} {}: {notes} notes{range}", voice.index(), voice.name())
+    });
+    let time = clock_face(sequencer.next_tick().seconds());
+    let time = if sequencer.elapsed < song.ticks {
+        format!("over {time} (only that much was played)")
+    } else {
+        time
+    };
+    let looping =
+        song.loop_tick.map(|t| format!(", then loops to bar {}", song.meter.bar_of(t))).unwrap_or_default();
+    (
+        format!(
+            "{} bars of {} ticks from {} bpm: {time}{looping}",
+            song.bars,
+            song.meter.ticks_per_bar(),
+            song.tempo.bpm
+        ),
+        voices.collect(),
+    )
+}

@@ -1,0 +1,119 @@
+//! `chipgrid render`: one export, or many at once.
+
+use super::arguments::Render;
+use super::{Failure, Outcome, interruption, open_performance, report, warn};
+use crate::error::{Error, Result};
+use crate::export::{self, Format, STANDARD_OUTPUT, Watch};
+use crate::files;
+use crossbeam_channel::RecvTimeoutError;
+use indicatif::{ProgressBar, ProgressStyle};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+/// A render that takes less shows no bar.
+const REFRESH: Duration = Duration::from_millis(250);
+
+struct Task {
+    source: PathBuf,
+    out: PathBuf,
+    watch: Watch,
+}
+
+pub fn render(arguments: &Render) -> Outcome {
+    let sources = arguments.take.as_ref().map_or(arguments.songs.clone(), |take| vec![take.clone()]);
+    let out = &arguments.output;
+    let ends_in_slash = out.to_string_lossy().ends_with(std::path::is_separator);
+    let is_folder = out.is_dir() || ends_in_slash;
+    let names_a_file = !is_folder
+        && (out == Path::new(STANDARD_OUTPUT)
+            || <Format as clap::ValueEnum>::from_str(&files::ending(out), true).is_ok());
+    let into_folder = is_folder || sources.len() > 1 || arguments.to.is_some();
+    if into_folder && names_a_file {
+        return Err(Failure::Usage(
+            Error::new("with several songs or --to, OUT is a folder").in_file(out.display()),
+        ));
+    }
+    let ending = arguments.to.unwrap_or(Format::Wav).ending();
+    let cancelled = interruption();
+    let task = |source: PathBuf| {
+        let out =
+            if into_folder { out.join(format!("{}.{ending}", files::stem(&source))) } else { out.clone() };
+        Task { source, out, watch: Watch::cancelled_by(cancelled.clone()) }
+    };
+    let tasks: Vec<Task> = sources.into_iter().map(task).collect();
+    Format::choose(&tasks[0].out, &arguments.options).map_err(Failure::Usage)?;
+    if into_folder {
+        files::make_folder(out)?;
+    }
+    match run_all(&tasks, arguments) {
+        0 => Ok(()),
+        failed if tasks.len() > 1 => {
+            Err(Error::new(format!("{failed} of {} songs failed", tasks.len())).into())
+        }
+        _ => Err(Failure::Reported),
+    }
+}
+
+/// Gives how many failed.
+fn run_all(tasks: &[Task], arguments: &Render) -> usize {
+    let next = &AtomicUsize::new(0);
+    let (results, finished) = crossbeam_channel::unbounded();
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from).min(tasks.len()) {
+            let results = results.clone();
+            scope.spawn(move || {
+                let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                for index in indices.take_while(|index| *index < tasks.len()) {
+                    results.send(run(&tasks[index], &tasks[..index], arguments)).ok();
+                }
+            });
+        }
+        drop(results);
+        // It draws only on a terminal.
+        let bar = ProgressBar::new(1000);
+        bar.set_style(
+            ProgressStyle::with_template("{wide_bar} {percent}% · {eta} left")
+                .unwrap_or_else(|_| bar.style()),
+        );
+        let mut failed = 0;
+        loop {
+            match finished.recv_timeout(REFRESH) {
+                Ok(Ok(warnings)) => bar.suspend(|| warnings.iter().for_each(warn)),
+                Ok(Err(error)) => {
+                    failed += 1;
+                    bar.suspend(|| report(&error));
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    bar.set_position(
+                        (1000.0 * tasks.iter().map(|task| task.watch.progress()).sum::<f64>()) as u64
+                            / tasks.len() as u64,
+                    );
+                }
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        bar.finish_and_clear();
+        failed
+    })
+}
+
+fn run(task: &Task, earlier: &[Task], arguments: &Render) -> Result<Vec<Error>> {
+    if let Some(other) = earlier.iter().find(|other| other.out.as_os_str().eq_ignore_ascii_case(&task.out)) {
+        let cause = format!(
+            "it has the same name as {}, so both would be {}",
+            other.source.display(),
+            task.out.display()
+        );
+        return Err(Error::new(cause).in_file(task.source.display()));
+    }
+    let performance = open_performance(&task.source, arguments.take.is_some())?;
+    let mut inputs =
+        performance.song.source.files.keys().map(|name| files::folder_of(&task.source).join(name));
+    if inputs.any(|input| files::same_file(&input, &task.out)) {
+        return Err(Error::new("the song itself uses this file, so it is not overwritten")
+            .in_file(task.out.display()));
+    }
+    let warnings = export::render(&performance, &task.out, &arguments.options, &task.watch)?;
+    Ok([performance.song.warnings(), warnings].concat())
+}

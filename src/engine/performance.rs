@@ -1,0 +1,132 @@
+//! A song, or a take of one: all that is needed to play the same thing again.
+
+use super::Engine;
+use super::input::Input;
+use super::sequencer::{Sequencer, State, Wants};
+use crate::apu::{Apu, BLOCK, Synth};
+use crate::error::{Result, bail};
+use crate::grid::Grid;
+use crate::song::Song;
+use crate::time::{BPM, Cycle, Exact, clock_face};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// An engine between two blocks.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Checkpoint {
+    pub state: State,
+    pub apu: Apu,
+    pub synth: Synth,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Length {
+    Ticks(u64),
+    Seconds(f64),
+}
+
+#[derive(Clone)]
+pub struct Performance {
+    pub song: Arc<Song>,
+    pub(super) checkpoint: Option<Arc<Checkpoint>>,
+    pub(super) script: Vec<(Cycle, Input)>,
+    /// Where a take ends.
+    pub(super) end: Option<Cycle>,
+}
+
+impl Performance {
+    pub fn of(song: Arc<Song>) -> Self {
+        Self { song, checkpoint: None, script: Vec::new(), end: None }
+    }
+
+    pub fn is_take(&self) -> bool {
+        self.end.is_some()
+    }
+
+    pub fn start(&self) -> Cycle {
+        self.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.state.now)
+    }
+
+    /// The whole take, or one pass through the song.
+    pub fn whole(&self) -> Length {
+        let take = |end: Cycle| Length::Seconds(crate::time::seconds(end.saturating_sub(self.start())));
+        self.end.map_or(Length::Ticks(self.song.ticks), take)
+    }
+
+    /// Adds an input, after those already due by then.
+    pub fn insert(&mut self, at: Cycle, input: Input) {
+        self.script.insert(self.script.partition_point(|(due, _)| *due <= at), (at, input));
+    }
+
+    /// Changes the song, and each one that a take goes on to.
+    pub fn alter(&mut self, change: impl Fn(&mut Song)) {
+        change(Arc::make_mut(&mut self.song));
+        for (_, input) in &mut self.script {
+            if let Input::Song(_, song) = input {
+                change(Arc::make_mut(song));
+            }
+        }
+    }
+
+    pub fn sequencer(&self, wants: Wants) -> Sequencer {
+        let mut sequencer = match &self.checkpoint {
+            Some(checkpoint) => Sequencer::resume(self.song.clone(), checkpoint.state.clone(), wants),
+            None => Sequencer::new(self.song.clone(), wants),
+        };
+        sequencer.script = self.script.iter().cloned().collect();
+        sequencer
+    }
+
+    pub fn engine(&self, rate: u32, wants: Wants) -> Engine {
+        let mut engine = Engine::around(self.sequencer(Wants { sound: true, ..wants }), rate);
+        if let Some(checkpoint) = &self.checkpoint {
+            (engine.apu, engine.synth, engine.given) =
+                (checkpoint.apu.clone(), checkpoint.synth.clone(), BLOCK);
+            engine.set_rate(rate);
+        }
+        engine
+    }
+
+    /// How long `length` lasts. Tempo can change as a song plays, so ticks are counted by playing it in silence.
+    /// More than `longest` seconds is refused, in the words of `limit`.
+    pub fn duration(&self, length: Length, longest: f64, limit: &str) -> Result<Exact> {
+        let too_long = || {
+            bail!(
+                "that is longer than {}, {limit}",
+                clock_face(longest).split('.').next().unwrap_or_default()
+            )
+        };
+        let ticks = match length {
+            Length::Seconds(seconds) if seconds > longest => return too_long(),
+            Length::Seconds(seconds) => return Ok(Exact::from_seconds(seconds)),
+            Length::Ticks(ticks) => ticks,
+        };
+        if ticks as f64 * 60.0 / (BPM.end() * self.song.meter.ticks_per_beat as f64) > longest
+            && !self.is_take()
+        {
+            return too_long();
+        }
+        let mut sequencer = self.sequencer(Wants::default());
+        let commands = |cell: &char| {
+            self.song
+                .dialect
+                .operator(*cell)
+                .is_some_and(|op| op.data.is_some_and(|data| data.kind == crate::eval::Kind::Command))
+        };
+        let can_make_commands = self.song.grid.cells().iter().any(commands)
+            || self.song.arrangement.can_store(commands)
+            || self.is_take();
+        if !can_make_commands {
+            sequencer.state = State::new(&self.song, Grid::default());
+        }
+        let start = Exact::from_cycle(self.start());
+        let latest = start + Exact::from_seconds(longest);
+        while sequencer.elapsed < ticks {
+            sequencer.run_tick();
+            if sequencer.next_tick() > latest {
+                return too_long();
+            }
+        }
+        Ok(sequencer.next_tick() - start)
+    }
+}

@@ -1,0 +1,152 @@
+//! What each outside input does.
+
+use super::input::{Change, Follow, Input};
+use super::outbound::PULSES_A_BEAT;
+use super::sequencer::Sequencer;
+use crate::apu::Voice;
+use crate::command::{Command, Timed, Wait};
+use crate::grid::cell::{HIGHEST_PITCH, MIDI_C0};
+use crate::grid::{Patch, Place};
+use crate::song::Song;
+use crate::sound::{Note, Owner};
+use crate::time::{BPM, CPU_HZ, Cycle, Decimal, Exact, SWING};
+use std::sync::Arc;
+
+impl Sequencer {
+    /// Applies an input at the cycle that has been reached.
+    pub fn apply(&mut self, input: Input) {
+        self.revision += 1;
+        match input {
+            Input::Edit(patch) => self.edit(&patch),
+            Input::EditOnBar(patch) if self.state.playing => self.state.held_edits.push(patch),
+            Input::EditOnBar(patch) => self.edit(&patch),
+            Input::Command(timed) => self.command(timed),
+            Input::Click { column, row } => self.click(column, row),
+            Input::Fire(place) => self.on_stage(|machine, stage| machine.fire(place, stage)),
+            Input::Seek(bar) => self.begin_seek(bar),
+            Input::Note { voice, instrument, key, velocity, ticks } => {
+                self.play_key(voice, instrument, key, velocity, ticks)
+            }
+            Input::Follow(message) => self.follow(message),
+            Input::Key(_) => {}
+            Input::Restate => self.state.driver.restate(self.song.kit.chip, self.state.now),
+            Input::Song(Change::Settings, song) => self.change_settings(song),
+            Input::Song(change, song)
+                if change == Change::Now || (change == Change::OnBar && !self.state.playing) =>
+            {
+                self.next_song = None;
+                self.start_song(song);
+                self.state.playing = false;
+                self.command(Timed::now(Command::Play));
+            }
+            Input::Song(change, song) => self.next_song = Some((change, song)),
+        }
+    }
+
+    pub(super) fn edit(&mut self, patch: &Patch) {
+        let state = &mut self.state;
+        let is_replaced = |owner: Place| {
+            patch.cells().any(|(place, cell)| place == owner && cell != state.machine.grid().get(place))
+        };
+        state.driver.release_where(state.now, |_, note| {
+            note.ticks.is_none() && matches!(note.owner, Owner::Operator(place) if is_replaced(place))
+        });
+        state.outbound.end_notes(state.now, |held| held.ticks.is_none() && is_replaced(held.from));
+        patch.apply(&mut state.source);
+        state.machine.apply(patch);
+        state.edited = true;
+        if let Some(seeker) = &mut self.seeker {
+            seeker.sequencer.edit(patch);
+        }
+    }
+
+    /// A performer's command acts at once, unless it must wait for a tick's edge.
+    fn command(&mut self, mut timed: Timed) {
+        // A take is text that someone may have changed, so its numbers are held to their ranges again.
+        match &mut timed.command {
+            Command::Bpm(bpm) | Command::GlideBpm(bpm) => *bpm = Decimal::clamped(bpm.value(), BPM),
+            Command::Swing(swing) => *swing = Decimal::clamped(swing.value(), SWING),
+            _ => {}
+        }
+        let is_stopped = !self.state.playing;
+        if is_stopped && matches!(timed.command, Command::Play | Command::Step) {
+            self.state.next_tick = Exact::from_cycle(self.state.now);
+        } else if timed.wait != Wait::Now || (timed.command.moves_the_playhead() && !is_stopped) {
+            return self.enqueue(timed);
+        }
+        self.jumped = false;
+        self.obey(timed.command);
+    }
+
+    /// The zones that were there when the click came all act, whatever the first of them changes.
+    fn click(&mut self, column: i32, row: i32) {
+        let zones = self.song.arrangement.zones.iter();
+        let hit = zones
+            .filter(|zone| zone.contains(column, row) && zone.action.is_open(&self.state.machine.variables));
+        let commands: Vec<Timed> = hit.flat_map(|zone| zone.action.commands.clone()).collect();
+        commands.into_iter().for_each(|timed| self.command(timed));
+    }
+
+    fn play_key(&mut self, voice: Voice, instrument: u8, key: u8, velocity: u8, ticks: Option<u32>) {
+        let (driver, now, owner) = (&mut self.state.driver, self.state.now, Owner::Key(key));
+        let pitch = (i32::from(key) - MIDI_C0).clamp(0, HIGHEST_PITCH);
+        let note = match voice {
+            _ if velocity == 0 => {
+                return driver.release_where(now, |voice, note| note.owner == owner && voice != Voice::SAMPLE);
+            }
+            Voice::SAMPLE => Note::new(owner, key % 12, 15),
+            Voice::NOISE => Note::new(owner, instrument, 15 - pitch % 16),
+            _ => Note::new(owner, instrument, pitch),
+        };
+        let volume = (u32::from(velocity.min(127)) * 15).div_ceil(127) as u8;
+        driver.start(voice, Note { volume, ticks, ..note }, now);
+    }
+
+    fn follow(&mut self, message: Follow) {
+        let (meter, now) = (self.song.meter, self.state.now);
+        match message {
+            Follow::Start | Follow::Continue => {
+                if message == Follow::Start {
+                    let bpm = self.state.tempo.bpm;
+                    self.restart();
+                    self.state.tempo.bpm = bpm;
+                }
+                (self.state.playing, self.state.followed, self.state.next_tick) =
+                    (true, 0, Exact::from_cycle(now));
+            }
+            Follow::Position(sixteenths) => {
+                let t = u64::from(sixteenths) * meter.ticks_per_beat / 4;
+                let looped = self.song.loop_tick.filter(|start| t > *start);
+                self.jump(looped.map_or(t, |start| start + (t - start) % (self.song.ticks - start)));
+            }
+            Follow::Pulse { count, at, bpm } => {
+                let state = &mut self.state;
+                state.tempo.bpm = Decimal::clamped(bpm.value(), BPM);
+                let leader = count as f64 * meter.ticks_per_beat as f64 / PULSES_A_BEAT as f64;
+                let ticks_ahead = state.followed as f64 + state.tempo.lateness(state.t) - leader;
+                let due = (at as f64 + ticks_ahead * state.tempo.straight_tick(meter)) as Cycle;
+                if state.playing {
+                    state.next_tick = Exact::from_cycle(due.clamp(now, now + 10 * CPU_HZ));
+                }
+            }
+        }
+    }
+
+    fn change_settings(&mut self, song: Arc<Song>) {
+        // A tempo that a cue or a performer set stays, unless it is the tempo that was edited.
+        if song.tempo.bpm != self.song.tempo.bpm {
+            self.state.tempo.bpm = song.tempo.bpm;
+        }
+        if song.tempo.swing != self.song.tempo.swing {
+            self.state.tempo.swing = song.tempo.swing;
+        }
+        if song.dialect != self.song.dialect {
+            self.state.machine.set_dialect(song.dialect);
+            self.cut_notes();
+        }
+        if let Some(seeker) = &mut self.seeker {
+            seeker.sequencer.change_settings(song.clone());
+        }
+        (self.song, self.tick_lengths) = (song, None);
+    }
+}

@@ -1,0 +1,314 @@
+//! The song in time: ticks, and the driver's steps between them. It knows no sample rate.
+
+use super::input::{Change, Input};
+use super::outbound::{Event, Outbound};
+use super::piano_roll;
+use super::seek::Seeker;
+use crate::command::{Command, Timed};
+use crate::eval::{Dialect, Machine, Moment, Signal, Stage};
+use crate::grid::cell::{BANG, EMPTY};
+use crate::grid::{Grid, Patch, Place};
+use crate::screen::Screen;
+use crate::song::Song;
+use crate::sound::{Driver, Owner, band};
+use crate::time::{Cycle, Exact, Tempo};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+const MOST_WARNINGS: usize = 50;
+
+/// What the caller will use. The rest is not made.
+#[derive(Clone, Copy, Default)]
+pub struct Wants {
+    pub sound: bool,
+    pub picture: bool,
+    pub events: bool,
+}
+
+/// All that changes as a song plays. A take that starts mid-performance stores it, so it is part of that format.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct State {
+    /// The grid as written, which `restart` goes back to.
+    pub(super) source: Grid,
+    pub machine: Machine,
+    pub driver: Driver,
+    pub screen: Screen,
+    pub(super) outbound: Outbound,
+    /// All that happens before this cycle has happened.
+    pub now: Cycle,
+    pub(super) next_tick: Exact,
+    pub tempo: Tempo,
+    pub(super) gliding_to: Option<crate::time::Decimal>,
+    pub playing: bool,
+    pub(super) stepping: bool,
+    /// The position of the next tick.
+    pub t: u64,
+    pub(super) played: u64,
+    /// Ticks since an outside clock started or continued.
+    pub(super) followed: u64,
+    /// The schedule and cues for this `t` have been applied, though a `stop` kept it from being played.
+    pub(super) prepared: bool,
+    pub queue: Vec<Timed>,
+    pub(super) banged: Vec<u8>,
+    pub held_edits: Vec<Patch>,
+    pub(super) edited: bool,
+}
+
+pub struct Sequencer {
+    pub song: Arc<Song>,
+    pub state: State,
+    pub(super) wants: Wants,
+    /// Inputs to come, in order of time.
+    pub(super) script: VecDeque<(Cycle, Input)>,
+    /// No tick plays from this cycle on.
+    pub(super) limit: Cycle,
+    pub(super) next_song: Option<(Change, Arc<Song>)>,
+    pub(super) seeker: Option<Box<Seeker>>,
+    pub(super) jumped: bool,
+    /// Counts the songs that have started.
+    pub songs_started: u64,
+    /// Tick lengths that have passed, playing or stopped.
+    pub elapsed: u64,
+    /// Counts the changes that a viewer could see.
+    pub revision: u64,
+    pub(super) operators_run: u64,
+    pub(super) tick_lengths: Option<(Tempo, [Exact; 2])>,
+    signals: Vec<Signal>,
+    warned: BTreeSet<String>,
+    pub warnings: Vec<String>,
+}
+
+impl State {
+    pub(super) fn new(song: &Song, source: Grid) -> Self {
+        let (outbound, now, next_tick, gliding_to, stepping, t, played) = Default::default();
+        let (followed, prepared, queue, banged, held_edits, edited) = Default::default();
+        let (machine, driver) = (Machine::new(source.clone(), song.dialect), Driver::new(song.kit.chip));
+        let (screen, tempo, playing) = (Screen::new(), song.tempo, true);
+        Self {
+            source,
+            machine,
+            driver,
+            screen,
+            outbound,
+            now,
+            next_tick,
+            tempo,
+            gliding_to,
+            playing,
+            stepping,
+            t,
+            played,
+            followed,
+            prepared,
+            queue,
+            banged,
+            held_edits,
+            edited,
+        }
+    }
+}
+
+impl Sequencer {
+    pub fn new(song: Arc<Song>, wants: Wants) -> Self {
+        let state = State::new(&song, song.grid.clone());
+        Self::resume(song, state, wants)
+    }
+
+    pub(super) fn resume(song: Arc<Song>, state: State, wants: Wants) -> Self {
+        let (script, next_song, seeker, jumped, songs_started, elapsed, revision) = Default::default();
+        let (operators_run, tick_lengths, signals, warned, warnings) = Default::default();
+        Self {
+            song,
+            state,
+            wants,
+            script,
+            limit: Cycle::MAX,
+            next_song,
+            seeker,
+            jumped,
+            songs_started,
+            elapsed,
+            revision,
+            operators_run,
+            tick_lengths,
+            signals,
+            warned,
+            warnings,
+        }
+    }
+
+    /// When the next tick is due, which is also when the last one ends.
+    pub fn next_tick(&self) -> Exact {
+        self.state.next_tick
+    }
+
+    pub fn end_at(&mut self, limit: Cycle) {
+        self.limit = limit;
+    }
+
+    pub fn take_events(&mut self) -> std::vec::Drain<'_, (Cycle, Event)> {
+        self.state.outbound.events.drain(..)
+    }
+
+    /// Does all that is due before `end`. At one cycle, inputs come first, then the tick, then the driver.
+    pub fn run_until(&mut self, end: Cycle) {
+        loop {
+            let input_at = self.script.front().map_or(Cycle::MAX, |(at, _)| *at);
+            let seek_at = self.seeker.as_ref().map_or(Cycle::MAX, |seeker| seeker.due);
+            let tick_at = self.state.next_tick.cycle();
+            let at =
+                input_at.min(seek_at).min(tick_at).min(self.state.driver.next_due().unwrap_or(Cycle::MAX));
+            if at >= end {
+                break;
+            }
+            self.state.now = self.state.now.max(at);
+            if let Some((_, input)) = (at == input_at).then(|| self.script.pop_front()).flatten() {
+                self.apply(input);
+            } else if at == seek_at {
+                self.seek_on();
+            } else if at == tick_at {
+                self.tick();
+            } else {
+                self.step_driver();
+            }
+        }
+        self.state.now = self.state.now.max(end);
+    }
+
+    /// Runs to the end of the next tick.
+    pub fn run_tick(&mut self) {
+        self.run_until(self.state.next_tick.cycle() + 1);
+        self.run_until(self.state.next_tick.cycle());
+    }
+
+    fn step_driver(&mut self) {
+        let state = &mut self.state;
+        state.driver.update(&self.song.kit, state.now);
+        if !self.wants.sound {
+            state.driver.writes().clear();
+        }
+        if self.wants.events {
+            state.outbound.mirror(&state.driver, state.now);
+        }
+    }
+
+    fn tick(&mut self) {
+        let now = self.state.now;
+        self.state.driver.begin_tick(now);
+        if self.wants.events {
+            self.state.outbound.age_notes(now);
+        }
+        if now >= self.limit && std::mem::take(&mut self.state.playing) {
+            self.state
+                .driver
+                .release_where(now, |voice, note| note.ticks.is_none() && voice != crate::apu::Voice::SAMPLE);
+            self.state.outbound.end_notes(now, |held| held.ticks.is_none());
+            self.state.outbound.stop_clock(now);
+        }
+        if self.state.playing || self.state.stepping {
+            self.prepare();
+        }
+        let tempo = self.state.tempo;
+        if self.tick_lengths.is_none_or(|(known, _)| known != tempo) {
+            self.tick_lengths = Some((tempo, tempo.tick_lengths(self.song.meter)));
+        }
+        // While stopped the position stands still, so the swing alternates by the ticks that pass instead.
+        let parity = if self.state.playing { self.state.t } else { self.elapsed } % 2;
+        let length = self.tick_lengths.map_or(Exact::default(), |(_, lengths)| lengths[parity as usize]);
+        self.state.next_tick = self.state.next_tick + length;
+        self.state.driver.set_tick_span(now, self.state.next_tick.cycle() - now);
+        self.elapsed += 1;
+        if self.wants.events {
+            self.state.outbound.announce_tempo(tempo.bpm, now);
+            if self.state.playing {
+                self.state.outbound.run_clock(self.state.t, tempo, self.song.meter, now);
+            }
+        }
+        if std::mem::take(&mut self.state.stepping) || self.state.playing {
+            self.scan();
+        }
+    }
+
+    fn scan(&mut self) {
+        self.operators_run += self.on_stage(|machine, stage| machine.tick(stage));
+        let state = &mut self.state;
+        let is_gone = |place: &Place| state.machine.note_operators.binary_search(place).is_err();
+        if self.wants.events {
+            state.outbound.end_notes(state.now, |held| held.ticks.is_none() && is_gone(&held.from));
+        }
+        if std::mem::take(&mut state.edited) {
+            state.driver.release_where(state.now, |_, note| {
+                note.ticks.is_none() && matches!(note.owner, Owner::Operator(place) if is_gone(&place))
+            });
+        }
+        while let Some(name) = state.banged.pop() {
+            if state.machine.variables.get(name) == BANG {
+                state.machine.variables.set(name, EMPTY);
+            }
+        }
+        if self.wants.picture && self.song.dialect == Dialect::Orca {
+            piano_roll::draw(&mut state.screen, &state.driver);
+        }
+        (state.t, state.played, state.followed) = (state.t + 1, state.played + 1, state.followed + 1);
+        state.prepared = false;
+    }
+
+    /// Lets operators act, then passes on what they signalled.
+    pub(super) fn on_stage<T>(&mut self, act: impl FnOnce(&mut Machine, &mut Stage) -> T) -> T {
+        let (state, song) = (&mut self.state, &*self.song);
+        let ticks_per_bar = song.meter.ticks_per_bar();
+        let moment =
+            Moment { now: state.now, t: state.t, played: state.played, ticks_per_bar, seed: song.seed };
+        let screen = self.wants.picture.then_some(&mut state.screen);
+        let (kit, art, driver, signals) = (&song.kit, &song.art, &mut state.driver, &mut self.signals);
+        let result = act(&mut state.machine, &mut Stage { moment, kit, art, driver, screen, signals });
+        self.revision += 1;
+        if !self.signals.is_empty() {
+            self.pass_on_signals();
+        }
+        result
+    }
+
+    fn pass_on_signals(&mut self) {
+        let (now, is_orca) = (self.state.now, self.song.dialect == Dialect::Orca);
+        let plays_notes = is_orca && (self.wants.sound || self.wants.picture || self.wants.events);
+        let mut signals = std::mem::take(&mut self.signals);
+        let mut notes = Vec::new();
+        for signal in signals.drain(..) {
+            let outbound = &mut self.state.outbound;
+            match signal {
+                Signal::Command(text, place) => match Timed::parse_in(is_orca, &text) {
+                    Ok(Timed { command: Command::Step, .. }) if self.state.playing => {}
+                    Ok(timed) => self.enqueue(timed),
+                    Err(_) if text.is_empty() => {}
+                    Err(error) => self.warn(format!("{place} of the grid: {error}")),
+                },
+                Signal::PartSilenced(part) => {
+                    self.state.driver.release_where(now, |_, note| note.part == Some(part));
+                    outbound.end_notes(now, |held| held.part == Some(part));
+                }
+                Signal::NoteOn { note, from, part } => {
+                    notes.extend(plays_notes.then_some(note));
+                    if self.wants.events {
+                        outbound.start_note(note, from, part, now);
+                    }
+                }
+                _ if !self.wants.events => {}
+                Signal::NoteOff { from } => outbound.end_notes(now, |held| held.from == from),
+                Signal::Midi(message) => outbound.events.push((now, Event::Midi(message))),
+                Signal::Osc { path, values } => outbound.events.push((now, Event::Osc { path, values })),
+                Signal::Udp(text) => outbound.events.push((now, Event::Udp(text))),
+            }
+        }
+        self.signals = signals;
+        band::play(&mut notes, &self.song.routes, &mut self.state.driver, &self.song.kit, now);
+    }
+
+    /// Each warning is given once.
+    pub(super) fn warn(&mut self, warning: String) {
+        if self.warned.len() < MOST_WARNINGS && self.warned.insert(warning.clone()) {
+            self.warnings.push(warning);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! What a viewer needs to know of the engine at one moment.
+
+use super::Engine;
+use super::input::Change;
+use super::sequencer::Sequencer;
+use crate::apu::{Apu, Voice};
+use crate::command::Timed;
+use crate::eval::Variables;
+use crate::grid::{Grid, Place};
+use crate::screen::Picture;
+use crate::song::Song;
+use crate::sound::{Note, tuning};
+use crate::time::{CPU_HZ, Cycle, Tempo};
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct VoiceView {
+    pub note: Option<Note>,
+    pub audible: bool,
+    pub soloed: bool,
+}
+
+#[derive(Clone)]
+pub struct Snapshot {
+    pub now: Cycle,
+    revision: u64,
+    pub song: Arc<Song>,
+    pub songs_started: u64,
+    pub song_is_waiting: bool,
+    pub grid: Arc<Grid>,
+    pub picture: Arc<Picture>,
+    pub variables: Variables,
+    pub fired: Vec<Place>,
+    /// The tick that is playing.
+    pub t: u64,
+    pub tempo: Tempo,
+    pub playing: bool,
+    pub waiting: Vec<Timed>,
+    pub edits_are_waiting: bool,
+    pub voices: [VoiceView; Voice::COUNT],
+    apu: Apu,
+}
+
+impl Sequencer {
+    /// A snapshot with a silent chip. What has not changed since `last` is shared with it.
+    pub fn snapshot(&self, last: Option<&Snapshot>) -> Snapshot {
+        let (state, last) = (&self.state, last.filter(|last| last.revision == self.revision));
+        let view = |voice| VoiceView {
+            note: state.driver.sounding(voice).map(|sounding| sounding.note.clone()),
+            audible: state.driver.audible(voice),
+            soloed: state.driver.is_soloed(voice),
+        };
+        Snapshot {
+            now: state.now,
+            revision: self.revision,
+            song: self.song.clone(),
+            songs_started: self.songs_started,
+            song_is_waiting: self.next_song.as_ref().is_some_and(|(change, _)| *change == Change::OnBar),
+            grid: last.map_or_else(|| Arc::new(state.machine.grid().clone()), |last| last.grid.clone()),
+            picture: last.map_or_else(|| Arc::new(state.screen.picture()), |last| last.picture.clone()),
+            variables: state.machine.variables.clone(),
+            fired: state.machine.fired.clone(),
+            t: state.t.saturating_sub(state.playing.into()),
+            tempo: state.tempo,
+            playing: state.playing,
+            waiting: state.queue.clone(),
+            edits_are_waiting: !state.held_edits.is_empty(),
+            voices: Voice::ALL.map(view),
+            apu: Apu::new(),
+        }
+    }
+}
+
+impl Engine {
+    pub(crate) fn snapshot(&self, last: Option<&Snapshot>) -> Snapshot {
+        Snapshot { apu: self.apu.clone(), ..self.sequencer.snapshot(last) }
+    }
+}
+
+impl Snapshot {
+    /// Whether the grid, the picture or the transport may have changed since.
+    pub fn is_behind(&self, sequencer: &Sequencer) -> bool {
+        self.revision != sequencer.revision || self.playing != sequencer.state.playing
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.voices.iter().all(|voice| voice.note.is_none())
+    }
+
+    /// A voice's wave, from -1 to 1, starting on a rise so that a steady note stands still.
+    pub fn scope(&self, voice: Voice, points: usize) -> Vec<f32> {
+        let Some(note) = self.voices[voice.index()].note.as_ref().filter(|_| points > 0) else {
+            return vec![0.0; points];
+        };
+        let seconds =
+            if voice.is_drum() { 0.012 } else { (1.5 / tuning::frequency(note.pitch.into())).max(0.008) };
+        let levels = self.apu.trace(voice, 2 * points, (seconds * CPU_HZ as f64) as Cycle / points as Cycle);
+        let (low, high) =
+            levels.iter().fold((1f32, 0f32), |(low, high), level| (low.min(*level), high.max(*level)));
+        let middle = (low + high) / 2.0;
+        let rise =
+            levels[..points].windows(2).position(|pair| pair[0] <= middle && pair[1] > middle).unwrap_or(0);
+        levels[rise..][..points].iter().map(|level| 2.0 * (level - middle)).collect()
+    }
+}

@@ -1,0 +1,204 @@
+//! Takes: a performance as lines of text, each a cycle, a kind and some JSON.
+
+use super::Engine;
+use super::input::{Change, Input};
+use super::performance::{Checkpoint, Performance};
+use crate::error::{Error, Result, bail, excerpt};
+use crate::files::{self, MEGABYTE};
+use crate::song::{Files, Home, Song, Source};
+use crate::time::{CPU_HZ, Cycle};
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::path::Path;
+use std::sync::Arc;
+
+const FIRST_WORDS: &str = "chipgrid take";
+const FORMAT: u32 = 1;
+const LARGEST_TAKE: u64 = 512 * MEGABYTE;
+/// A year, which keeps all arithmetic on cycles far from overflowing.
+const LATEST_CYCLE: Cycle = 365 * 24 * 3600 * CPU_HZ;
+
+#[derive(Serialize, Deserialize)]
+struct SongLine {
+    /// None for the song that the take starts with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    change: Option<Change>,
+    #[serde(flatten)]
+    source: Source,
+}
+
+#[derive(Serialize, Deserialize)]
+struct FileLine {
+    name: String,
+    base64: String,
+}
+
+/// Something to write down. Making one is cheap; turning it into text is left to another thread.
+pub enum Entry {
+    Start(Arc<Song>, Option<Saved>),
+    Input(Cycle, Input),
+    /// The performance lasted at least this long.
+    Time(Cycle),
+}
+
+pub struct Saved(Box<Checkpoint>);
+
+impl Engine {
+    /// The entries with which a take that starts now begins.
+    pub(crate) fn take_opening(&self) -> Vec<Entry> {
+        let (sequencer, now) = (&self.sequencer, self.sequencer.state.now);
+        let checkpoint = || Checkpoint {
+            state: sequencer.state.clone(),
+            apu: self.apu.clone(),
+            synth: self.synth.clone(),
+        };
+        let start = Entry::Start(sequencer.song.clone(), (now > 0).then(|| Saved(Box::new(checkpoint()))));
+        let next =
+            sequencer.next_song.clone().map(|(change, song)| Entry::Input(now, Input::Song(change, song)));
+        std::iter::once(start).chain(next).collect()
+    }
+}
+
+/// Turns entries into lines. A file's bytes are written only when they are new.
+#[derive(Default)]
+pub struct Scribe {
+    written: Files,
+}
+
+fn line(at: Cycle, kind: &str, body: impl Serialize) -> String {
+    format!("{at} {kind} {}\n", serde_json::to_string(&body).unwrap_or_default())
+}
+
+/// FNV-1a. The state is not checked field by field, so damage to it must be caught whole.
+fn checksum(text: &str) -> String {
+    let hash = text
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    format!("{hash:016x}")
+}
+
+impl Scribe {
+    pub fn lines(&mut self, entry: Entry) -> String {
+        match entry {
+            Entry::Start(song, None) => format!("{FIRST_WORDS} {FORMAT}\n{}", self.song(0, None, &song)),
+            Entry::Start(song, Some(Saved(checkpoint))) => {
+                // In base 64 no editor will normalise its text, which would break the checksum.
+                let state = BASE64_STANDARD.encode(serde_json::to_vec(&checkpoint).unwrap_or_default());
+                let now = checkpoint.state.now;
+                let state = line(now, "state", json!({ "checksum": checksum(&state), "base64": state }));
+                format!("{FIRST_WORDS} {FORMAT}\n{}{state}", self.song(now, None, &song))
+            }
+            Entry::Input(at, Input::Song(change, song)) => self.song(at, Some(change), &song),
+            Entry::Input(at, input) => match serde_json::to_value(input) {
+                Ok(Value::Object(tagged)) => tagged.iter().map(|(kind, body)| line(at, kind, body)).collect(),
+                _ => String::new(),
+            },
+            Entry::Time(at) => format!("{at} time\n"),
+        }
+    }
+
+    fn song(&mut self, at: Cycle, change: Option<Change>, song: &Song) -> String {
+        let mut text = String::new();
+        for (name, bytes) in &song.source.files {
+            if self.written.insert(name.clone(), bytes.clone()).is_none_or(|old| old != *bytes) {
+                text += &line(
+                    at,
+                    "file",
+                    FileLine { name: name.clone(), base64: BASE64_STANDARD.encode(&**bytes) },
+                );
+            }
+        }
+        text + &line(at, "song", SongLine { change, source: song.source.clone() })
+    }
+}
+
+pub fn open(path: &Path) -> Result<Performance> {
+    read(&files::decode(&files::read(path, LARGEST_TAKE)?)).map_err(|error| error.in_file(path.display()))
+}
+
+pub fn read(text: &str) -> Result<Performance> {
+    let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).peekable();
+    let (number, first) = lines.next().unwrap_or((1, ""));
+    match first.trim().strip_prefix(FIRST_WORDS).and_then(|format| format.trim().parse::<u32>().ok()) {
+        Some(FORMAT) => {}
+        Some(newer @ 2..) => {
+            let cause =
+                format!("take format {newer} is from a newer Chipgrid; this one reads up to format {FORMAT}");
+            return Err(Error::new(cause).on_line(number));
+        }
+        _ => {
+            return Err(Error::new(format!("this is not a take, which starts with “{FIRST_WORDS} {FORMAT}”"))
+                .on_line(number));
+        }
+    }
+    let mut reader = Reader::default();
+    while let Some((number, line)) = lines.next() {
+        // A crash can leave the last line unfinished.
+        let is_cut = lines.peek().is_none() && !text.ends_with('\n');
+        match reader.read_line(line.trim()) {
+            Err(error) if !is_cut => return Err(Error::new(error).on_line(number)),
+            _ => {}
+        }
+    }
+    let performance = reader.performance.ok_or_else(|| Error::new("the take ends before its song"))?;
+    Ok(Performance { end: Some(reader.now), ..performance })
+}
+
+#[derive(Default)]
+struct Reader {
+    performance: Option<Performance>,
+    files: Files,
+    now: Cycle,
+}
+
+impl Reader {
+    fn read_line(&mut self, line: &str) -> Result<()> {
+        let mut words = line.splitn(3, ' ');
+        let (first, kind, body) =
+            (words.next().unwrap_or_default(), words.next().unwrap_or_default(), words.next());
+        let Some(at) = first.parse().ok().filter(|at| (self.now..=LATEST_CYCLE).contains(at)) else {
+            bail!(
+                "“{}”: a line starts with a cycle number, no earlier than the one before and within a year",
+                excerpt(first)
+            );
+        };
+        let unreadable =
+            |cause: serde_json::Error| Error::new(format!("this “{}” is unreadable: {cause}", excerpt(kind)));
+        let body: Value = serde_json::from_str(body.unwrap_or("null")).map_err(unreadable)?;
+        let decode = |text: &str| BASE64_STANDARD.decode(text).map_err(Error::new);
+        match (kind, &mut self.performance) {
+            ("file", _) => {
+                let file: FileLine = serde_json::from_value(body).map_err(unreadable)?;
+                self.files.insert(file.name, Arc::new(decode(&file.base64)?));
+            }
+            ("song", performance) => {
+                let SongLine { change, source } = serde_json::from_value(body).map_err(unreadable)?;
+                let song =
+                    Arc::new(Song::read(&Source { files: self.files.clone(), ..source }, &Home::Nowhere)?);
+                match performance {
+                    Some(performance) => {
+                        performance.script.push((at, Input::Song(change.unwrap_or(Change::Now), song)))
+                    }
+                    None => *performance = Some(Performance::of(song)),
+                }
+            }
+            (_, None) => bail!("a take's song comes before its other lines"),
+            ("time", _) => {}
+            ("state", Some(performance)) => {
+                let state = body["base64"].as_str().filter(|state| body["checksum"] == checksum(state));
+                let state =
+                    decode(state.ok_or_else(|| Error::new("the state is damaged: its checksum differs"))?)?;
+                performance.checkpoint = Some(Arc::new(serde_json::from_slice(&state).map_err(unreadable)?));
+            }
+            (_, Some(performance)) => {
+                performance
+                    .script
+                    .push((at, serde_json::from_value(json!({ kind: body })).map_err(unreadable)?));
+            }
+        }
+        self.now = at;
+        Ok(())
+    }
+}

@@ -1,0 +1,164 @@
+//! What happens between ticks: commands, the schedule, cues, loops and changes of song.
+
+use super::input::Change;
+use super::sequencer::Sequencer;
+use crate::command::{Command, Timed, Wait};
+use crate::eval::Machine;
+use crate::grid::Place;
+use crate::grid::cell::{self, BANG};
+use crate::screen::Screen;
+use crate::song::{Action, Song};
+use crate::time::{BPM, Decimal};
+use std::sync::Arc;
+
+const LONGEST_QUEUE: usize = 256;
+
+impl Sequencer {
+    pub(super) fn enqueue(&mut self, timed: Timed) {
+        if self.state.queue.len() >= LONGEST_QUEUE {
+            self.warn(format!("more than {LONGEST_QUEUE} commands are waiting; the newest are dropped"));
+        } else if timed.wait == Wait::Now || !self.state.queue.contains(&timed) {
+            self.state.queue.push(timed);
+        }
+    }
+
+    /// Applies all that is due before the scan of tick `t`.
+    pub(super) fn prepare(&mut self) {
+        self.jumped = false;
+        let mut set_by_hand = Vec::new();
+        if !self.state.queue.is_empty() {
+            self.obey_queue(Wait::Now, &mut Vec::new());
+            for (wait, ticks) in
+                [(Wait::Beat, self.song.meter.ticks_per_beat), (Wait::Bar, self.song.meter.ticks_per_bar())]
+            {
+                if self.state.t.is_multiple_of(ticks) {
+                    self.obey_queue(wait, &mut set_by_hand);
+                }
+            }
+        }
+        if let Some(target) = self.state.gliding_to {
+            let bpm = self.state.tempo.bpm.value();
+            self.state.tempo.bpm = Decimal::clamped(target.value().clamp(bpm - 1.0, bpm + 1.0), BPM);
+        }
+        let has_ended = self.state.t >= self.song.ticks;
+        if self.is_on_bar() {
+            std::mem::take(&mut self.state.held_edits).iter().for_each(|patch| self.edit(patch));
+            if let Some((_, song)) =
+                self.next_song.take_if(|(change, _)| *change == Change::OnBar || has_ended)
+            {
+                self.start_song(song);
+            }
+        }
+        if let Some(start) = self.song.loop_tick.filter(|_| has_ended && !self.jumped) {
+            (self.state.t, self.jumped, self.state.prepared) = (start, true, false);
+        }
+        // A cue that jumps clears `prepared`, so the bar that it jumps to has its turn.
+        while self.is_on_bar() && !std::mem::replace(&mut self.state.prepared, true) {
+            self.begin_bar(&set_by_hand);
+        }
+    }
+
+    fn is_on_bar(&self) -> bool {
+        self.state.t.is_multiple_of(self.song.meter.ticks_per_bar())
+    }
+
+    fn obey_queue(&mut self, wait: Wait, changed: &mut Vec<u8>) {
+        let due: Vec<Timed> = self.state.queue.extract_if(.., |timed| timed.wait == wait).collect();
+        for Timed { command, .. } in due {
+            changed.extend(command.variable());
+            self.obey(command);
+        }
+    }
+
+    /// A variable that a performer had waiting for this bar is not overruled by the schedule.
+    fn begin_bar(&mut self, set_by_hand: &[u8]) {
+        let song = self.song.clone();
+        let bar = song.meter.bar_of(self.state.t);
+        for (name, cell) in song.arrangement.stores_at(bar).filter(|(name, _)| !set_by_hand.contains(name)) {
+            self.state.machine.variables.set(name, cell);
+        }
+        for cue in song.arrangement.cues.get(&bar).into_iter().flatten() {
+            if cue.is_open(&self.state.machine.variables) {
+                self.run_cue(cue);
+            }
+        }
+    }
+
+    fn run_cue(&mut self, cue: &Action) {
+        for timed in cue.commands.iter().cloned() {
+            if timed.wait == Wait::Now { self.obey(timed.command) } else { self.enqueue(timed) }
+        }
+    }
+
+    pub(super) fn obey(&mut self, command: Command) {
+        if command.moves_the_playhead() && std::mem::replace(&mut self.jumped, true) {
+            return;
+        }
+        let (now, state) = (self.state.now, &mut self.state);
+        let (variables, t) = (&mut state.machine.variables, state.t);
+        match command {
+            Command::Play => state.playing = true,
+            Command::Stop => {
+                state.playing = false;
+                state.outbound.stop_clock(now);
+                self.cut_notes();
+            }
+            Command::Step => state.stepping = true,
+            Command::Restart => self.restart(),
+            Command::Panic => self.cut_notes(),
+            Command::Bar(bar) => self.jump(self.song.meter.start_of(bar.min(self.song.bars))),
+            Command::Frame(frame) => self.jump(frame.min(u32::MAX.into())),
+            Command::Skip(frames) => self.jump(t.saturating_add_signed(frames).min(u32::MAX.into())),
+            Command::Bpm(bpm) => (state.tempo.bpm, state.gliding_to) = (bpm, None),
+            Command::GlideBpm(bpm) => state.gliding_to = Some(bpm),
+            Command::Swing(swing) => state.tempo.swing = swing,
+            Command::Set(name, cell) => variables.set(name, cell),
+            Command::Add(name, amount) => {
+                variables
+                    .set(name, cell::digit(amount.saturating_add(variables.value(name).into()).clamp(0, 35)));
+            }
+            Command::Toggle(name) => variables.toggle(name),
+            Command::Bang(name) => {
+                variables.set(name, BANG);
+                state.banged.retain(|other| *other != name);
+                state.banged.push(name);
+            }
+            Command::Mute(voice) => state.driver.toggle_mute(voice, now),
+            Command::Solo(voice) => state.driver.toggle_solo(voice, now),
+            Command::Write(text, Place { x, y }) => {
+                let cells = (x.min(crate::grid::LIMIT)..).zip(text.chars());
+                cells.for_each(|(x, cell)| state.machine.write(Place::new(x, y), cell));
+            }
+        }
+    }
+
+    pub(super) fn jump(&mut self, t: u64) {
+        (self.state.t, self.state.prepared) = (t, false);
+        self.state.outbound.stop_clock(self.state.now);
+    }
+
+    pub(super) fn cut_notes(&mut self) {
+        self.state.driver.cut(self.state.now);
+        self.state.outbound.end_notes(self.state.now, |_| true);
+    }
+
+    pub(super) fn restart(&mut self) {
+        self.cut_notes();
+        self.jump(0);
+        let state = &mut self.state;
+        state.machine = Machine::new(state.source.clone(), self.song.dialect);
+        state.driver.restart(state.now);
+        (state.screen, state.tempo, state.gliding_to) = (Screen::new(), self.song.tempo, None);
+        state.queue.clear();
+        state.banged.clear();
+    }
+
+    pub(super) fn start_song(&mut self, song: Arc<Song>) {
+        self.state.source = song.grid.clone();
+        self.state.held_edits.clear();
+        self.state.driver.clear_mutes();
+        (self.song, self.tick_lengths, self.seeker, self.jumped) = (song, None, None, true);
+        self.songs_started += 1;
+        self.restart();
+    }
+}

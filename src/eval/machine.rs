@@ -1,0 +1,210 @@
+//! The running grid, and the scan that is one tick of it.
+
+use super::index::Index;
+use super::site::Site;
+use super::survey::Survey;
+use super::{Dialect, Stage, Variables};
+use crate::grid::cell::{BANG, EMPTY, VALUES};
+use crate::grid::{Grid, Patch, Place};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+pub(super) const HELD: u32 = 1;
+pub(super) const LIT: u32 = 2;
+pub(super) const GATED: u32 = 4;
+const ALL_FLAGS: u32 = 7;
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Part {
+    pub was_off: bool,
+    /// The start of the bar in which it last came on.
+    pub came_on: u64,
+}
+
+/// What an echo has heard, in a ring indexed by ticks played.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Echo {
+    pub heard: Vec<char>,
+    pub last_played: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Machine {
+    pub(super) dialect: Dialect,
+    pub(super) grid: Grid,
+    pub variables: Variables,
+    pub(super) parts: Vec<Part>,
+    /// Keyed by row × 2¹⁶ + column.
+    pub(super) echoes: BTreeMap<u32, Echo>,
+    /// Where each map was last seen from.
+    pub(super) cameras: Vec<(i64, i64)>,
+    pub(super) bangs: Vec<Place>,
+    pub(super) blocked_movers: Vec<Place>,
+    /// The operators that acted on a bang since the tick began.
+    #[serde(skip)]
+    pub fired: Vec<Place>,
+    /// The note operators that the last scan reached.
+    #[serde(skip)]
+    pub note_operators: Vec<Place>,
+    /// For each cell, flags that count only while its upper bits equal `epoch`. That spares clearing them.
+    #[serde(skip)]
+    flags: Vec<u32>,
+    #[serde(skip)]
+    epoch: u32,
+    #[serde(skip)]
+    index: Index,
+}
+
+impl Machine {
+    pub fn new(grid: Grid, dialect: Dialect) -> Self {
+        let (echoes, bangs, blocked_movers, fired, note_operators, flags, epoch, index) = Default::default();
+        let (variables, parts, cameras) =
+            (Variables::new(), vec![Part::default(); VALUES], vec![(0, 0); VALUES]);
+        Self {
+            dialect,
+            grid,
+            variables,
+            parts,
+            echoes,
+            cameras,
+            bangs,
+            blocked_movers,
+            fired,
+            note_operators,
+            flags,
+            epoch,
+            index,
+        }
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    pub fn set_dialect(&mut self, dialect: Dialect) {
+        self.dialect = dialect;
+        self.flags.clear();
+    }
+
+    pub fn apply(&mut self, patch: &Patch) {
+        if patch.size() != self.grid.size() {
+            self.grid = self.grid.resized(patch.size().0, patch.size().1);
+            self.flags.clear();
+        }
+        patch.cells().for_each(|(place, cell)| self.write(place, cell));
+        // What a person types must not be erased as last tick's bang, or turned into one.
+        let typed: std::collections::HashSet<Place> = patch.cells().map(|(place, _)| place).collect();
+        self.bangs.retain(|place| !typed.contains(place));
+        self.blocked_movers.retain(|place| !typed.contains(place));
+    }
+
+    pub fn write(&mut self, place: Place, cell: char) {
+        self.build_index();
+        if let Some(index) = self.grid.index(place) {
+            self.set(index, cell);
+        }
+    }
+
+    #[inline]
+    fn build_index(&mut self) {
+        // One spare entry tells an index that was built from one that was not, even for an empty grid.
+        if self.flags.is_empty() {
+            self.flags = vec![0; self.grid.cells().len() + 1];
+            self.index = Index::new(self.grid.cells().len());
+            let operators = self
+                .grid
+                .cells()
+                .iter()
+                .enumerate()
+                .filter(|(_, cell)| self.dialect.operator(**cell).is_some());
+            operators.for_each(|(index, _)| self.index.set(index, true));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, index: usize, cell: char) {
+        let old = std::mem::replace(&mut self.grid.cells_mut()[index], cell);
+        let is_operator = self.dialect.operator(cell).is_some();
+        if is_operator != self.dialect.operator(old).is_some() {
+            self.index.set(index, is_operator);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn flags(&self, index: usize) -> u32 {
+        let flags = self.flags[index] ^ self.epoch;
+        if flags > ALL_FLAGS { 0 } else { flags }
+    }
+
+    #[inline(always)]
+    pub(super) fn flag(&mut self, index: usize, flag: u32) {
+        self.flags[index] = self.epoch | self.flags(index) | flag;
+    }
+
+    fn clear_flags(&mut self) {
+        self.build_index();
+        self.epoch = self.epoch.wrapping_add(ALL_FLAGS + 1);
+        if self.epoch == 0 {
+            self.flags.fill(0);
+        }
+    }
+
+    /// Erases last tick's bangs, turns blocked movers into new ones, and scans. Gives how many operators ran.
+    pub fn tick(&mut self, stage: &mut Stage) -> u64 {
+        self.clear_flags();
+        self.fired.clear();
+        self.note_operators.clear();
+        while let Some(bang) = self.bangs.pop() {
+            if self.grid.get(bang) == BANG {
+                self.write(bang, EMPTY);
+            }
+        }
+        std::mem::swap(&mut self.bangs, &mut self.blocked_movers);
+        for crash in 0..self.bangs.len() {
+            if let Some(index) = self.grid.index(self.bangs[crash]) {
+                self.set(index, BANG);
+                self.flag(index, LIT);
+            }
+        }
+        match self.dialect {
+            Dialect::Chipgrid => self.variables.forget_silenced(),
+            Dialect::Orca => self.variables.clear(),
+        }
+        self.scan(stage, None)
+    }
+
+    /// Finds each cell's role, and changes nothing.
+    pub(super) fn survey(&mut self, stage: &mut Stage, survey: &mut Survey) {
+        self.clear_flags();
+        self.scan(stage, Some(survey));
+    }
+
+    fn scan(&mut self, stage: &mut Stage, survey: Option<&mut Survey>) -> u64 {
+        let (width, dialect) = (self.grid.width(), self.dialect);
+        let mut site = Site::new(self, stage, survey);
+        let (mut row, mut row_start, mut ran) = (0, 0, 0);
+        while let Some(index) = site.machine.index.next(site.resume) {
+            site.resume = index + 1;
+            let (glyph, flags) = (site.machine.grid.cells()[index], site.machine.flags(index));
+            let Some(operator) = dialect.operator(glyph).filter(|_| flags & HELD == 0) else { continue };
+            if index - row_start >= width {
+                row = (index as u32 / width as u32) as usize;
+                row_start = row * width;
+            }
+            site.visit(operator, glyph, Place::new(index - row_start, row), flags & GATED != 0);
+            ran += 1;
+        }
+        ran
+    }
+
+    /// Runs one operator now, as if banged.
+    pub fn fire(&mut self, place: Place, stage: &mut Stage) {
+        let glyph = self.grid.get(place);
+        if let Some(operator) = self.dialect.operator(glyph) {
+            self.clear_flags();
+            let mut site = Site::new(self, stage, None);
+            site.forced = true;
+            site.visit(operator, glyph, place, false);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Operators that play the chip.
+
+use super::Kind::{
+    self, Chord, Duty, Instrument, Length, NoiseMode, NoisePitch, Number, Octave, Sample, SampleRate, Volume,
+};
+use super::operator::operator;
+use super::port::Input;
+use super::site::Site;
+use crate::apu::Voice;
+use crate::grid::cell::{self, OFF};
+use crate::sound::{CHORDS, Effect, Note, Owner};
+
+const LEAD_VOICES: [Voice; 4] = [Voice::PULSE_1, Voice::PULSE_2, Voice::PULSE_3, Voice::PULSE_4];
+const CHORD_VOICES: [Voice; 4] = [Voice::PULSE_2, Voice::PULSE_3, Voice::PULSE_4, Voice::PULSE_1];
+const WAVE_VOICES: [Voice; 2] = [Voice::TRIANGLE, Voice::SAW];
+
+/// The voices that an operator can be told to use.
+pub fn voices_of(glyph: char) -> &'static [Voice] {
+    match glyph {
+        'P' | 'G' => &LEAD_VOICES,
+        'W' => &WAVE_VOICES,
+        _ => &Voice::ALL,
+    }
+}
+
+fn named_voice(site: &Site, voice: Input) -> Option<Voice> {
+    Voice::new(voice.value)
+        .filter(|voice| voices_of(site.glyph).contains(voice) && site.stage.kit.chip.has(*voice))
+}
+
+/// A length in ticks. A note fired between ticks gets what is left of this one on top.
+pub(super) fn ticks(site: &Site, length: i32) -> Option<u32> {
+    (length > 0).then_some(length as u32 + u32::from(site.forced))
+}
+
+fn new_note(site: &Site, instrument: Input, pitch: i32, length: i32) -> Note {
+    let note = Note::new(Owner::Operator(site.place), instrument.value as u8, pitch);
+    Note { part: site.part, ticks: ticks(site, length), ..note }
+}
+
+/// Starts or ends a note, on the voice named or else on one of `usual`.
+fn play(
+    site: &mut Site,
+    [octave, note, voice]: [Input; 3],
+    usual: &[Voice],
+    make: impl Fn(&Site, i32) -> Note,
+) {
+    if !site.fires_note() {
+        return;
+    }
+    let (owner, now) = (Owner::Operator(site.place), site.stage.moment.now);
+    let named = voice.given().map(|_| named_voice(site, voice));
+    match (cell::semitone(note.cell), named) {
+        (_, Some(None)) => {}
+        (Some(semitone), _) => {
+            let voice = named
+                .flatten()
+                .unwrap_or_else(|| site.stage.driver.choose(usual, site.stage.kit.chip, owner));
+            let note = make(site, cell::pitch(octave.value, semitone));
+            site.stage.driver.start(voice, note, now);
+        }
+        (None, Some(Some(voice))) if note.cell == OFF => site.stage.driver.release(voice, now),
+        (None, _) if note.cell == OFF => {
+            let only_voice = (usual.len() == 1).then_some(usual[0]);
+            site.stage
+                .driver
+                .release_where(now, |voice, note| note.owner == owner || Some(voice) == only_voice);
+        }
+        _ => {}
+    }
+}
+
+operator!(PULSE, 'P', "pulse", Awaits,
+"Plays a note on a pulse voice. Length is in ticks, and 0 holds. With no voice named it finds a free one.",
+"D4.....\n*P14C2.",
+|s, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3),
+    length = Length.at(4).empty(1), duty = Duty.at(5), volume = Volume.at(6).empty(15), voice = Kind::Voice.at(7) => {
+    play(s, [octave, note, voice], &LEAD_VOICES, |s, pitch| {
+        Note { duty: duty.given(), volume: volume.value as u8, ..new_note(s, instrument, pitch, length.value) }
+    });
+});
+
+operator!(CHORD, 'G', "chord", Awaits,
+"Plays a chord on one pulse voice, stepping through its notes 50 times a second.", "D8......\n*G14A36.",
+|s, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3), chord = Chord.at(4),
+    length = Length.at(5).empty(1), duty = Duty.at(6), volume = Volume.at(7).empty(15), voice = Kind::Voice.at(8) => {
+    play(s, [octave, note, voice], &CHORD_VOICES, |s, pitch| {
+        let chord = CHORDS[chord.value as usize].1.to_vec();
+        Note { chord, duty: duty.given(), volume: volume.value as u8, ..new_note(s, instrument, pitch, length.value) }
+    });
+});
+
+operator!(WAVE, 'W', "wave", Awaits, "Plays a note on the triangle, or on the VRC6's saw as voice 7.", "3U8....\n.*W02A2",
+|s, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3),
+    length = Length.at(4).empty(1), voice = Kind::Voice.at(5) => {
+    play(s, [octave, note, voice], &[Voice::TRIANGLE], |s, pitch| new_note(s, instrument, pitch, length.value));
+});
+
+operator!(NOISE, 'N', "noise", Awaits,
+"Plays noise: 0 is the brightest pitch and f the darkest. Mode 1 is metallic. Instruments 5 to 8 are drums.",
+"D181)5.7.6.77\n*Y.N.........",
+|s, instrument = Instrument.at(1).empty(1), pitch = NoisePitch.at(2), length = Length.at(3).empty(1),
+    mode = NoiseMode.at(4), volume = Volume.at(5).empty(15) => {
+    if !s.fires_note() {
+        return;
+    }
+    let now = s.stage.moment.now;
+    if instrument.cell == OFF || pitch.cell == OFF {
+        s.stage.driver.release(Voice::NOISE, now);
+    } else if instrument.given().or(pitch.given()).is_some() {
+        let pitch = pitch.given().unwrap_or(s.stage.kit.playable(instrument.value as u8).noise);
+        let note = new_note(s, instrument, pitch.into(), length.value);
+        s.stage.driver.start(Voice::NOISE, Note { duty: Some(mode.value as u8), volume: volume.value as u8, ..note }, now);
+    }
+});
+
+operator!(SAMPLE, 'S', "sample", Awaits,
+"Plays a DPCM sample. Rate f is its own pitch, and lower rates are slower. Samples 0 to 6 are built-in drums.",
+"D241)0212\n*Y.S.....",
+|s, sample = Sample.at(1), rate = SampleRate.at(2).empty(15) => {
+    if !s.fires_note() {
+        return;
+    }
+    let now = s.stage.moment.now;
+    if sample.cell == OFF {
+        s.stage.driver.release(Voice::SAMPLE, now);
+    } else if sample.given().is_some_and(|slot| s.stage.kit.sample(slot).is_some()) {
+        let note = new_note(s, sample, rate.value, 0);
+        s.stage.driver.start(Voice::SAMPLE, note, now);
+    }
+});
+
+operator!(INTENSITY, 'I', "intensity", Computes,
+"Writes how loud the voice is now, 0 to f. A volume, if given, becomes the voice's volume.",
+"D8.......\n*P14C8...\nI0.......",
+|s, voice = Kind::Voice.at(1), volume = Volume.at(2) => {
+    let voice = named_voice(s, voice);
+    if let Some((voice, volume)) = voice.zip(volume.given()).filter(|_| s.acts()) {
+        s.stage.driver.set_volume(voice, volume);
+    }
+    let loudness = voice.map_or(0, |voice| s.stage.driver.loudness(voice, s.stage.kit, s.stage.moment.now));
+    s.result(loudness.into());
+});
+
+operator!(EFFECT, 'E', "effect", Sets,
+"Puts an effect on a voice: v vibrato, t tremolo, s slide, d detune, r retrigger. Amount 0 is off.",
+"D8.......\n*P04A6...\nE0v8.....",
+|s, voice = Kind::Voice.at(1), effect = Kind::Effect.at(2), amount = Number.at(3) => {
+    if let Some((voice, effect)) = named_voice(s, voice).zip(Effect::named(effect.cell)).filter(|_| s.acts()) {
+        s.stage.driver.set_effect(voice, effect, amount.value as u8);
+    }
+});

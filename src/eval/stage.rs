@@ -1,0 +1,58 @@
+//! All that operators can reach outside the grid.
+
+use crate::grid::Place;
+use crate::grid::cell::VALUES;
+use crate::screen::{Screen, Sprite};
+use crate::sound::band::MidiNote;
+use crate::sound::{Driver, Kit};
+use crate::tilemap::Scenery;
+use crate::time::Cycle;
+
+#[derive(Clone, Debug)]
+pub struct Art {
+    pub sprites: Vec<Sprite>,
+    pub maps: Vec<Option<Scenery>>,
+}
+
+impl Art {
+    pub fn built_in() -> Self {
+        Self { sprites: Sprite::built_in(), maps: vec![None; VALUES] }
+    }
+
+    pub fn map(&self, slot: u8) -> Option<&Scenery> {
+        self.maps.get(usize::from(slot))?.as_ref()
+    }
+}
+
+/// What a tick asks of the world beyond the chip and the screen.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Signal {
+    Command(String, Place),
+    NoteOn { note: MidiNote, from: Place, part: Option<u8> },
+    NoteOff { from: Place },
+    PartSilenced(u8),
+    Midi([u8; 3]),
+    Osc { path: String, values: Vec<i32> },
+    Udp(String),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Moment {
+    pub now: Cycle,
+    /// The song position, which jumps.
+    pub t: u64,
+    /// Ticks played, which never do.
+    pub played: u64,
+    pub ticks_per_bar: u64,
+    pub seed: u64,
+}
+
+pub struct Stage<'a> {
+    pub moment: Moment,
+    pub kit: &'a Kit,
+    pub art: &'a Art,
+    pub driver: &'a mut Driver,
+    /// None when nobody will look.
+    pub screen: Option<&'a mut Screen>,
+    pub signals: &'a mut Vec<Signal>,
+}

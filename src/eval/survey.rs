@@ -1,0 +1,195 @@
+//! What each cell is for, found by a scan that changes nothing.
+
+use super::port::{Kind, Port};
+use super::{Art, Dialect, Job, Machine, Moment, Operator, Stage, Variables};
+use crate::apu::Chip;
+use crate::grid::cell::BANG;
+use crate::grid::{Grid, Place};
+use crate::sound::{Driver, Kit};
+use std::num::NonZeroU32;
+
+/// A cell's index, packed so that a large grid's marks stay small.
+#[derive(Clone, Copy, PartialEq)]
+struct Link(NonZeroU32);
+
+impl Link {
+    fn to(index: usize) -> Option<Self> {
+        NonZeroU32::new(index as u32 + 1).map(Self)
+    }
+
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    runs: bool,
+    idle: bool,
+    part: Option<u8>,
+    /// The port's offset from its reader; none for other data.
+    port: Option<i8>,
+    reader: Option<Link>,
+    writer: Option<Link>,
+    /// For an operator, the last cell that it writes.
+    result: Option<Link>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Loose,
+    Operator,
+    Input,
+    Data,
+    Output,
+    Comment,
+    Bang,
+}
+
+/// An operator's use of a cell.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub at: Place,
+    pub operator: &'static Operator,
+    pub port: Port,
+}
+
+pub struct Survey {
+    grid: Grid,
+    dialect: Dialect,
+    marks: Vec<Mark>,
+    /// Nothing is idle: the grid as it may ever run, not as it runs now.
+    pub(super) wakes_all: bool,
+}
+
+impl Survey {
+    /// With no variables, every part and gate counts as open.
+    pub fn new(grid: &Grid, dialect: Dialect, variables: Option<&Variables>, kit: &Kit, art: &Art) -> Self {
+        let marks = vec![Mark::default(); grid.cells().len()];
+        let mut survey = Self { grid: grid.clone(), dialect, marks, wakes_all: variables.is_none() };
+        let mut machine = Machine::new(grid.clone(), dialect);
+        machine.variables = variables.cloned().unwrap_or_else(Variables::new);
+        let (driver, signals) = (&mut Driver::new(Chip::Nes), &mut Vec::new());
+        let moment = Moment { ticks_per_bar: 1, ..Moment::default() };
+        machine.survey(&mut Stage { moment, kit, art, driver, screen: None, signals }, &mut survey);
+        survey
+    }
+
+    fn link(&self, place: Place) -> Option<Link> {
+        Link::to(self.grid.index(place)?)
+    }
+
+    #[cold]
+    pub(super) fn note_operator(&mut self, place: Place, idle: bool, part: Option<u8>) {
+        if let Some(index) = self.grid.index(place) {
+            self.marks[index] = Mark { runs: true, idle, part, ..self.marks[index] };
+        }
+    }
+
+    #[cold]
+    pub(super) fn note_input(&mut self, index: usize, reader: Place, port: Option<i32>) {
+        // A cell that two operators share is explained by a port, and by the one on its left first.
+        if self.marks[index].reader.is_none()
+            || (self.marks[index].port.is_none() && port.is_some_and(|dx| dx > 0))
+        {
+            (self.marks[index].reader, self.marks[index].port) = (self.link(reader), port.map(|dx| dx as i8));
+        }
+    }
+
+    #[cold]
+    pub(super) fn note_output(&mut self, index: usize, writer: Place) {
+        self.marks[index].writer = self.link(writer);
+        if let Some(writer) = self.grid.index(writer) {
+            self.marks[writer].result = Link::to(index);
+        }
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    fn mark(&self, place: Place) -> Mark {
+        self.grid.index(place).map_or_else(Mark::default, |index| self.marks[index])
+    }
+
+    fn operator_linked(&self, link: Option<Link>) -> Option<(Place, &'static Operator)> {
+        let index = link?.index();
+        Some((self.grid.place(index), self.dialect.operator(self.grid.cells()[index])?))
+    }
+
+    /// The operator that runs here.
+    pub fn operator(&self, place: Place) -> Option<&'static Operator> {
+        self.dialect.operator(self.grid.get(place)).filter(|_| self.mark(place).runs)
+    }
+
+    pub fn operators(&self) -> impl Iterator<Item = (Place, &'static Operator)> + '_ {
+        let running = self.marks.iter().enumerate().filter(|(_, mark)| mark.runs);
+        running.filter_map(|(index, _)| self.operator_linked(Link::to(index)))
+    }
+
+    /// The part that an operator is in.
+    pub fn part(&self, place: Place) -> Option<u8> {
+        self.mark(place).part
+    }
+
+    pub fn writer(&self, place: Place) -> Option<(Place, &'static Operator)> {
+        self.operator_linked(self.mark(place).writer)
+    }
+
+    pub fn reader(&self, place: Place) -> Option<Reading> {
+        let mark = self.mark(place);
+        let (at, operator) = self.operator_linked(mark.reader)?;
+        let port = operator.ports.iter().copied().find(|port| Some(port.offset as i8) == mark.port);
+        Some(Reading { at, operator, port: port.or(operator.data)? })
+    }
+
+    /// The input that a cell reaches in the end, through tracks, jumps and echoes.
+    pub fn destination(&self, place: Place) -> Option<Reading> {
+        const MOST_HOPS: usize = 8;
+        let onward = |reading: &Reading| {
+            let result = self.mark(reading.at).result.filter(|_| reading.port.kind == Kind::Carried)?;
+            self.reader(self.grid.place(result.index()))
+        };
+        let is_chain_link = self.reader(place).is_some_and(|reading| {
+            matches!(reading.operator.glyph, 'J' | 'Y') && self.grid.get(place) == reading.operator.glyph
+        });
+        std::iter::successors(self.reader(place), onward)
+            .take(if is_chain_link { 1 } else { MOST_HOPS })
+            .last()
+    }
+
+    pub fn role(&self, place: Place) -> Role {
+        let (mark, cell) = (self.mark(place), self.grid.get(place));
+        let reader = mark.reader.map(|reader| self.grid.cells()[reader.index()]);
+        match reader {
+            _ if cell == BANG && (mark.runs || mark.writer.is_some()) => Role::Bang,
+            _ if mark.runs && cell == '#' => Role::Comment,
+            _ if mark.runs => Role::Operator,
+            _ if mark.writer.is_some() => Role::Output,
+            Some('#') => Role::Comment,
+            Some(_) if mark.port.is_some() => Role::Input,
+            Some(glyph @ ('J' | 'Y')) if glyph == cell => Role::Operator,
+            Some(_) => Role::Data,
+            None => Role::Loose,
+        }
+    }
+
+    /// Whether the cell is an idle operator, or belongs to one.
+    pub fn is_idle(&self, place: Place) -> bool {
+        let mark = self.mark(place);
+        let owner = if mark.runs { self.link(place) } else { mark.writer.or(mark.reader) };
+        self.operator_linked(owner)
+            .is_some_and(|(at, operator)| self.mark(at).idle && operator.job != Job::Frames)
+    }
+
+    /// Whether a dot here is a space between words: in a comment, or in text to be drawn.
+    pub fn is_prose(&self, place: Place) -> bool {
+        self.reader(place).is_some_and(|reading| {
+            matches!(reading.operator.glyph, '#' | '"') && reading.port.kind == Kind::Text
+        })
+    }
+}

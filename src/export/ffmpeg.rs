@@ -1,0 +1,79 @@
+//! Running the user's ffmpeg. No shell is involved, and no text of the user's is a whole argument.
+
+use crate::error::{Error, Result, printable};
+use crate::files::Draft;
+use crate::song::Song;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{ErrorKind, Read, Seek, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+pub struct Ffmpeg {
+    child: Child,
+    /// A file, since a pipe that nobody drains would stall ffmpeg.
+    complaints: File,
+}
+
+/// A path that ffmpeg cannot take for an option or for another protocol.
+pub fn file_argument(path: &Path) -> OsString {
+    OsString::from_iter(["file:".as_ref(), path.as_os_str()])
+}
+
+impl Ffmpeg {
+    pub fn start(inputs: &[OsString], output: &[&str], song: &Song, draft: &Draft) -> Result<Self> {
+        let unstartable = |cause: std::io::Error| match cause.kind() {
+            ErrorKind::NotFound => Error::new(
+                "this format needs ffmpeg, which is not on the PATH; install it, or render a wav or a gif",
+            ),
+            _ => Error::new(format!("cannot run ffmpeg: {cause}")),
+        };
+        let complaints = tempfile::tempfile().map_err(|cause| draft.failure(&cause))?;
+        let mut command = Command::new("ffmpeg");
+        command.args(["-hide_banner", "-loglevel", "error", "-nostdin", "-xerror", "-y"]).args(inputs);
+        for (tag, text) in
+            [("title", &song.title), ("artist", &song.author)].into_iter().filter(|tag| !tag.1.is_empty())
+        {
+            command
+                .arg("-metadata")
+                .arg(format!("{tag}={}", printable(text).chars().take(1000).collect::<String>()));
+        }
+        command.args(output).arg(file_argument(draft.temporary_path()));
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(complaints.try_clone().map_err(unstartable)?);
+        Ok(Self { child: command.spawn().map_err(unstartable)?, complaints })
+    }
+
+    pub fn feed(&mut self, bytes: &[u8]) -> Result<()> {
+        match self.child.stdin.as_mut().map(|input| input.write_all(bytes)) {
+            Some(Ok(())) => Ok(()),
+            _ => self.finish().and(Err(Error::new("ffmpeg stopped reading before the end"))),
+        }
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        drop(self.child.stdin.take());
+        let status =
+            self.child.wait().map_err(|cause| Error::new(format!("lost track of ffmpeg: {cause}")))?;
+        let mut said = Vec::new();
+        let heard =
+            self.complaints.rewind().and_then(|()| (&self.complaints).take(400).read_to_end(&mut said));
+        let said = String::from_utf8_lossy(&said);
+        // Some versions exit with 0 after failing to finish the file.
+        if status.success() && heard.is_ok() && !said.contains("Error") {
+            return Ok(());
+        }
+        Err(Error::new(format!("ffmpeg failed ({status}): {}", said.trim())))
+    }
+}
+
+impl Drop for Ffmpeg {
+    /// After a cancel or a failure, it must not go on writing a file that is about to be removed.
+    fn drop(&mut self) {
+        if self.child.kill().is_ok() {
+            self.child.wait().ok();
+        }
+    }
+}

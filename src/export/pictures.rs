@@ -1,0 +1,147 @@
+//! PNG, GIF and MP4.
+
+use super::Job;
+use super::ffmpeg::{Ffmpeg, file_argument};
+use super::film::{self, Film};
+use crate::error::{Error, Result};
+use crate::files::{self, Draft};
+use crate::screen::palette::rgb;
+use crate::tilemap::image::Image;
+use crate::time::Exact;
+use crate::view::{Area, Canvas};
+use std::collections::HashMap;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+const VIDEO_FPS: u32 = 60;
+/// In hundredths of a second. Browsers slow any shorter frame down to a tenth.
+const GIF_STEP: u64 = 2;
+
+impl Job<'_> {
+    pub fn write_png(&self, out: &Path) -> Result<()> {
+        let (mut film, end) = (Film::new(self, 4), self.plan.duration());
+        // In stages, so that a long run can be watched and cancelled.
+        for stage in 1..100 {
+            self.watch.report(f64::from(stage) / 100.0)?;
+            film.show(Exact::from_cycle(end.cycle() * stage as u64 / 100));
+        }
+        film.show(end);
+        let (canvas, scale) = (&film.canvas, film.scale);
+        let pixel = |x: usize, y: usize| Some(rgb(canvas.pixels[y / scale * canvas.width + x / scale]));
+        files::write(out, &Image::from_fn(canvas.width * scale, canvas.height * scale, pixel).encode()?)
+    }
+
+    pub fn write_gif(&self, out: &Path) -> Result<()> {
+        let (draft, mut film) = (Draft::new(out)?, Film::new(self, 4));
+        let failure = |error| match error {
+            gif::EncodingError::Io(cause) => draft.failure(&cause),
+            other => Error::new(other),
+        };
+        let colours = film::colours();
+        let indices: HashMap<u32, u8> = colours.iter().copied().zip(0..).collect();
+        // One more entry, for the pixels that a frame leaves as they were.
+        let palette: Vec<u8> = colours.iter().chain(&[0]).flat_map(|colour| rgb(*colour)).collect();
+        let (width, height) =
+            ((film.canvas.width * film.scale) as u16, (film.canvas.height * film.scale) as u16);
+        let mut encoder =
+            gif::Encoder::new(BufWriter::new(draft.file()), width, height, &palette).map_err(failure)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(failure)?;
+
+        let total = self.plan.duration().samples(100).max(GIF_STEP);
+        let (mut shown, mut pending) = (Canvas::default(), None::<(gif::Frame, u64)>);
+        for time in (0..=total - GIF_STEP).step_by(GIF_STEP as usize) {
+            self.watch.report(time as f64 / total as f64)?;
+            let is_overdue = pending.as_ref().is_some_and(|(_, since)| time - since > 60_000);
+            if (film.show(Exact::from_seconds((time + GIF_STEP / 2) as f64 / 100.0)) && film.canvas != shown)
+                || is_overdue
+            {
+                let frame = difference(&shown, &film.canvas, film.scale, &indices, colours.len() as u8);
+                shown.clone_from(&film.canvas);
+                if let Some((frame, since)) = pending.replace((frame, time)) {
+                    encoder
+                        .write_frame(&gif::Frame { delay: (time - since) as u16, ..frame })
+                        .map_err(failure)?;
+                }
+            }
+        }
+        if let Some((frame, since)) = pending {
+            encoder.write_frame(&gif::Frame { delay: (total - since) as u16, ..frame }).map_err(failure)?;
+        }
+        encoder.into_inner().map_err(failure)?.flush().map_err(|cause| draft.failure(&cause))?;
+        draft.commit()
+    }
+
+    pub fn write_mp4(&self, out: &Path) -> Result<()> {
+        let (draft, sound, mut film) = (Draft::new(out)?, Draft::new(out)?, Film::new(self, 6));
+        self.watch.expect_passes(2 + usize::from(self.options.normalize));
+        let write = |bytes: &[u8]| sound.file().write_all(bytes).map_err(|cause| sound.failure(&cause));
+        self.warn_all(self.write_raw_sound(None, self.gain()?, write)?.clipping(self.options.rate));
+
+        let (size, fps) = (format!("{}x{}", film.canvas.width, film.canvas.height), VIDEO_FPS.to_string());
+        let frames =
+            ["-f", "rawvideo", "-pix_fmt", "rgb24", "-video_size", &size, "-framerate", &fps, "-i", "pipe:0"];
+        let inputs =
+            [frames.map(Into::into).to_vec(), self.raw_sound_input(file_argument(sound.temporary_path()))]
+                .concat();
+        let scale =
+            format!("scale=iw*{0}:ih*{0}:flags=neighbor:out_color_matrix=bt709,format=yuv420p", film.scale);
+        let encoding = "-c:v libx264 -preset veryfast -crf 14 -tune animation -colorspace bt709 -color_primaries bt709 \
+                        -color_trc bt709 -c:a aac -b:a 256k -movflags +faststart -f mp4";
+        let output: Vec<&str> = ["-vf", &scale].into_iter().chain(encoding.split_whitespace()).collect();
+        let mut ffmpeg = Ffmpeg::start(&inputs, &output, self.song(), &draft)?;
+
+        let (count, mut bytes) = (self.plan.duration().samples(VIDEO_FPS).max(1), Vec::new());
+        for frame in 0..count {
+            self.watch.report(frame as f64 / count as f64)?;
+            if film.show(Exact::from_seconds((frame as f64 + 0.5) / f64::from(VIDEO_FPS))) {
+                bytes = film.canvas.pixels.iter().flat_map(|pixel| rgb(*pixel)).collect();
+            }
+            ffmpeg.feed(&bytes)?;
+        }
+        ffmpeg.finish().and_then(|()| draft.commit())
+    }
+}
+
+/// The smallest frame that turns `old` into `new`.
+fn difference(
+    old: &Canvas,
+    new: &Canvas,
+    scale: usize,
+    indices: &HashMap<u32, u8>,
+    unchanged: u8,
+) -> gif::Frame<'static> {
+    let differs = |index: usize| old.pixels.get(index) != Some(&new.pixels[index]);
+    let mut changes = (0..new.pixels.len())
+        .filter(|index| differs(*index))
+        .map(|index| (index % new.width, index / new.width));
+    let (x, top) = changes.next().unwrap_or_default();
+    let (left, right, bottom) =
+        changes.fold((x, x, top), |(left, right, _), (x, y)| (left.min(x), right.max(x), y));
+    let area = Area::new(left, top, right + 1 - left, bottom + 1 - top);
+    let mut buffer = Vec::with_capacity(area.width * area.height * scale * scale);
+    for y in area.y..area.bottom() {
+        let row_start = buffer.len();
+        for index in (area.x..area.right()).map(|x| y * new.width + x) {
+            let colour = if differs(index) {
+                indices.get(&new.pixels[index]).copied().unwrap_or(0)
+            } else {
+                unchanged
+            };
+            buffer.extend(std::iter::repeat_n(colour, scale));
+        }
+        (1..scale).for_each(|_| buffer.extend_from_within(row_start..row_start + area.width * scale));
+    }
+    let [left, top, width, height] =
+        [area.x, area.y, area.width, area.height].map(|side| (side * scale) as u16);
+    let transparent = (!old.pixels.is_empty()).then_some(unchanged);
+    gif::Frame {
+        left,
+        top,
+        width,
+        height,
+        transparent,
+        dispose: gif::DisposalMethod::Keep,
+        buffer: buffer.into(),
+        ..Default::default()
+    }
+}

@@ -1,0 +1,117 @@
+//! WAV, and the formats that ffmpeg makes from the same sound, with their stems.
+
+use super::audio::Levels;
+use super::ffmpeg::Ffmpeg;
+use super::options::SampleFormat;
+use super::wav::Layout;
+use super::{Format, Job, STANDARD_OUTPUT};
+use crate::apu::Voice;
+use crate::error::{Error, Result};
+use crate::files::{self, Draft};
+use std::io::Write;
+use std::path::Path;
+
+impl Job<'_> {
+    pub fn write_sound_files(&self, format: Format, out: &Path) -> Result<()> {
+        let stems = Voice::ALL.into_iter().filter(|voice| {
+            self.options.stems && (self.plan.performance.is_take() || self.song().kit.chip.has(*voice))
+        });
+        self.watch.expect_passes(1 + stems.clone().count() + usize::from(self.options.normalize));
+        if out == Path::new(STANDARD_OUTPUT) {
+            let unwritable = |cause: &std::io::Error| Error::io("write", Path::new("standard output"), cause);
+            let levels = self.write_wav(
+                self.layout(),
+                None,
+                self.gain()?,
+                &mut std::io::stdout().lock(),
+                &unwritable,
+            )?;
+            self.warn_all(levels.clipping(self.options.rate));
+            return Ok(());
+        }
+        let mix = Draft::new(out)?;
+        let gain = self.gain()?;
+        self.warn_all(self.write_sound(format, None, gain, &mix)?.clipping(self.options.rate));
+        let mut drafts = vec![mix];
+        for voice in stems {
+            let name =
+                format!("{}-{}.{}", files::stem(out), voice.name().replace(' ', ""), files::ending(out));
+            let stem = Draft::new(&out.with_file_name(name))?;
+            if self.write_sound(format, Some(voice), gain, &stem)?.peak > 0.0 {
+                drafts.push(stem);
+            }
+        }
+        drafts.into_iter().try_for_each(Draft::commit)
+    }
+
+    pub fn layout(&self) -> Layout {
+        Layout { rate: self.options.rate, channels: self.options.channels, format: self.options.format }
+    }
+
+    fn write_sound(&self, format: Format, only: Option<Voice>, gain: f32, draft: &Draft) -> Result<Levels> {
+        let arguments: &[&str] = match format {
+            Format::Flac if self.options.format == SampleFormat::S16 => &["-sample_fmt", "s16", "-f", "flac"],
+            Format::Flac => &["-sample_fmt", "s32", "-f", "flac"],
+            Format::Ogg => &["-c:a", "libvorbis", "-q:a", "7", "-f", "ogg"],
+            Format::Mp3 => &["-c:a", "libmp3lame", "-q:a", "1", "-f", "mp3"],
+            _ => {
+                return self
+                    .write_wav(self.layout(), only, gain, &mut draft.file(), &|cause| draft.failure(cause));
+            }
+        };
+        let mut ffmpeg =
+            Ffmpeg::start(&self.raw_sound_input("pipe:0".into()), arguments, self.song(), draft)?;
+        let levels = self.write_raw_sound(only, gain, |bytes| ffmpeg.feed(bytes))?;
+        ffmpeg.finish().map(|()| levels)
+    }
+
+    /// ffmpeg's arguments for reading what `write_raw_sound` writes.
+    pub fn raw_sound_input(&self, source: std::ffi::OsString) -> Vec<std::ffi::OsString> {
+        let (rate, channels) = (self.options.rate.to_string(), self.options.channels.to_string());
+        ["-f", "f32le", "-ar", &rate, "-ac", &channels, "-i"]
+            .map(Into::into)
+            .into_iter()
+            .chain([source])
+            .collect()
+    }
+
+    pub fn write_raw_sound(
+        &self,
+        only: Option<Voice>,
+        gain: f32,
+        write: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<Levels> {
+        self.write_samples(Layout { format: SampleFormat::F32, ..self.layout() }, only, gain, write)
+    }
+
+    fn write_samples(
+        &self,
+        layout: Layout,
+        only: Option<Voice>,
+        gain: f32,
+        mut write: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<Levels> {
+        let mut bytes = Vec::new();
+        self.stream_sound(only, gain, |samples| {
+            layout.encode(samples, &mut bytes);
+            write(&bytes)
+        })
+    }
+
+    fn write_wav(
+        &self,
+        layout: Layout,
+        only: Option<Voice>,
+        gain: f32,
+        out: &mut dyn Write,
+        failure: &dyn Fn(&std::io::Error) -> Error,
+    ) -> Result<Levels> {
+        let mut write =
+            |bytes: &[u8]| out.write_all(bytes).and_then(|()| out.flush()).map_err(|cause| failure(&cause));
+        let frame = |time: crate::time::Exact| (time - self.plan.from).samples(layout.rate);
+        let repeat = self.plan.repeat.map(|(start, end)| (frame(start), frame(end)));
+        write(&layout.header(self.samples(), &self.song().title, &self.song().author, repeat))?;
+        let levels = self.write_samples(layout, only, gain, &mut write)?;
+        write(layout.trailer(self.samples())).map(|()| levels)
+    }
+}

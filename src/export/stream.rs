@@ -1,0 +1,114 @@
+//! A plan as the register writes that a real console could take, for NSF and VGM.
+
+use super::Job;
+use crate::apu::{SAMPLE_BANK, Voice, Write};
+use crate::engine::{Input, Performance, Wants};
+use crate::error::Result;
+use crate::grid::cell;
+use crate::sound::tuning;
+use crate::time::{CPU_HZ, Cycle, clock_face, seconds};
+
+/// A song that does not loop gets this long for its last notes to ring out.
+const LONGEST_RING: Cycle = 10 * CPU_HZ;
+
+/// Cycles count from the performance's start.
+pub enum Item {
+    Write(Write),
+    /// Selects one of the survey's samples.
+    Sample(Cycle, usize),
+    LoopStart(Cycle),
+}
+
+/// What a first pass finds in the song.
+#[derive(Default)]
+pub struct Needs {
+    pub samples: Vec<Vec<u8>>,
+    /// The first VRC6 note: its voice, and where it is in words.
+    pub vrc6: Option<(Voice, String)>,
+}
+
+impl Job<'_> {
+    /// Also warns of notes below the chip's range.
+    pub fn needs(&self) -> Result<Needs> {
+        self.watch.expect_passes(2);
+        let (mut needs, mut low_voices) = (Needs::default(), Vec::new());
+        self.each_write(&self.plan.performance, |write, sample, bar| {
+            let place = || format!("in bar {bar}, at {}", clock_face(seconds(write.at)));
+            match Voice::at_address(write.address) {
+                Some(voice) if write.address == voice.wide_timer() && !low_voices.contains(&voice) => {
+                    low_voices.push(voice);
+                    let (name, lowest) = (voice.name(), cell::pitch_name(tuning::lowest_pitch(voice)));
+                    self.warn_all([format!(
+                        "{name} goes below the chip's {lowest}, first {}; such notes are raised by octaves",
+                        place()
+                    )]);
+                }
+                Some(voice) if voice.is_vrc6() && write.address & 3 == 2 && write.value & 0x80 != 0 => {
+                    needs.vrc6.get_or_insert_with(|| (voice, place()));
+                }
+                _ => needs.samples.extend(
+                    sample
+                        .filter(|sample| !needs.samples.iter().any(|known| known == sample))
+                        .map(<[u8]>::to_vec),
+                ),
+            }
+            Ok(())
+        })?;
+        Ok(needs)
+    }
+
+    /// Gives each item in order, then the cycle at which the stream ends.
+    pub fn stream_items(&self, needs: &Needs, mut take: impl FnMut(Item) -> Result<()>) -> Result<Cycle> {
+        let mut performance = self.plan.performance.clone();
+        performance.alter(|song| song.kit.hardware = true);
+        let mut loop_start = self.plan.repeat.map(|(start, _)| start.cycle());
+        if let Some(start) = loop_start.filter(|start| *start > 0) {
+            performance.insert(performance.start() + start, Input::Restate);
+        }
+        self.each_write(&performance, |write, sample, _| {
+            if let Some(start) = loop_start.take_if(|start| write.at >= *start) {
+                take(Item::LoopStart(start))?;
+            }
+            let known = sample.and_then(|sample| needs.samples.iter().position(|known| known == sample));
+            take(known.map_or(Item::Write(write), |index| Item::Sample(write.at, index)))
+        })
+    }
+
+    /// `take` gets each write, the sample that it selects if it does, and its bar.
+    fn each_write(
+        &self,
+        performance: &Performance,
+        mut take: impl FnMut(Write, Option<&[u8]>, u64) -> Result<()>,
+    ) -> Result<Cycle> {
+        let (start, mut sequencer) =
+            (performance.start(), performance.sequencer(Wants { sound: true, ..Wants::default() }));
+        let end = self.plan.cycle(self.plan.repeat.map_or(self.plan.to, |(_, end)| end));
+        sequencer.end_at(self.plan.cycle(self.plan.last_tick_ends));
+        if start > 0 {
+            sequencer.apply(Input::Restate);
+        }
+        let mut reached = end;
+        loop {
+            let now = sequencer.state.now;
+            let is_ringing = Voice::ALL.iter().any(|voice| sequencer.state.driver.sounding(*voice).is_some());
+            let goes_on_to = if self.plan.repeat.is_none() && is_ringing { end + LONGEST_RING } else { end };
+            if now >= goes_on_to {
+                break;
+            }
+            self.watch.report((now - start) as f64 / (end - start) as f64)?;
+            sequencer.run_until((now + CPU_HZ / 200).min(goes_on_to));
+            let bar = sequencer.song.meter.bar_of(sequencer.state.t.saturating_sub(1));
+            for write in sequencer.state.driver.writes().drain(..) {
+                let sample = sequencer.song.kit.sample(write.value).filter(|_| write.address == SAMPLE_BANK);
+                take(
+                    Write { at: write.at - start, ..write },
+                    sample.map(|sample| sample.bytes.as_slice()),
+                    bar,
+                )?;
+                reached = reached.max(write.at);
+            }
+        }
+        self.watch.finish_pass();
+        Ok(if self.plan.repeat.is_some() { end } else { reached } - start)
+    }
+}

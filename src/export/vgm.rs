@@ -1,0 +1,137 @@
+//! VGM 1.61: the 2A03's writes with waits between them, in 1/44,100 s.
+
+use super::Job;
+use super::stream::Item;
+use crate::apu::Voice;
+use crate::error::{Result, printable};
+use crate::files::Draft;
+use crate::time::{CPU_HZ, Cycle, Exact};
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::Path;
+
+const RATE: u32 = 44_100;
+const HEADER: u32 = 0x100;
+/// Samples are read from here to the end of memory, and start on multiples of 64.
+const SAMPLE_MEMORY: usize = 0xC000;
+const SAMPLE_ROOM: usize = 0x4000;
+
+struct Log<'a> {
+    out: BufWriter<&'a File>,
+    size: u32,
+    time: u32,
+}
+
+impl Log<'_> {
+    fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.size = self.size.checked_add(bytes.len() as u32).ok_or(io::ErrorKind::FileTooLarge)?;
+        self.out.write_all(bytes)
+    }
+
+    fn wait_until(&mut self, at: Cycle) -> io::Result<()> {
+        let time = Exact::from_cycle(at).samples(RATE) as u32;
+        while self.time < time {
+            let wait = (time - self.time).min(u16::MAX.into());
+            self.put(&[0x61, wait as u8, (wait >> 8) as u8])?;
+            self.time += wait;
+        }
+        Ok(())
+    }
+
+    fn load_sample(&mut self, offset: usize, sample: &[u8]) -> io::Result<()> {
+        let (size, address) = (sample.len() as u32 + 2, (SAMPLE_MEMORY + offset) as u16);
+        self.put(&[&[0x67, 0x66, 0xC2][..], &size.to_le_bytes(), &address.to_le_bytes(), sample].concat())
+    }
+}
+
+impl Job<'_> {
+    pub fn write_vgm(&self, out: &Path) -> Result<()> {
+        let (draft, needs) = (Draft::new(out)?, self.needs()?);
+        let vrc6 = needs.vrc6.as_ref().map(|(voice, place)| (voice.name(), place));
+        self.warn_all(vrc6.map(|(voice, place)| {
+            format!("VGM has no VRC6, so its voices are left out, first {voice} {place}; an NSF keeps them")
+        }));
+        let failure = |cause| draft.failure(&cause);
+        let mut log = Log { out: BufWriter::new(draft.file()), size: 0, time: 0 };
+        log.put(&[0; HEADER as usize]).map_err(failure)?;
+
+        // Samples that do not all fit take turns at the start of the memory instead.
+        let room = |samples: &[Vec<u8>]| {
+            samples.iter().map(|sample| sample.len().next_multiple_of(64)).sum::<usize>()
+        };
+        let all_fit = room(&needs.samples) <= SAMPLE_ROOM;
+        for (index, sample) in needs.samples.iter().enumerate().filter(|_| all_fit) {
+            log.load_sample(room(&needs.samples[..index]), sample).map_err(failure)?;
+        }
+        let (mut selected, mut loop_start) = (None, None);
+        let end = self.stream_items(&needs, |item| {
+            let (Item::Write(crate::apu::Write { at, .. }) | Item::Sample(at, _) | Item::LoopStart(at)) =
+                item;
+            log.wait_until(at).map_err(failure)?;
+            match item {
+                Item::LoopStart(_) => (loop_start, selected) = (Some((log.size, log.time)), None),
+                Item::Sample(_, index) if selected.replace(index) != Some(index) && !all_fit => {
+                    log.load_sample(0, &needs.samples[index]).map_err(failure)?;
+                }
+                Item::Write(write) if (0x4000..0x4020).contains(&write.address) => {
+                    let start =
+                        selected.filter(|_| all_fit && write.address == Voice::SAMPLE.registers() + 2);
+                    let value = start.map_or(write.value, |index| (room(&needs.samples[..index]) / 64) as u8);
+                    log.put(&[0xB4, write.address as u8, value]).map_err(failure)?;
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        self.finish_vgm(log, end, loop_start).map_err(failure)?;
+        draft.commit()
+    }
+
+    fn finish_vgm(&self, mut log: Log, end: Cycle, loop_start: Option<(u32, u32)>) -> io::Result<()> {
+        log.wait_until(end)?;
+        log.put(&[0x66])?;
+        let (tags_at, song) = (log.size, self.song());
+        let tags = [
+            &song.title,
+            "",
+            "",
+            "",
+            "Nintendo Entertainment System",
+            "",
+            &song.author,
+            "",
+            "",
+            "Chipgrid",
+            "",
+        ];
+        let tags: Vec<u8> = tags
+            .map(|tag| printable(tag) + "\0")
+            .concat()
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        log.put(&[b"Gd3 ", &0x100u32.to_le_bytes()[..], &(tags.len() as u32).to_le_bytes(), &tags].concat())?;
+
+        // An offset counts from its own field.
+        let offset = |field: u32, target: u32| (field, target - field);
+        let mut fields = vec![
+            offset(0x04, log.size),
+            (0x08, 0x161),
+            offset(0x14, tags_at),
+            (0x18, log.time),
+            offset(0x34, HEADER),
+        ];
+        fields.push((0x84, CPU_HZ as u32));
+        fields.extend(
+            loop_start.into_iter().flat_map(|(at, time)| [offset(0x1C, at), (0x20, log.time - time)]),
+        );
+        let mut header = [0; HEADER as usize];
+        header[..4].copy_from_slice(b"Vgm ");
+        fields
+            .into_iter()
+            .for_each(|(at, value)| header[at as usize..][..4].copy_from_slice(&value.to_le_bytes()));
+        log.out.rewind()?;
+        log.out.write_all(&header)?;
+        log.out.flush()
+    }
+}

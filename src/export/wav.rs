@@ -1,0 +1,108 @@
+//! Writing WAV. It is done here because no crate writes tags and loop points to a pipe.
+
+use super::options::SampleFormat;
+use crate::error::printable;
+
+/// Room for the header within the format's 32-bit sizes.
+const LARGEST_DATA: u64 = u32::MAX as u64 - 0x10000;
+const LONGEST_TAG: usize = 1000;
+
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub rate: u32,
+    pub channels: u16,
+    pub format: SampleFormat,
+}
+
+fn chunk(name: &[u8; 4], body: &[u8]) -> Vec<u8> {
+    [name, &(body.len() as u32).to_le_bytes()[..], body, &[0][..body.len() % 2]].concat()
+}
+
+fn words(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+impl Layout {
+    fn sample_bytes(self) -> usize {
+        [2, 3, 4][self.format as usize]
+    }
+
+    fn frame_bytes(self) -> u64 {
+        self.sample_bytes() as u64 * u64::from(self.channels)
+    }
+
+    pub fn most_frames(self) -> u64 {
+        LARGEST_DATA / self.frame_bytes()
+    }
+
+    /// All that comes before the samples. `repeat` is the loop's first frame, and the one after its last.
+    pub fn header(self, frames: u64, title: &str, author: &str, repeat: Option<(u64, u64)>) -> Vec<u8> {
+        let (is_float, frame, data) =
+            (self.format == SampleFormat::F32, self.frame_bytes() as u32, frames * self.frame_bytes());
+        let pair = |low: u32, high: u32| low | high << 16;
+        let (encoding, bits) = (if is_float { 3 } else { 1 }, 8 * self.sample_bytes() as u32);
+        let mut format =
+            words(&[pair(encoding, self.channels.into()), self.rate, self.rate * frame, pair(frame, bits)]);
+        format.extend(if is_float { &[0, 0][..] } else { &[] });
+        let mut chunks = chunk(b"fmt ", &format);
+        if is_float {
+            chunks.extend(chunk(b"fact", &words(&[frames as u32])));
+        }
+        // The text is padded within its chunk, since some readers do not skip a pad byte after it.
+        let tag = |(name, text): (&[u8; 4], &str)| {
+            let mut text = printable(text).chars().take(LONGEST_TAG).collect::<String>().into_bytes();
+            text.resize((text.len() + 1).next_multiple_of(2), 0);
+            chunk(name, &text)
+        };
+        let tags: Vec<u8> = [(b"INAM", title), (b"IART", author)]
+            .into_iter()
+            .filter(|tag| !tag.1.is_empty())
+            .flat_map(tag)
+            .collect();
+        if !tags.is_empty() {
+            chunks.extend(chunk(b"LIST", &[b"INFO", &tags[..]].concat()));
+        }
+        if let Some((first, end)) = repeat.filter(|(first, end)| first < end) {
+            let sampler = [0, 0, 1_000_000_000 / self.rate, 60, 0, 0, 0, 1, 0];
+            let forward_for_ever = [0, 0, first as u32, end.min(frames) as u32 - 1, 0, 0];
+            chunks.extend(chunk(b"smpl", &[words(&sampler), words(&forward_for_ever)].concat()));
+        }
+        let whole = 12 + chunks.len() as u64 + data.next_multiple_of(2);
+        [b"RIFF", &words(&[whole as u32])[..], b"WAVE", &chunks, b"data", &words(&[data as u32])].concat()
+    }
+
+    /// The pad byte that follows an odd number of bytes.
+    pub fn trailer(self, frames: u64) -> &'static [u8] {
+        &[0][..(frames * self.frame_bytes() % 2) as usize]
+    }
+
+    /// Replaces `bytes` with the samples' encoding.
+    pub fn encode(self, samples: &[f32], bytes: &mut Vec<u8>) {
+        bytes.resize(samples.len() * self.frame_bytes() as usize, 0);
+        match self.format {
+            // Adding 1.5 × 2²³ leaves the rounded value in the low bits, and unlike `round` it vectorises.
+            SampleFormat::S16 => self.fill(samples, bytes, |sample| {
+                (((sample * 32_768.0).clamp(-32_768.0, 32_767.0) + 12_582_912.0).to_bits() as u16)
+                    .to_le_bytes()
+            }),
+            SampleFormat::S24 => self.fill(samples, bytes, |sample| {
+                let [low, middle, high, _] =
+                    ((sample * 8_388_608.0).round().clamp(-8_388_608.0, 8_388_607.0) as i32).to_le_bytes();
+                [low, middle, high]
+            }),
+            SampleFormat::F32 => self.fill(samples, bytes, f32::to_le_bytes),
+        }
+    }
+
+    fn fill<const N: usize>(self, samples: &[f32], bytes: &mut [u8], encode: impl Fn(f32) -> [u8; N]) {
+        let slots = bytes.as_chunks_mut::<N>().0;
+        if self.channels == 1 {
+            slots.iter_mut().zip(samples).for_each(|(slot, sample)| *slot = encode(*sample));
+        } else {
+            slots
+                .chunks_mut(self.channels.into())
+                .zip(samples)
+                .for_each(|(frame, sample)| frame.fill(encode(*sample)));
+        }
+    }
+}

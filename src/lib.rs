@@ -1,0 +1,25 @@
+//! Chipgrid is a live-coded chiptune and visual grid sequencer.
+//!
+//! As a library it reads a [`Song`] and plays it with an [`Engine`], for a game or another host.
+
+mod apu;
+mod cli;
+mod command;
+mod engine;
+mod error;
+mod eval;
+mod export;
+mod files;
+mod grid;
+mod live;
+mod screen;
+mod song;
+mod sound;
+mod tilemap;
+mod time;
+mod view;
+
+pub use cli::main;
+pub use engine::Engine;
+pub use error::Error;
+pub use song::Song;

@@ -1,0 +1,5 @@
+#[derive(clap::Args)]
+pub struct Rig {}
+pub fn list_devices() -> String {
+    String::new()
+}

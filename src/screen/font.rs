@@ -1,0 +1,27 @@
+//! The screen's 8 × 8 letters: the `font8x8` crate, and the few that French and music need beyond it.
+
+use font8x8::{BASIC_FONTS, BLOCK_FONTS, BOX_FONTS, GREEK_FONTS, HIRAGANA_FONTS, LATIN_FONTS, UnicodeFonts};
+
+/// Rows from the top; bit 0 is the leftmost pixel.
+pub fn glyph(letter: char) -> [u8; 8] {
+    match letter {
+        'œ' => [0x00, 0x00, 0x76, 0xDB, 0xFB, 0x1B, 0x76, 0x00],
+        'Œ' => [0x7E, 0x1B, 0x1B, 0x7B, 0x1B, 0x1B, 0x7E, 0x00],
+        'Ÿ' => [0x33, 0x00, 0x33, 0x33, 0x1E, 0x0C, 0x1E, 0x00],
+        '€' => [0x3C, 0x66, 0x1F, 0x06, 0x1F, 0x66, 0x3C, 0x00],
+        '♪' => [0x18, 0x38, 0x68, 0x48, 0x0E, 0x0F, 0x06, 0x00],
+        '→' => [0x00, 0x10, 0x30, 0x7F, 0x30, 0x10, 0x00, 0x00],
+        '♥' => [0x36, 0x7F, 0x7F, 0x7F, 0x3E, 0x1C, 0x08, 0x00],
+        '…' => [0x00, 0x00, 0x00, 0x00, 0x00, 0xDB, 0xDB, 0x00],
+        // A dot in the grid is a space, so these stand in for a full stop and a quotation mark.
+        '·' => glyph('.'),
+        '“' | '”' => glyph('"'),
+        '‘' | '’' => glyph('\''),
+        '–' | '—' => glyph('-'),
+        '♯' => glyph('#'),
+        _ => (BASIC_FONTS.get(letter).or_else(|| LATIN_FONTS.get(letter)))
+            .or_else(|| GREEK_FONTS.get(letter).or_else(|| HIRAGANA_FONTS.get(letter)))
+            .or_else(|| BLOCK_FONTS.get(letter).or_else(|| BOX_FONTS.get(letter)))
+            .unwrap_or([0x7F, 0x41, 0x41, 0x41, 0x41, 0x41, 0x7F, 0x00]),
+    }
+}

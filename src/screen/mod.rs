@@ -1,0 +1,98 @@
+//! The 160 × 120 screen: three layers of colour numbers over a background.
+
+pub mod font;
+pub mod palette;
+mod shapes;
+mod sprite;
+
+pub use shapes::Brush;
+pub use sprite::{INK, SPRITE_SIDE, Sprite};
+
+use palette::{COLOURS, PALETTES};
+use serde::{Deserialize, Serialize};
+
+pub const WIDTH: usize = 160;
+pub const HEIGHT: usize = 120;
+/// Positions count in blocks of this many pixels.
+pub const BLOCK: i32 = 5;
+pub const COLUMNS: i32 = WIDTH as i32 / BLOCK;
+pub const ROWS: i32 = HEIGHT as i32 / BLOCK;
+pub const LAYERS: usize = 3;
+/// A layer's pixel that shows what is behind it.
+pub const CLEAR: u8 = 0xFF;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Screen {
+    layers: [Vec<u8>; LAYERS],
+    pub palette: u8,
+    pub background: u8,
+    /// How far each layer's dissolving has gone, in sixteenths.
+    dissolved: [u8; LAYERS],
+}
+
+/// The screen as it is seen. Each pixel is 16 × its palette + its colour number, an index into [`colour_table`].
+#[derive(Clone, PartialEq)]
+pub struct Picture(pub Vec<u8>);
+
+/// Every colour of every palette, as 0xRRGGBB.
+pub fn colour_table() -> [u32; PALETTES.len() * COLOURS] {
+    std::array::from_fn(|index| PALETTES[index / COLOURS].colours[index % COLOURS])
+}
+
+impl Picture {
+    pub fn colours(&self) -> impl Iterator<Item = u32> + '_ {
+        let table = colour_table();
+        self.0.iter().map(move |&pixel| table[usize::from(pixel)])
+    }
+}
+
+impl Screen {
+    pub fn new() -> Self {
+        Self {
+            layers: std::array::from_fn(|_| vec![CLEAR; WIDTH * HEIGHT]),
+            palette: 0,
+            background: 0,
+            dissolved: [0; LAYERS],
+        }
+    }
+
+    pub fn picture(&self) -> Picture {
+        let [back, middle, front] = &self.layers;
+        let first = self.palette % PALETTES.len() as u8 * COLOURS as u8;
+        let over = |top: u8, under: u8| if top == CLEAR { under } else { top };
+        let seen =
+            |((&back, &middle), &front)| first + over(front, over(middle, over(back, self.background))) % 16;
+        Picture(back.iter().zip(middle).zip(front).map(seen).collect())
+    }
+
+    pub fn layer(&mut self, layer: usize) -> &mut [u8] {
+        &mut self.layers[layer % LAYERS]
+    }
+
+    /// Paints on a layer in a colour, which may be `CLEAR`.
+    pub fn brush(&mut self, layer: usize, colour: u8) -> Brush<'_> {
+        Brush { pixels: self.layer(layer), colour }
+    }
+
+    /// Moves a layer right and down, wrapping.
+    pub fn scroll(&mut self, layer: usize, right: i32, down: i32) {
+        let pixels = self.layer(layer);
+        pixels.rotate_right(down.rem_euclid(HEIGHT as i32) as usize * WIDTH);
+        pixels.chunks_mut(WIDTH).for_each(|row| row.rotate_right(right.rem_euclid(WIDTH as i32) as usize));
+    }
+
+    /// Clears `amount` pixels in every 16, evenly. The next call takes the ones after, so a layer is gone
+    /// after 16 / amount calls.
+    pub fn dissolve(&mut self, layer: usize, amount: u8) {
+        let turn = self.dissolved[layer % LAYERS];
+        self.dissolved[layer % LAYERS] = turn.wrapping_add(amount);
+        const ORDER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
+        for (y, row) in self.layer(layer).chunks_mut(WIDTH).enumerate() {
+            let masks =
+                ORDER[y % 4].map(|rank| if (rank + 16 - turn % 16) % 16 < amount { CLEAR } else { 0 });
+            for four in row.as_chunks_mut::<4>().0 {
+                four.iter_mut().zip(masks).for_each(|(pixel, mask)| *pixel |= mask);
+            }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! From a song's source to a song, with every value checked.
+
+use super::arrangement::{Action, Arrangement, Condition, Zone};
+use super::schema::{self, FORMAT, Number, Slots, SongFile, Texts};
+use super::source::{Files, Form, Home, Library, Source};
+use super::{SEEDS, Song};
+use crate::apu::Chip;
+use crate::command::Timed;
+use crate::error::{Error, Result, excerpt, line_and_column};
+use crate::eval::Dialect;
+use crate::grid::{Grid, cell};
+use crate::screen::{COLUMNS, ROWS};
+use crate::time::{BPM, Decimal, MOST_BARS, Meter, SWING, Tempo};
+use std::ops::RangeInclusive;
+use toml::Spanned;
+
+const DEFAULT_BARS: u32 = 16;
+const GAIN: RangeInclusive<f64> = -60.0..=24.0;
+const MOST_WARNINGS: usize = 100;
+
+pub(super) struct Reader<'a> {
+    text: &'a str,
+    pub library: Library<'a>,
+    warnings: Vec<Error>,
+}
+
+impl Reader<'_> {
+    pub fn fault<T>(&self, at: &Spanned<T>, cause: impl std::fmt::Display) -> Error {
+        Error::new(cause).at_offset(self.text, at.span().start)
+    }
+
+    pub fn warn<T>(&mut self, at: &Spanned<T>, cause: impl std::fmt::Display) {
+        if self.warnings.len() < MOST_WARNINGS {
+            self.warnings.push(self.fault(at, cause));
+        }
+    }
+
+    fn decimal(&self, key: &str, number: &Number, range: RangeInclusive<f64>) -> Result<Option<f64>> {
+        match number {
+            Some(number) if !range.contains(number.get_ref()) => {
+                let written = excerpt(&self.text[number.span()]);
+                Err(self.fault(
+                    number,
+                    format!("`{key}` is {written}, outside {} to {}", range.start(), range.end()),
+                ))
+            }
+            _ => Ok(number.as_ref().map(|number| *number.get_ref())),
+        }
+    }
+
+    pub fn whole(&self, key: &str, number: &Number, range: RangeInclusive<u32>) -> Result<Option<u32>> {
+        let value = self.decimal(key, number, f64::from(*range.start())..=f64::from(*range.end()))?;
+        match number {
+            Some(number) if number.get_ref().fract() != 0.0 => {
+                Err(self.fault(number, format!("`{key}` must be a whole number")))
+            }
+            _ => Ok(value.map(|value| value as u32)),
+        }
+    }
+
+    /// A table's entries in the file's order, each with its name's value.
+    pub fn slots<'t, T>(&self, table: &'t Slots<T>) -> Result<Vec<(u8, &'t Spanned<T>)>> {
+        let mut entries: Vec<_> = table.iter().collect();
+        entries.sort_by_key(|(key, _)| key.span().start);
+        let mut slots: Vec<(u8, _)> = Vec::new();
+        for (key, value) in entries {
+            let name = excerpt(key.get_ref());
+            let Some(slot) = cell::name(key.get_ref()) else {
+                let cause =
+                    format!("`{name}` is not a name from 0 to z; a setting goes above the first table");
+                return Err(self.fault(key, cause));
+            };
+            if slots.iter().any(|(taken, _)| *taken == slot) {
+                return Err(
+                    self.fault(key, format!("`{name}` is given twice: capitals and lowercase are one name"))
+                );
+            }
+            slots.push((slot, value));
+        }
+        Ok(slots)
+    }
+
+    fn action(&mut self, when: &Option<Spanned<Texts>>, commands: &Spanned<Texts>) -> Result<Action> {
+        let mut action = Action { when: Vec::new(), commands: Vec::new() };
+        if let Some(when) = when {
+            let conditions =
+                when.get_ref().as_slice().iter().map(|text| Condition::parse(text)).collect::<Option<_>>();
+            let cause = "`when` is a variable such as \"k\", a test such as \"r=2\", or a list of those";
+            action.when = conditions.ok_or_else(|| self.fault(when, cause))?;
+        }
+        for text in commands.get_ref().as_slice() {
+            match Timed::parse(text) {
+                Ok(command) => action.commands.push(command),
+                Err(error) => self.warn(commands, error),
+            }
+        }
+        Ok(action)
+    }
+
+    fn arrangement(&mut self, file: &SongFile) -> Result<Arrangement> {
+        let mut arrangement = Arrangement::default();
+        for (name, row) in self.slots(&file.schedule)? {
+            let cells: Vec<char> =
+                row.get_ref().chars().filter(|c| !c.is_whitespace() && !c.is_control()).collect();
+            if cells.len() > MOST_BARS as usize {
+                return Err(self.fault(row, format!("this row is longer than the limit of {MOST_BARS} bars")));
+            }
+            arrangement.schedule.push((name, cells));
+        }
+        for cue in &file.cues {
+            let bar = self.whole("bar", &Some(cue.bar.clone()), 1..=MOST_BARS)?.unwrap_or(1);
+            arrangement.cues.entry(bar.into()).or_default().push(self.action(&cue.when, &cue.commands)?);
+        }
+        for zone in &file.zones {
+            let wholes: Vec<i32> = zone
+                .area
+                .get_ref()
+                .iter()
+                .map(|n| if n.fract() == 0.0 { n.min(99.0) as i32 } else { -1 })
+                .collect();
+            let area = match wholes[..] {
+                [x @ 0..99, y @ 0..99, width @ 1..99, height @ 1..99]
+                    if x + width <= COLUMNS && y + height <= ROWS =>
+                {
+                    [x, y, width, height]
+                }
+                _ => {
+                    let cause =
+                        format!("`area` is [x, y, width, height] in whole blocks, within {COLUMNS} × {ROWS}");
+                    return Err(self.fault(&zone.area, cause));
+                }
+            };
+            arrangement.zones.push(Zone { area, action: self.action(&zone.when, &zone.commands)? });
+        }
+        Ok(arrangement)
+    }
+
+    /// The grid, and the line of the file on which its first row stands.
+    fn grid(&self, form: Form, file: &SongFile) -> Result<(Grid, usize)> {
+        match (&file.grid, form) {
+            (Some(grid), _) => {
+                // TOML drops a line end that comes straight after the opening quotes.
+                let opens_with_newline =
+                    self.text.get(grid.span().start + 3..).is_some_and(|rest| rest.starts_with('\n'));
+                Grid::parse(
+                    grid.get_ref(),
+                    line_and_column(self.text, grid.span().start).0 + usize::from(opens_with_newline),
+                )
+            }
+            (None, Form::Toml) => Err(Error::new("`grid` is missing; a song needs grid = '''…'''").at(1, 1)),
+            (None, _) => Grid::parse(self.text, 1),
+        }
+    }
+}
+
+pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
+    let file = match source.form {
+        Form::Toml => schema::parse(&source.text)?,
+        Form::Rows => SongFile::default(),
+        Form::Orca => SongFile { dialect: Dialect::Orca, ..SongFile::default() },
+    };
+    let library = Library { home, known: source.files.clone(), used: Files::new() };
+    let mut reader = Reader { text: &source.text, library, warnings: Vec::new() };
+    reader.whole("format", &file.format, 1..=FORMAT as u32)?;
+    let tempo = Tempo {
+        bpm: Decimal::clamped(reader.decimal("bpm", &file.bpm, BPM)?.unwrap_or(120.0), BPM),
+        swing: Decimal::clamped(reader.decimal("swing", &file.swing, SWING)?.unwrap_or(50.0), SWING),
+    };
+    let meter = Meter {
+        ticks_per_beat: reader.whole("ticks_per_beat", &file.ticks_per_beat, 1..=64)?.unwrap_or(4).into(),
+        beats_per_bar: reader.whole("beats_per_bar", &file.beats_per_bar, 1..=64)?.unwrap_or(4).into(),
+    };
+    let arrangement = reader.arrangement(&file)?;
+    let scheduled =
+        arrangement.schedule.iter().map(|(_, row)| row.len() as u32).max().filter(|bars| *bars > 0);
+    let stated_bars = reader.whole("bars", &file.bars, 1..=MOST_BARS)?.or(scheduled);
+    let bars = stated_bars.unwrap_or(DEFAULT_BARS);
+    let loop_bar = reader.whole("loop", &file.loop_bar, 1..=bars)?;
+    for cue in
+        file.cues.iter().filter(|cue| *cue.bar.get_ref() > f64::from(bars + u32::from(loop_bar.is_none())))
+    {
+        reader.warn(&cue.bar, format!("this cue comes after the song's last bar, {bars}"));
+    }
+    let (written, first_line) = reader.grid(source.form, &file)?;
+    let chip = file.chip.unwrap_or(if file.dialect == Dialect::Orca { Chip::Vrc6 } else { Chip::Nes });
+    Ok(Song {
+        tempo,
+        meter,
+        bars,
+        states_its_length: stated_bars.is_some(),
+        ticks: meter.start_of(bars + 1),
+        loop_tick: loop_bar.map(|bar| meter.start_of(bar)),
+        seed: reader.whole("seed", &file.seed, SEEDS)?.unwrap_or(0).into(),
+        gain: reader.decimal("gain", &file.gain, GAIN)?.unwrap_or(0.0),
+        filter: file.filter,
+        dialect: file.dialect,
+        grid: written.grown_to(file.dialect.smallest_grid()),
+        written_size: written.size(),
+        first_line,
+        kit: reader.kit(&file, chip)?,
+        art: reader.art(&file)?,
+        routes: reader.routes(&file, chip)?,
+        arrangement,
+        title: file.title,
+        author: file.author,
+        file_warnings: reader.warnings,
+        source: Source { files: reader.library.used, ..source.clone() },
+    })
+}

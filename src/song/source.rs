@@ -1,0 +1,108 @@
+//! A song as it was written, with the bytes of every file that it names. That is all a take needs to keep.
+
+use super::bundled;
+use crate::error::{Error, Result, bail};
+use crate::files::{self, MEGABYTE};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub const LARGEST_SONG: u64 = 4 * MEGABYTE;
+const MOST_ASSET_BYTES: u64 = 64 * MEGABYTE;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Form {
+    Toml,
+    Rows,
+    Orca,
+}
+
+impl Form {
+    pub fn of(path: &Path) -> Option<Self> {
+        match files::ending(path).as_str() {
+            "toml" => Some(Self::Toml),
+            "txt" | "grid" => Some(Self::Rows),
+            "orca" => Some(Self::Orca),
+            _ => None,
+        }
+    }
+}
+
+pub type Files = BTreeMap<String, Arc<Vec<u8>>>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    /// What messages call it.
+    pub name: String,
+    pub form: Form,
+    pub text: String,
+    /// By their paths from the song's folder.
+    #[serde(skip)]
+    pub files: Files,
+}
+
+/// Where to look for the files that a source does not have yet.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Home {
+    Folder(PathBuf),
+    Bundled(&'static Path),
+    Nowhere,
+}
+
+impl Source {
+    pub fn new(name: &str, form: Form, text: String) -> Self {
+        Self { name: name.into(), form, text, files: Files::new() }
+    }
+
+    /// Reads a file, or else the bundled song of that name.
+    pub fn open(path: &Path) -> Result<(Self, Home)> {
+        let name = path.display().to_string();
+        if let Some(song) = bundled::find(path).filter(|_| !path.is_file()) {
+            let text = files::decode(bundled::read(song).unwrap_or_default());
+            return Ok((Self::new(&name, Form::Toml, text), Home::Bundled(song.parent().unwrap_or(song))));
+        }
+        let text = files::decode(&files::read(path, LARGEST_SONG)?);
+        // Some editors add ".txt" to any name.
+        let has_grid_key = text.lines().any(|line| line.replace(' ', "").starts_with("grid='''"));
+        let form = match Form::of(path) {
+            Some(Form::Rows) | None if has_grid_key => Form::Toml,
+            Some(form) => form,
+            None => return Err(Error::new("a song's name ends in .toml, .txt, .grid or .orca").in_file(name)),
+        };
+        Ok((Self::new(&name, form, text), Home::Folder(files::folder_of(path).into())))
+    }
+}
+
+/// Fetches a song's files, and keeps those that it used.
+pub(super) struct Library<'a> {
+    pub home: &'a Home,
+    pub known: Files,
+    pub used: Files,
+}
+
+impl Library<'_> {
+    pub fn fetch(&mut self, path: &Path, limit: u64) -> Result<Vec<u8>> {
+        let key = path.to_string_lossy().replace('\\', "/");
+        let missing = || Error::new("it is not among the song's files").in_file(&key);
+        let bytes = match (self.used.get(&key).or(self.known.get(&key)), self.home) {
+            (Some(bytes), _) => bytes.clone(),
+            // On Windows this would be a share on another machine.
+            _ if key.starts_with("//") => bail!("{key}: a song cannot name a network path"),
+            (None, Home::Folder(folder)) => Arc::new(files::read(&folder.join(&key), limit)?),
+            (None, Home::Bundled(folder)) => {
+                Arc::new(bundled::read(&folder.join(&key)).ok_or_else(missing)?.to_vec())
+            }
+            (None, Home::Nowhere) => return Err(missing()),
+        };
+        self.used.insert(key, bytes.clone());
+        if self.used.values().map(|file| file.len() as u64).sum::<u64>() > MOST_ASSET_BYTES {
+            bail!(
+                "the song's files are together larger than the limit of {} MB",
+                MOST_ASSET_BYTES / MEGABYTE
+            );
+        }
+        Ok(bytes.to_vec())
+    }
+}

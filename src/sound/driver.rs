@@ -1,0 +1,180 @@
+//! The sound driver: it keeps each voice's note, and tells the chip about it when something changes.
+
+use super::Kit;
+use super::note::{Effect, Note, Owner};
+use super::player::{Player, Sounding, Span};
+use super::registers::Registers;
+use crate::apu::{Chip, Voice, Write};
+use crate::time::Cycle;
+use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Driver {
+    players: [Player; Voice::COUNT],
+    /// When each voice's tone may next change.
+    due: [Option<Cycle>; Voice::COUNT],
+    muted: [bool; Voice::COUNT],
+    soloed: [bool; Voice::COUNT],
+    notes_started: u64,
+    tick: Span,
+    registers: Registers,
+}
+
+impl Driver {
+    pub fn new(chip: Chip) -> Self {
+        let (due, muted, soloed, tick, registers) = Default::default();
+        let players = std::array::from_fn(|_| Player::new());
+        let mut driver = Self { players, due, muted, soloed, notes_started: 0, tick, registers };
+        driver.registers.reset(0, chip == Chip::Vrc6);
+        driver
+    }
+
+    pub fn start(&mut self, voice: Voice, note: Note, now: Cycle) {
+        self.notes_started += 1;
+        self.players[voice.index()].start(note, self.notes_started, now);
+        self.due[voice.index()] = Some(now);
+    }
+
+    pub fn release(&mut self, voice: Voice, now: Cycle) {
+        self.players[voice.index()].release(now);
+        self.due[voice.index()] = Some(now);
+    }
+
+    pub fn release_where(&mut self, now: Cycle, ends: impl Fn(Voice, &Note) -> bool) {
+        for voice in Voice::ALL {
+            if self.held(voice).is_some_and(|held| ends(voice, &held.note)) {
+                self.release(voice, now);
+            }
+        }
+    }
+
+    /// Stops every note dead, releases too.
+    pub fn cut(&mut self, now: Cycle) {
+        self.players.iter_mut().for_each(|player| player.sounding = None);
+        self.touch_all(now);
+    }
+
+    /// Back to the state at the start of a song. Mutes and solos belong to the performer, and stay.
+    pub fn restart(&mut self, now: Cycle) {
+        self.players.fill(Player::new());
+        self.touch_all(now);
+    }
+
+    /// Takes over the notes of a driver whose clock is `behind` this one's.
+    pub fn adopt(&mut self, other: &Self, behind: Cycle, now: Cycle) {
+        self.players = other.players.clone();
+        for player in &mut self.players {
+            player.shift_time(behind);
+            self.notes_started += 1;
+            player.sounding.iter_mut().for_each(|sounding| sounding.serial = self.notes_started);
+        }
+        self.touch_all(now);
+    }
+
+    /// Writes every register afresh, for a stream that must be playable from here.
+    pub fn restate(&mut self, chip: Chip, now: Cycle) {
+        self.registers.reset(now, chip == Chip::Vrc6);
+        self.touch_all(now);
+    }
+
+    fn touch_all(&mut self, now: Cycle) {
+        self.due = [Some(now); Voice::COUNT];
+    }
+
+    /// The voice's note, unless it has ended.
+    pub fn held(&self, voice: Voice) -> Option<&Sounding> {
+        self.players[voice.index()].held()
+    }
+
+    pub fn held_mut(&mut self, voice: Voice) -> Option<&mut Note> {
+        self.players[voice.index()].sounding.as_mut().map(|sounding| &mut sounding.note)
+    }
+
+    /// The voice's note, its release included.
+    pub fn sounding(&self, voice: Voice) -> Option<&Sounding> {
+        self.players[voice.index()].sounding.as_ref()
+    }
+
+    /// The voice on which `owner` still plays, else the first free one, else the first.
+    pub fn choose(&self, voices: &[Voice], chip: Chip, owner: Owner) -> Voice {
+        let mut usable = voices.iter().copied().filter(|voice| chip.has(*voice));
+        let own = usable.clone().filter_map(|voice| Some((self.held(voice)?, voice)));
+        let own = own.filter(|(held, _)| held.note.owner == owner).max_by_key(|(held, _)| held.serial);
+        own.map(|(_, voice)| voice).or(usable.find(|voice| self.held(*voice).is_none())).unwrap_or(voices[0])
+    }
+
+    pub fn set_volume(&mut self, voice: Voice, volume: u8) {
+        self.players[voice.index()].volume = volume;
+    }
+
+    pub fn set_effect(&mut self, voice: Voice, effect: Effect, amount: u8) {
+        self.players[voice.index()].effects.set(effect, amount);
+    }
+
+    pub fn loudness(&self, voice: Voice, kit: &Kit, now: Cycle) -> u8 {
+        if self.audible(voice) { self.players[voice.index()].loudness(voice, kit, now) } else { 0 }
+    }
+
+    pub fn toggle_mute(&mut self, voice: Voice, now: Cycle) {
+        self.muted[voice.index()] ^= true;
+        self.touch_all(now);
+    }
+
+    pub fn toggle_solo(&mut self, voice: Voice, now: Cycle) {
+        self.soloed[voice.index()] ^= true;
+        self.touch_all(now);
+    }
+
+    pub fn clear_mutes(&mut self) {
+        (self.muted, self.soloed) = Default::default();
+    }
+
+    pub fn is_soloed(&self, voice: Voice) -> bool {
+        self.soloed[voice.index()]
+    }
+
+    pub fn audible(&self, voice: Voice) -> bool {
+        if self.soloed.contains(&true) { self.is_soloed(voice) } else { !self.muted[voice.index()] }
+    }
+
+    /// Ends the notes whose length has run out. Effects last only while their operator runs, so they end too.
+    pub fn begin_tick(&mut self, now: Cycle) {
+        for (player, due) in self.players.iter_mut().zip(&mut self.due) {
+            player.effects = Default::default();
+            let Some(sounding) = &mut player.sounding else { continue };
+            *due = Some(now);
+            if let Some(ticks) = &mut sounding.note.ticks {
+                *ticks = ticks.saturating_sub(1);
+                if *ticks == 0 {
+                    player.release(now);
+                }
+            }
+        }
+    }
+
+    pub fn set_tick_span(&mut self, start: Cycle, length: Cycle) {
+        self.tick = Span { start, length };
+    }
+
+    pub fn next_due(&self) -> Option<Cycle> {
+        self.due.iter().flatten().min().copied()
+    }
+
+    /// Writes the registers of every voice that is due.
+    pub fn update(&mut self, kit: &Kit, now: Cycle) {
+        for voice in Voice::ALL {
+            if self.due[voice.index()].is_some_and(|due| due <= now) {
+                let next = self.players[voice.index()].update(voice, kit, self.tick, now);
+                self.due[voice.index()] = next.map(|(_, wait)| now + wait);
+                let tone = next.map(|(tone, _)| tone).filter(|_| self.audible(voice) && kit.chip.has(voice));
+                self.registers.play(voice, tone, kit, now);
+            }
+        }
+    }
+
+    /// The writes not yet taken, in order of time.
+    pub fn writes(&mut self) -> &mut VecDeque<Write> {
+        &mut self.registers.writes
+    }
+}

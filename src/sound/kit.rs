@@ -1,0 +1,45 @@
+//! All that a song gives the driver: its chip, instruments and samples.
+
+use super::{Instrument, Sample, drums};
+use crate::apu::{Banks, Chip};
+use crate::grid::cell::VALUES;
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub struct Kit {
+    pub chip: Chip,
+    /// Notes below the chip's range are raised, as the timers are not widened.
+    pub hardware: bool,
+    pub instruments: Vec<Option<Instrument>>,
+    pub samples: Vec<Option<Sample>>,
+}
+
+impl Kit {
+    pub fn built_in() -> Self {
+        Self {
+            chip: Chip::default(),
+            hardware: false,
+            instruments: (0..VALUES).map(Instrument::built_in).collect(),
+            samples: (0..VALUES).map(|slot| drums::BUILT_IN.get(slot).cloned()).collect(),
+        }
+    }
+
+    pub fn instrument(&self, slot: u8) -> Option<&Instrument> {
+        self.instruments.get(usize::from(slot))?.as_ref()
+    }
+
+    /// An undefined instrument plays as instrument 0, so that a slip of the finger on stage is not silence.
+    pub fn playable(&self, slot: u8) -> &Instrument {
+        self.instrument(slot).or(self.instrument(0)).expect("instrument 0 can be replaced but not removed")
+    }
+
+    pub fn sample(&self, slot: u8) -> Option<&Sample> {
+        self.samples.get(usize::from(slot))?.as_ref()
+    }
+
+    pub fn banks(&self) -> Banks {
+        let bytes =
+            |sample: &Option<Sample>| sample.as_ref().map(|sample| sample.bytes.clone()).unwrap_or_default();
+        Arc::new(self.samples.iter().map(bytes).collect())
+    }
+}

@@ -1,0 +1,92 @@
+//! What is asked of a voice: a note, and the effects on it.
+
+use crate::grid::Place;
+use serde::{Deserialize, Serialize};
+
+pub const CHORDS: [(&str, &[i16]); 8] = [
+    ("octave", &[0, 12]),
+    ("fifth", &[0, 7, 12]),
+    ("major", &[0, 4, 7]),
+    ("minor", &[0, 3, 7]),
+    ("sus4", &[0, 5, 7]),
+    ("major 7", &[0, 4, 7, 11]),
+    ("minor 7", &[0, 3, 7, 10]),
+    ("diminished", &[0, 3, 6]),
+];
+
+pub const FULL_VOLUME: u8 = 15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Owner {
+    Operator(Place),
+    /// A key of a MIDI keyboard, or the instrument panel.
+    Key(u8),
+    /// An Orca channel.
+    Channel(u8),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub owner: Owner,
+    pub part: Option<u8>,
+    /// For the sample voice, the sample.
+    pub instrument: u8,
+    /// Semitones above C0; the divider's number for noise; the rate for a sample.
+    pub pitch: i16,
+    /// Semitones above the pitch, played in turn. Empty for a single note.
+    pub chord: Vec<i16>,
+    /// For noise, the mode.
+    pub duty: Option<u8>,
+    pub volume: u8,
+    /// None holds.
+    pub ticks: Option<u32>,
+}
+
+impl Note {
+    pub fn new(owner: Owner, instrument: u8, pitch: i32) -> Self {
+        let (part, chord, duty) = Default::default();
+        Self { owner, part, instrument, pitch: pitch as i16, chord, duty, volume: FULL_VOLUME, ticks: None }
+    }
+
+    /// Every pitch of the chord.
+    pub fn pitches(&self) -> impl Iterator<Item = i32> + '_ {
+        let offsets = if self.chord.is_empty() { &[0] } else { self.chord.as_slice() };
+        offsets.iter().map(|offset| i32::from(self.pitch) + i32::from(*offset))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    Vibrato,
+    Tremolo,
+    Slide,
+    Detune,
+    Retrigger,
+}
+
+impl Effect {
+    pub const ALL: [Self; 5] = [Self::Vibrato, Self::Tremolo, Self::Slide, Self::Detune, Self::Retrigger];
+
+    pub fn name(self) -> &'static str {
+        ["vibrato", "tremolo", "slide", "detune", "retrigger"][self as usize]
+    }
+
+    /// An effect is named by its first letter.
+    pub fn named(cell: char) -> Option<Self> {
+        Self::ALL.into_iter().find(|effect| effect.name().starts_with(cell.to_ascii_lowercase()))
+    }
+}
+
+/// Each effect's amount.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Effects([u8; 5]);
+
+impl Effects {
+    pub fn amount(self, effect: Effect) -> u8 {
+        self.0[effect as usize]
+    }
+
+    pub fn set(&mut self, effect: Effect, amount: u8) {
+        self.0[effect as usize] = amount;
+    }
+}

@@ -1,0 +1,123 @@
+//! Painting the grid, each cell in the colours of its role.
+
+use super::{Area, Canvas, Font, Theme};
+use crate::eval::{Operator, Role, Survey};
+use crate::grid::Place;
+use crate::grid::cell::EMPTY;
+
+const RULER_EVERY: usize = 8;
+
+/// Where the grid's cells fall on a canvas.
+#[derive(Clone, Copy)]
+pub struct Lattice {
+    pub area: Area,
+    pub font: &'static Font,
+    /// The cell at the top left.
+    pub first: Place,
+}
+
+impl Lattice {
+    /// A little wider than the font, so that columns read as easily as rows.
+    pub fn cell_size(font: &Font) -> (usize, usize) {
+        (font.width + font.width / 4 + font.width / 4 % 2, font.height)
+    }
+
+    /// How many columns and rows show.
+    pub fn span(&self) -> (usize, usize) {
+        let (width, height) = Self::cell_size(self.font);
+        (self.area.width / width, self.area.height / height)
+    }
+
+    pub fn cell(&self, place: Place) -> Option<Area> {
+        let ((width, height), (columns, rows)) = (Self::cell_size(self.font), self.span());
+        let (x, y) = Area::new(self.first.x, self.first.y, columns, rows).locate((place.x, place.y))?;
+        Some(Area::new(self.area.x + x * width, self.area.y + y * height, width, height))
+    }
+
+    /// The nearest cell to a point.
+    pub fn place_at(&self, (x, y): (usize, usize)) -> Place {
+        let (width, height) = Self::cell_size(self.font);
+        Place::new(
+            self.first.x + x.saturating_sub(self.area.x) / width,
+            self.first.y + y.saturating_sub(self.area.y) / height,
+        )
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = Place> + use<> {
+        let ((columns, rows), first) = (self.span(), self.first);
+        (0..rows).flat_map(move |y| (0..columns).map(move |x| Place::new(first.x + x, first.y + y)))
+    }
+
+    pub fn paint_cell(
+        &self,
+        canvas: &mut Canvas,
+        place: Place,
+        character: char,
+        (ink, paper): (u32, Option<u32>),
+    ) {
+        let Some(cell) = self.cell(place) else { return };
+        if let Some(paper) = paper {
+            canvas.fill(cell, paper);
+        }
+        if character == EMPTY {
+            let side = (self.font.width / 4).max(1);
+            canvas.fill(
+                Area::new(cell.x + (cell.width - side) / 2, cell.y + (cell.height - side) / 2, side, side),
+                ink,
+            );
+        } else {
+            canvas.glyph(self.font, cell.x + (cell.width - self.font.width) / 2, cell.y, character, ink);
+        }
+    }
+
+    /// `fired` is in reading order.
+    pub fn paint(&self, canvas: &mut Canvas, survey: &Survey, fired: &[Place], theme: &Theme) {
+        for place in self.places().filter(|place| survey.grid().index(*place).is_some()) {
+            let flashes = survey.operator(place).is_some() && fired.binary_search(&place).is_ok();
+            let colours =
+                if flashes { (theme.background, Some(theme.flash)) } else { colours(survey, place, theme) };
+            self.paint_cell(canvas, place, shown(survey, place), colours);
+        }
+    }
+}
+
+/// Between the words of a comment, nothing is drawn.
+pub fn shown(survey: &Survey, place: Place) -> char {
+    match survey.grid().get(place) {
+        EMPTY if survey.role(place) == Role::Comment => ' ',
+        cell => cell,
+    }
+}
+
+pub fn operator_colour(survey: &Survey, operator: &Operator, theme: &Theme) -> u32 {
+    let mut families = survey.dialect().families().iter();
+    match families
+        .find(|family| family.operators.iter().any(|other| other.glyph == operator.glyph))
+        .map(|family| family.name)
+    {
+        Some("Sound" | "Control" | "Output") => theme.sound,
+        Some("Picture") => theme.picture,
+        _ => theme.logic,
+    }
+}
+
+/// A cell's ink, and its paper if it has any.
+pub fn colours(survey: &Survey, place: Place, theme: &Theme) -> (u32, Option<u32>) {
+    let (role, is_empty) = (survey.role(place), survey.grid().get(place) == EMPTY);
+    let on_ruler = place.x.is_multiple_of(RULER_EVERY) && place.y.is_multiple_of(RULER_EVERY);
+    match role {
+        Role::Loose if is_empty => (if on_ruler { theme.ruler } else { theme.dot }, None),
+        Role::Loose => (theme.quiet, None),
+        Role::Comment => (theme.comment, None),
+        _ if survey.is_idle(place) => (theme.idle, (role == Role::Operator).then_some(theme.held)),
+        Role::Operator => match survey.operator(place) {
+            Some(operator) => (theme.background, Some(operator_colour(survey, operator, theme))),
+            None => (theme.logic, Some(theme.held)),
+        },
+        Role::Bang => (theme.bang, Some(theme.held)),
+        Role::Output => (theme.output, Some(theme.held)),
+        Role::Input | Role::Data if is_empty => (theme.ruler, Some(theme.held)),
+        Role::Input => (theme.input, Some(theme.held)),
+        Role::Data => (theme.data, Some(theme.held)),
+    }
+}

@@ -1,0 +1,11 @@
+//! Pixels for people: type, colours and the grid, shared by the editor and by video.
+
+mod canvas;
+pub mod cells;
+mod font;
+mod theme;
+
+pub use canvas::{Area, Canvas, wrap};
+pub use cells::Lattice;
+pub use font::{FONTS, Font};
+pub use theme::{Theme, ThemeName};
