@@ -136,3 +136,17 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn make_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|cause| Error::io("create", path, &cause))
 }
+
+/// The first of "stem-1.ending", "stem-2.ending" and so on that is free.
+pub fn unused_name(folder: &Path, stem: &str, ending: &str) -> PathBuf {
+    (1..)
+        .map(|number| folder.join(format!("{stem}-{number}.{ending}")))
+        .find(|path| !path.exists())
+        .unwrap_or_default()
+}
+
+/// FNV-1a, which unlike the standard library's hash will never change.
+pub fn checksum(text: &str) -> String {
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, mix))
+}

@@ -5,6 +5,7 @@
 mod apu;
 mod cli;
 mod command;
+mod editor;
 mod engine;
 mod error;
 mod eval;

@@ -1,7 +1,64 @@
-use super::*;
-pub fn edit(_: &Arguments) -> Outcome {
-    Err(Failure::Reported)
+//! `chipgrid` and `chipgrid play`.
+
+use super::arguments::{Arguments, LiveOptions, Play};
+use super::{Failure, Outcome, interruption, open_performance, say, warn};
+use crate::editor::Document;
+use crate::engine::Performance;
+use crate::error::{Error, Result, printable};
+use crate::files;
+use crate::live::{self, Config, Notice, Opening, Programme};
+use crate::song::bundled;
+use std::path::PathBuf;
+
+fn tell(notice: Notice) {
+    match notice {
+        Notice::Info(text) => say(printable(&text)),
+        Notice::Problem(text) => warn(&Error::new(text)),
+        Notice::KeyDown(_) | Notice::Learnt(..) => {}
+    }
 }
-pub fn play(_: &arguments::Play) -> Outcome {
-    Err(Failure::Reported)
+
+fn config(options: &LiveOptions) -> std::result::Result<Config, Failure> {
+    match options.record.iter().find(|path| !matches!(files::ending(path).as_str(), "take" | "wav")) {
+        Some(path) => Err(Failure::Usage(
+            Error::new("a recording's name ends in .take or .wav").in_file(path.display()),
+        )),
+        None => Ok(Config::load(&options.rig)?),
+    }
+}
+
+pub fn edit(arguments: &Arguments) -> Outcome {
+    let (config, is_bare) = (config(&arguments.live)?, arguments.songs.is_empty());
+    let paths = if is_bare { vec![PathBuf::from(bundled::DEMO)] } else { arguments.songs.clone() };
+    // In a set list, a name with no file is a slip rather than a new song.
+    for path in paths.iter().filter(|_| paths.len() > 1) {
+        crate::song::Source::open(path)?;
+    }
+    let documents = paths.iter().map(|path| Document::open(path)).collect::<Result<_>>()?;
+    let opening =
+        Opening { documents, is_bare, record: &arguments.live.record, projector: arguments.projector };
+    Ok(live::edit(opening, &config, &interruption(), tell)?)
+}
+
+pub fn play(arguments: &Play) -> Outcome {
+    let config = config(&arguments.live)?;
+    let paths = arguments.take.as_ref().map_or(arguments.songs.clone(), |take| vec![take.clone()]);
+    let mut performances: Vec<Performance> =
+        paths.iter().map(|path| open_performance(path, arguments.take.is_some())).collect::<Result<_>>()?;
+    if performances.len() > 1 && performances.iter().any(Performance::is_take) {
+        return Err(Failure::Usage(Error::new("a take is played alone, not in a set list")));
+    }
+    for performance in &mut performances {
+        performance.song.warnings().iter().for_each(warn);
+        arguments.seed.seed.inspect(|seed| performance.alter(|song| song.seed = (*seed).into()));
+    }
+    let first = performances.remove(0);
+    let length =
+        arguments.length.length(first.song.meter.ticks_per_bar()).or(first.is_take().then(|| first.whole()));
+    let programme = Programme::new(
+        performances.into_iter().map(|performance| performance.song).collect(),
+        length,
+        config.rig.follow,
+    );
+    Ok(live::play(first, programme, &config, &arguments.live.record, &interruption(), tell)?)
 }

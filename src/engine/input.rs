@@ -60,7 +60,7 @@ pub enum Follow {
     Continue,
     /// In sixteenth notes.
     Position(u16),
-    /// The leader's pulse number `count` since it started or continued fell on cycle `at`.
+    /// The leader's pulse number `count` since it started or gave a position fell on cycle `at`.
     Pulse {
         count: u64,
         at: Cycle,

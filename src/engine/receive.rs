@@ -17,9 +17,11 @@ impl Sequencer {
     pub fn apply(&mut self, input: Input) {
         self.revision += 1;
         match input {
-            Input::Edit(patch) => self.edit(&patch),
             Input::EditOnBar(patch) if self.state.playing => self.state.held_edits.push(patch),
-            Input::EditOnBar(patch) => self.edit(&patch),
+            Input::Edit(patch) | Input::EditOnBar(patch) => {
+                self.land_held_edits();
+                self.edit(&patch);
+            }
             Input::Command(timed) => self.command(timed),
             Input::Click { column, row } => self.click(column, row),
             Input::Fire(place) => self.on_stage(|machine, stage| machine.fire(place, stage)),
@@ -43,7 +45,11 @@ impl Sequencer {
         }
     }
 
-    pub(super) fn edit(&mut self, patch: &Patch) {
+    pub(super) fn land_held_edits(&mut self) {
+        std::mem::take(&mut self.state.held_edits).iter().for_each(|patch| self.edit(patch));
+    }
+
+    fn edit(&mut self, patch: &Patch) {
         let state = &mut self.state;
         let is_replaced = |owner: Place| {
             patch.cells().any(|(place, cell)| place == owner && cell != state.machine.grid().get(place))
@@ -92,7 +98,8 @@ impl Sequencer {
         let pitch = (i32::from(key) - MIDI_C0).clamp(0, HIGHEST_PITCH);
         let note = match voice {
             _ if velocity == 0 => {
-                return driver.release_where(now, |voice, note| note.owner == owner && voice != Voice::SAMPLE);
+                return driver
+                    .release_where(now, |voice, note| note.owner == owner && voice != Voice::SAMPLE);
             }
             Voice::SAMPLE => Note::new(owner, key % 12, 15),
             Voice::NOISE => Note::new(owner, instrument, 15 - pitch % 16),
@@ -105,17 +112,16 @@ impl Sequencer {
     fn follow(&mut self, message: Follow) {
         let (meter, now) = (self.song.meter, self.state.now);
         match message {
-            Follow::Start | Follow::Continue => {
-                if message == Follow::Start {
-                    let bpm = self.state.tempo.bpm;
-                    self.restart();
-                    self.state.tempo.bpm = bpm;
-                }
-                (self.state.playing, self.state.followed, self.state.next_tick) =
-                    (true, 0, Exact::from_cycle(now));
+            Follow::Start => {
+                let bpm = self.state.tempo.bpm;
+                self.restart();
+                (self.state.tempo.bpm, self.state.followed) = (bpm, 0);
+                self.follow(Follow::Continue);
             }
+            Follow::Continue => (self.state.playing, self.state.next_tick) = (true, Exact::from_cycle(now)),
             Follow::Position(sixteenths) => {
                 let t = u64::from(sixteenths) * meter.ticks_per_beat / 4;
+                self.state.followed = 0;
                 let looped = self.song.loop_tick.filter(|start| t > *start);
                 self.jump(looped.map_or(t, |start| start + (t - start) % (self.song.ticks - start)));
             }

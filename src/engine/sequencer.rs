@@ -45,7 +45,7 @@ pub struct State {
     /// The position of the next tick.
     pub t: u64,
     pub(super) played: u64,
-    /// Ticks since an outside clock started or continued.
+    /// Ticks since an outside clock started or gave a position.
     pub(super) followed: u64,
     /// The schedule and cues for this `t` have been applied, though a `stop` kept it from being played.
     pub(super) prepared: bool,
@@ -70,6 +70,7 @@ pub struct Sequencer {
     pub songs_started: u64,
     /// Tick lengths that have passed, playing or stopped.
     pub elapsed: u64,
+    pub ticks_scanned: u64,
     /// Counts the changes that a viewer could see.
     pub revision: u64,
     pub(super) operators_run: u64,
@@ -117,7 +118,7 @@ impl Sequencer {
 
     pub(super) fn resume(song: Arc<Song>, state: State, wants: Wants) -> Self {
         let (script, next_song, seeker, jumped, songs_started, elapsed, revision) = Default::default();
-        let (operators_run, tick_lengths, signals, warned, warnings) = Default::default();
+        let (ticks_scanned, operators_run, tick_lengths, signals, warned, warnings) = Default::default();
         Self {
             song,
             state,
@@ -129,6 +130,7 @@ impl Sequencer {
             jumped,
             songs_started,
             elapsed,
+            ticks_scanned,
             revision,
             operators_run,
             tick_lengths,
@@ -252,6 +254,7 @@ impl Sequencer {
         }
         (state.t, state.played, state.followed) = (state.t + 1, state.played + 1, state.followed + 1);
         state.prepared = false;
+        self.ticks_scanned += 1;
     }
 
     /// Lets operators act, then passes on what they signalled.

@@ -8,7 +8,6 @@ use crate::command::Timed;
 use crate::eval::Variables;
 use crate::grid::{Grid, Place};
 use crate::screen::Picture;
-use crate::song::Song;
 use crate::sound::{Note, tuning};
 use crate::time::{CPU_HZ, Cycle, Tempo};
 use std::sync::Arc;
@@ -24,8 +23,6 @@ pub struct VoiceView {
 pub struct Snapshot {
     pub now: Cycle,
     revision: u64,
-    pub song: Arc<Song>,
-    pub songs_started: u64,
     pub song_is_waiting: bool,
     pub grid: Arc<Grid>,
     pub picture: Arc<Picture>,
@@ -50,16 +47,16 @@ impl Sequencer {
             audible: state.driver.audible(voice),
             soloed: state.driver.is_soloed(voice),
         };
+        let mut fired = state.machine.fired.clone();
+        fired.sort_unstable();
         Snapshot {
             now: state.now,
             revision: self.revision,
-            song: self.song.clone(),
-            songs_started: self.songs_started,
             song_is_waiting: self.next_song.as_ref().is_some_and(|(change, _)| *change == Change::OnBar),
             grid: last.map_or_else(|| Arc::new(state.machine.grid().clone()), |last| last.grid.clone()),
             picture: last.map_or_else(|| Arc::new(state.screen.picture()), |last| last.picture.clone()),
             variables: state.machine.variables.clone(),
-            fired: state.machine.fired.clone(),
+            fired,
             t: state.t.saturating_sub(state.playing.into()),
             tempo: state.tempo,
             playing: state.playing,

@@ -4,7 +4,7 @@ use super::Engine;
 use super::input::{Change, Input};
 use super::performance::{Checkpoint, Performance};
 use crate::error::{Error, Result, bail, excerpt};
-use crate::files::{self, MEGABYTE};
+use crate::files::{self, MEGABYTE, checksum};
 use crate::song::{Files, Home, Song, Source};
 use crate::time::{CPU_HZ, Cycle};
 use base64::Engine as _;
@@ -71,20 +71,13 @@ fn line(at: Cycle, kind: &str, body: impl Serialize) -> String {
     format!("{at} {kind} {}\n", serde_json::to_string(&body).unwrap_or_default())
 }
 
-/// FNV-1a. The state is not checked field by field, so damage to it must be caught whole.
-fn checksum(text: &str) -> String {
-    let hash = text
-        .bytes()
-        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    format!("{hash:016x}")
-}
-
 impl Scribe {
     pub fn lines(&mut self, entry: Entry) -> String {
         match entry {
             Entry::Start(song, None) => format!("{FIRST_WORDS} {FORMAT}\n{}", self.song(0, None, &song)),
             Entry::Start(song, Some(Saved(checkpoint))) => {
-                // In base 64 no editor will normalise its text, which would break the checksum.
+                // The state is not checked field by field, so a checksum catches damage to it. In base 64, no
+                // text editor will normalise it.
                 let state = BASE64_STANDARD.encode(serde_json::to_vec(&checkpoint).unwrap_or_default());
                 let now = checkpoint.state.now;
                 let state = line(now, "state", json!({ "checksum": checksum(&state), "base64": state }));
@@ -129,8 +122,10 @@ pub fn read(text: &str) -> Result<Performance> {
             return Err(Error::new(cause).on_line(number));
         }
         _ => {
-            return Err(Error::new(format!("this is not a take, which starts with “{FIRST_WORDS} {FORMAT}”"))
-                .on_line(number));
+            return Err(Error::new(format!(
+                "this is not a take, which starts with “{FIRST_WORDS} {FORMAT}”"
+            ))
+            .on_line(number));
         }
     }
     let mut reader = Reader::default();

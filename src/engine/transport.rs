@@ -42,7 +42,7 @@ impl Sequencer {
         }
         let has_ended = self.state.t >= self.song.ticks;
         if self.is_on_bar() {
-            std::mem::take(&mut self.state.held_edits).iter().for_each(|patch| self.edit(patch));
+            self.land_held_edits();
             if let Some((_, song)) =
                 self.next_song.take_if(|(change, _)| *change == Change::OnBar || has_ended)
             {
@@ -101,6 +101,7 @@ impl Sequencer {
             Command::Stop => {
                 state.playing = false;
                 state.outbound.stop_clock(now);
+                self.land_held_edits();
                 self.cut_notes();
             }
             Command::Step => state.stepping = true,

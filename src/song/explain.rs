@@ -36,14 +36,19 @@ pub fn parts(survey: &Survey) -> Vec<PartLine> {
     parts
 }
 
-/// For each part and scheduled variable, what the schedule has left in it at each bar.
-pub fn timeline(song: &Song) -> Vec<(PartLine, Vec<char>)> {
-    let mut lines = parts(&song.survey());
+/// The parts, then the other variables that the schedule sets.
+pub fn timeline_rows(song: &Song, survey: &Survey) -> Vec<PartLine> {
+    let mut lines = parts(survey);
     for (name, _) in &song.arrangement.schedule {
         if lines.iter().all(|line| line.name != *name) {
             lines.push(PartLine { name: *name, label: String::new() });
         }
     }
+    lines
+}
+
+/// For each row of the timeline, what the schedule has left in its variable at each bar.
+pub fn timeline(song: &Song) -> Vec<(PartLine, Vec<char>)> {
     let by_bar = |line: PartLine| {
         let row = song.arrangement.schedule.iter().find(|(name, _)| *name == line.name).map(|(_, row)| row);
         let mut held = EMPTY;
@@ -53,7 +58,7 @@ pub fn timeline(song: &Song) -> Vec<(PartLine, Vec<char>)> {
         });
         (line, cells.collect())
     };
-    lines.into_iter().map(by_bar).collect()
+    timeline_rows(song, &song.survey()).into_iter().map(by_bar).collect()
 }
 
 /// A row for each bar and a column for each part.

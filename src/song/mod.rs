@@ -10,7 +10,8 @@ mod schema;
 mod source;
 
 pub use arrangement::{Action, Arrangement};
-pub use source::{Files, Form, Home, Source};
+pub use schema::toml_error;
+pub use source::{Files, Form, Home, LARGEST_SONG, Source};
 
 use crate::apu::Filter;
 use crate::error::{Error, Result};

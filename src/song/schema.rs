@@ -116,9 +116,7 @@ pub struct ZoneTable {
 }
 
 pub fn parse(text: &str) -> Result<SongFile> {
-    let placed = |error: toml::de::Error| {
-        Error::new(reword(error.message())).at_offset(text, error.span().map_or(0, |span| span.start))
-    };
+    let placed = |error| toml_error(&error, text);
     let root = DeTable::parse(text).map_err(placed)?;
     for (key, value) in root.get_ref() {
         let format = value
@@ -151,6 +149,10 @@ fn nested_grid(value: &DeValue) -> Option<usize> {
         DeValue::Array(items) => items.iter().find_map(|item| nested_grid(item.get_ref())),
         _ => None,
     }
+}
+
+pub fn toml_error(error: &toml::de::Error, text: &str) -> Error {
+    Error::new(reword(error.message())).at_offset(text, error.span().map_or(0, |span| span.start))
 }
 
 fn reword(message: &str) -> String {

@@ -1,0 +1,172 @@
+//! A song being edited: what the person wrote, its history, and its place on disk.
+
+use crate::error::Result;
+use crate::files;
+use crate::grid::{Grid, Patch, Place};
+use crate::song::rewrite::Text;
+use crate::song::{Form, Home, Song, Source};
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+const MOST_STEPS: usize = 100_000;
+
+/// A change to the grid, to the rest of the song, or to both.
+#[derive(Clone, Default)]
+pub struct Edit {
+    pub cells: Option<Patch>,
+    pub song: Option<Source>,
+}
+
+struct Step {
+    /// What takes the document across this step, in the direction that it can go from here.
+    edit: Edit,
+    cursor: Place,
+    number: u64,
+}
+
+/// When each of a song's files was last changed, and its size. The song's own comes first.
+pub type Stamps = Vec<Option<(SystemTime, u64)>>;
+
+pub struct Document {
+    pub path: Option<PathBuf>,
+    pub home: Home,
+    /// Its own grid is the one that its text held, which may be older than `grid`.
+    pub song: Arc<Song>,
+    pub grid: Grid,
+    done: VecDeque<Step>,
+    undone: Vec<Step>,
+    /// Counts every change, undoing included.
+    pub revision: u64,
+    saved_step: Option<u64>,
+    /// The file's text as it was last read or written.
+    pub disk_text: String,
+    pub stamps: Stamps,
+    pub unsettled_stamps: Option<Stamps>,
+    /// The revision that the recovery copy holds, if there is one.
+    pub backed_up: Option<u64>,
+}
+
+impl Document {
+    /// A path at which there is nothing yet is a new song, to be saved there.
+    pub fn open(path: &Path) -> Result<Self> {
+        if let Some(form) = Form::of(path).filter(|_| !path.exists() && files::folder_of(path).is_dir()) {
+            return Ok(Self { disk_text: String::new(), ..Self::blank(form, Some(path))? });
+        }
+        let (source, home) = Source::open(path)?;
+        let is_on_disk = matches!(home, Home::Folder(_));
+        Self::new(&source, home, is_on_disk.then(|| path.into()))
+    }
+
+    pub fn blank(form: Form, path: Option<&Path>) -> Result<Self> {
+        let rows = format!("{}\n", ".".repeat(64)).repeat(32);
+        let text = if form == Form::Toml { "format = 1\nbpm = 120\ngrid = '''\n'''\n".into() } else { rows };
+        let name = path.map_or("untitled".into(), |path| path.display().to_string());
+        let home = Home::Folder(path.map_or(Path::new("."), files::folder_of).into());
+        Self::new(&Source::new(&name, form, text), home, path.map(Into::into))
+    }
+
+    pub fn new(source: &Source, home: Home, path: Option<PathBuf>) -> Result<Self> {
+        let song = Arc::new(Song::read(source, &home)?);
+        let (done, undone, revision, stamps, unsettled_stamps, backed_up) = Default::default();
+        let (grid, saved_step, disk_text) = (song.grid.clone(), Some(0), source.text.clone());
+        let mut document = Self {
+            path,
+            home,
+            song,
+            grid,
+            done,
+            undone,
+            revision,
+            saved_step,
+            disk_text,
+            stamps,
+            unsettled_stamps,
+            backed_up,
+        };
+        document.stamps = document.read_stamps();
+        Ok(document)
+    }
+
+    pub fn name(&self) -> String {
+        let name = self.path.as_deref().unwrap_or(Path::new(&self.song.source.name));
+        name.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    pub fn read_stamps(&self) -> Stamps {
+        let stamp = |path: &Path| path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok();
+        let asset = |name: &String| {
+            if let Home::Folder(folder) = &self.home { stamp(&folder.join(name)) } else { None }
+        };
+        std::iter::once(self.path.as_deref().and_then(stamp))
+            .chain(self.song.source.files.keys().map(asset))
+            .collect()
+    }
+
+    fn last_step(&self) -> u64 {
+        self.done.back().map_or(0, |step| step.number)
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.saved_step != Some(self.last_step())
+    }
+
+    pub fn mark_saved(&mut self, text: String) {
+        (self.saved_step, self.disk_text, self.stamps) = (Some(self.last_step()), text, self.read_stamps());
+    }
+
+    pub fn text(&self) -> Result<Text> {
+        Text::with_grid(&self.song, &self.grid)
+    }
+
+    /// This song's source with another text.
+    pub fn source_with(&self, text: String) -> Source {
+        Source { form: Form::Toml, text, ..self.song.source.clone() }
+    }
+
+    /// The song with the grid as it is now.
+    pub fn current_song(&self) -> Result<Arc<Song>> {
+        if self.grid == self.song.grid {
+            return Ok(self.song.clone());
+        }
+        Ok(Arc::new(Song::read(&self.source_with(self.text()?.to_string()), &self.home)?))
+    }
+
+    /// Makes the edit, or nothing of it, and gives its inverse.
+    fn apply(&mut self, edit: &Edit) -> Result<Edit> {
+        let song = edit.song.as_ref().map(|source| Song::read(source, &self.home)).transpose()?;
+        let song = song.map(|song| std::mem::replace(&mut self.song, Arc::new(song)).source.clone());
+        let cells = edit.cells.as_ref().map(|patch| patch.inverse(&self.grid));
+        edit.cells.iter().for_each(|patch| patch.apply(&mut self.grid));
+        self.revision += 1;
+        Ok(Edit { cells, song })
+    }
+
+    pub fn edit(&mut self, edit: &Edit, cursor: Place) -> Result<()> {
+        if edit.song.is_some() || edit.cells.as_ref().is_some_and(|patch| patch.changes(&self.grid)) {
+            let edit = self.apply(edit)?;
+            self.undone.clear();
+            self.done.push_back(Step { edit, cursor, number: self.revision });
+            if self.done.len() > MOST_STEPS {
+                self.done.pop_front();
+                self.saved_step.take_if(|step| *step == 0);
+            }
+        }
+        Ok(())
+    }
+
+    /// Undoes a step, or redoes one. Gives what changed, and where the cursor was.
+    pub fn travel(&mut self, backward: bool) -> Result<Option<(Edit, Place)>> {
+        let Some(step) = (if backward { self.done.pop_back() } else { self.undone.pop() }) else {
+            return Ok(None);
+        };
+        let crossed = Step { edit: self.apply(&step.edit)?, ..step };
+        if backward {
+            self.undone.push(crossed)
+        } else {
+            self.done.push_back(crossed)
+        }
+        Ok(Some((step.edit, step.cursor)))
+    }
+}

@@ -1,0 +1,76 @@
+//! Where things are in the window.
+
+use super::Editor;
+use crate::apu::Voice;
+use crate::error::Result;
+use crate::screen::{HEIGHT, WIDTH};
+use crate::view::{Area, FONTS, Font, Lattice};
+
+pub struct Layout {
+    /// For all but the grid.
+    pub font: &'static Font,
+    pub header: Area,
+    pub lattice: Lattice,
+    pub screen: Area,
+    pub scopes: Vec<(Voice, Area)>,
+    pub timeline: Area,
+    pub hint: Area,
+    pub message: Area,
+}
+
+impl Layout {
+    pub fn screen_scale(&self) -> usize {
+        (self.screen.width / WIDTH).max(1)
+    }
+
+    /// A panel's place: the lower part of the grid's.
+    pub fn panel(&self, lines: usize) -> Area {
+        { self.lattice.area }.cut_bottom(lines * self.font.height)
+    }
+}
+
+/// The largest font that leaves room for 128 columns and 42 lines, and never the tiny one unless it must be.
+fn fitting_font((width, height): (usize, usize)) -> usize {
+    let fitting =
+        FONTS.iter().rposition(|font| 128 * font.width <= width && 42 * font.height <= height).unwrap_or(0);
+    fitting.max(usize::from(width >= 800 && height >= 480))
+}
+
+impl Editor {
+    fn grid_font(&self) -> usize {
+        super::stepped(fitting_font(self.size), self.preferences.zoom, FONTS.len())
+    }
+
+    pub(super) fn zoom(&mut self, step: i32) -> Result<()> {
+        self.preferences.zoom =
+            super::stepped(self.grid_font(), step, FONTS.len()) as i32 - fitting_font(self.size) as i32;
+        self.reveal_cursor();
+        Ok(())
+    }
+
+    pub(super) fn layout(&self) -> Layout {
+        let (font, (width, height)) = (&FONTS[fitting_font(self.size)], self.size);
+        let (gap, mut rest) = (font.width, Area::new(0, 0, width, height));
+        let header = rest.cut_top(font.height * 3 / 2);
+        let message = rest.cut_bottom(font.height * 3 / 2);
+        let hint = rest.cut_bottom(2 * font.height);
+        rest = rest.inset(gap);
+        let scale = (width * 2 / 5 / WIDTH).min(height * 11 / 20 / HEIGHT).max(1);
+        let mut side = rest.cut_right(WIDTH * scale);
+        rest.cut_right(gap);
+        let screen = side.cut_top(HEIGHT * scale);
+        let voices: Vec<Voice> = self.document().song.kit.chip.voices().collect();
+        let mut scopes = Vec::new();
+        for row in voices.chunks(if voices.len() > 6 { 4 } else { 5 }) {
+            side.cut_top(gap);
+            let mut strip = side.cut_top(font.height * if voices.len() > 6 { 3 } else { 4 });
+            let each = (strip.width + gap / 2) / row.len();
+            scopes.extend(
+                row.iter().map(|voice| (*voice, strip.cut_left(each).cut_left(each.saturating_sub(gap / 2)))),
+            );
+        }
+        side.cut_top(gap);
+        let lattice = Lattice { area: rest, font: &FONTS[self.grid_font()], first: self.scroll };
+        Layout { font, header, lattice, screen, scopes, timeline: side, hint, message }
+    }
+}

@@ -1,0 +1,159 @@
+//! The editor's view of the engine: its last audible snapshot, with the edits that are still on their way.
+
+use super::document::Edit;
+use super::{Editor, Request};
+use crate::engine::{Change, Input, Sequencer, Snapshot, Wants};
+use crate::error::Result;
+use crate::eval::{self, Survey};
+use crate::grid::{Patch, Place};
+use crate::song::Song;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// A snapshot, and how it stands to what the editor has sent.
+pub struct Report {
+    pub snapshot: Snapshot,
+    pub inputs_seen: u64,
+    /// The playing song's place in the set list.
+    pub document: usize,
+}
+
+struct Unseen {
+    number: u64,
+    patch: Patch,
+    waits_for_bar: bool,
+}
+
+pub struct Mirror {
+    pub snapshot: Snapshot,
+    pub inputs_sent: u64,
+    /// Reports from before this input are of another song.
+    song_began: u64,
+    unseen: Vec<Unseen>,
+    /// The cells edited since holding began.
+    pub held: Option<BTreeSet<Place>>,
+    /// Whether the song will be playing, and the input that asked for that.
+    pub wished_playing: Option<(bool, u64)>,
+    survey: OnceCell<Survey>,
+    mistakes: OnceCell<BTreeMap<Place, String>>,
+}
+
+impl Mirror {
+    pub fn new(song: Arc<Song>) -> Self {
+        let (inputs_sent, song_began, unseen, held, wished_playing, survey, mistakes) = Default::default();
+        let snapshot = Sequencer::new(song, Wants::default()).snapshot(None);
+        Self { snapshot, inputs_sent, song_began, unseen, held, wished_playing, survey, mistakes }
+    }
+
+    /// Starts afresh for a song that the last input began, or that began by itself.
+    pub fn begin(&mut self, song: Arc<Song>) {
+        *self = Self { inputs_sent: self.inputs_sent, song_began: self.inputs_sent, ..Self::new(song) };
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.wished_playing.map_or(self.snapshot.playing, |(playing, _)| playing)
+    }
+
+    /// The cells that have been edited but do not sound yet.
+    pub fn waiting_cells(&self) -> impl Iterator<Item = Place> + '_ {
+        let on_bar = self.unseen.iter().filter(|unseen| unseen.waits_for_bar);
+        on_bar
+            .flat_map(|unseen| unseen.patch.cells().map(|(place, _)| place))
+            .chain(self.held.iter().flatten().copied())
+    }
+}
+
+impl Editor {
+    pub(super) fn send(&mut self, input: Input) {
+        self.send_for(self.list.playing, input);
+    }
+
+    pub(super) fn send_for(&mut self, document: usize, input: Input) {
+        self.mirror.inputs_sent += 1;
+        self.requests.push(Request::Engine(input, document));
+    }
+
+    pub fn accept(&mut self, Report { snapshot, inputs_seen, document }: Report) {
+        if inputs_seen < self.mirror.song_began {
+            return;
+        }
+        if document != self.list.playing {
+            self.turn_to(document);
+        }
+        let mirror = &mut self.mirror;
+        let unseen_before = mirror.unseen.len();
+        mirror.unseen.retain(|unseen| {
+            unseen.number > inputs_seen || (unseen.waits_for_bar && snapshot.edits_are_waiting)
+        });
+        mirror.wished_playing.take_if(|(_, number)| *number <= inputs_seen);
+        if !Arc::ptr_eq(&snapshot.grid, &mirror.snapshot.grid) || mirror.unseen.len() != unseen_before {
+            mirror.survey.take();
+        }
+        mirror.snapshot = snapshot;
+        self.needs_drawing = true;
+    }
+
+    /// The grid as it is shown, and each cell's role in it.
+    pub(super) fn survey(&self) -> &Survey {
+        self.mirror.survey.get_or_init(|| {
+            let (mirror, document) = (&self.mirror, self.document());
+            let mut grid = (*mirror.snapshot.grid).clone();
+            mirror.unseen.iter().for_each(|unseen| unseen.patch.apply(&mut grid));
+            mirror.held.iter().for_each(|held| self.patch_of(held).apply(&mut grid));
+            let song = &document.song;
+            Survey::new(&grid, song.dialect, Some(&mirror.snapshot.variables), &song.kit, &song.art)
+        })
+    }
+
+    pub(super) fn mistakes(&self) -> &BTreeMap<Place, String> {
+        self.mirror.mistakes.get_or_init(|| {
+            let (grid, song) = (&self.document().grid, &self.document().song);
+            eval::mistakes(&Survey::new(grid, song.dialect, None, &song.kit, &song.art), &song.kit, &song.art)
+                .into_iter()
+                .collect()
+        })
+    }
+
+    fn patch_of(&self, places: &BTreeSet<Place>) -> Patch {
+        let grid = &self.document().grid;
+        Patch::new(grid.size(), places.iter().map(|place| (*place, grid.get(*place))))
+    }
+
+    /// Makes an edit of the person's, as one undo step.
+    pub(super) fn commit(&mut self, edit: Edit) -> Result<()> {
+        self.list.current_mut().edit(&edit, self.cursor)?;
+        self.pass_on(edit);
+        Ok(())
+    }
+
+    /// Tells the engine of an edit that the document has had.
+    pub(super) fn pass_on(&mut self, edit: Edit) {
+        self.mirror.survey.take();
+        self.mirror.mistakes.take();
+        if edit.song.is_some() {
+            self.send(Input::Song(Change::Settings, self.document().song.clone()));
+        }
+        match (edit.cells, &mut self.mirror.held) {
+            (Some(patch), Some(held)) => held.extend(patch.cells().map(|(place, _)| place)),
+            // An edit must not overtake one that is waiting for the bar.
+            (Some(patch), None) => {
+                self.send_patch(patch, self.mirror.unseen.iter().any(|unseen| unseen.waits_for_bar))
+            }
+            (None, _) => {}
+        }
+    }
+
+    fn send_patch(&mut self, patch: Patch, waits_for_bar: bool) {
+        self.send(if waits_for_bar { Input::EditOnBar } else { Input::Edit }(patch.clone()));
+        self.mirror.unseen.push(Unseen { number: self.mirror.inputs_sent, patch, waits_for_bar });
+    }
+
+    pub(super) fn toggle_hold(&mut self) -> Result<()> {
+        match self.mirror.held.take() {
+            Some(held) => self.send_patch(self.patch_of(&held), true),
+            None => self.mirror.held = Some(BTreeSet::new()),
+        }
+        Ok(())
+    }
+}

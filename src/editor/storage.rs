@@ -1,0 +1,240 @@
+//! Saving, reloading, recovering and quitting, such that no work is lost.
+
+use super::document::Edit;
+use super::question::Question;
+use super::recovery::{self, Recovered};
+use super::{Code, Document, Editor, Request, prompt};
+use crate::error::{Error, Result, bail};
+use crate::files;
+use crate::grid::Patch;
+use crate::song::{Files, Form, Home, LARGEST_SONG, Song, Source, rewrite};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+impl Editor {
+    pub(super) fn save(&mut self) -> Result<()> {
+        let Some(path) = self.document().path.clone() else {
+            return self.open_prompt(&format!("save-as {}.toml", self.document().name()));
+        };
+        let on_disk = files::read(&path, LARGEST_SONG).map(|bytes| files::decode(&bytes));
+        if on_disk.is_ok_and(|text| text != self.document().disk_text) {
+            let question = Question::new(format!("{} was changed by another program.", path.display()));
+            let question =
+                question.answer(Code::Enter, "replace it with this version", |editor| editor.save_to(path));
+            return self.ask(
+                question
+                    .answer(Code::Tab, "load that version; undo brings this one back", Editor::reload)
+                    .or_go_back(),
+            );
+        }
+        self.save_to(path)
+    }
+
+    pub(super) fn save_as(&mut self, name: &str) -> Result<()> {
+        let path = prompt::path(name);
+        let path = if path.extension().is_none() { path.with_extension("toml") } else { path };
+        self.confirm_replacing(&path.clone(), |editor| editor.save_to(path))
+    }
+
+    fn save_to(&mut self, path: PathBuf) -> Result<()> {
+        let Some(form) = Form::of(&path) else { bail!("a song's name ends in .toml, .txt, .grid or .orca") };
+        let document = self.document();
+        let was_toml = document.path.as_ref() == Some(&path) && document.disk_text.contains("'''");
+        if form == Form::Toml || (was_toml && document.song.source.form == Form::Toml) {
+            return self.write_file(path, document.text()?.to_string());
+        }
+        let (lost, rows) = (
+            document.text()?.settings(document.song.dialect, form),
+            rewrite::rows(&document.song, &document.grid),
+        );
+        if lost.is_empty() {
+            return self.write_file(path, rows);
+        }
+        let song_file = path.with_extension("toml").display().to_string();
+        let question = Question::new(format!(
+            "{} holds only the grid, and would lose: {}.",
+            path.display(),
+            lost.join(", ")
+        ));
+        let question = question
+            .answer(Code::Enter, &format!("save as {song_file}"), move |editor| editor.save_as(&song_file));
+        self.ask(
+            question
+                .answer(Code::Tab, "save only the grid", |editor| editor.write_file(path, rows))
+                .or_go_back(),
+        )
+    }
+
+    fn write_file(&mut self, path: PathBuf, text: String) -> Result<()> {
+        let folder = files::folder_of(&path).to_path_buf();
+        let unsaved = |error: Error| Error::new(format!("not saved: {error}"));
+        bring_along(&self.document().song.source.files, &folder).map_err(unsaved)?;
+        files::write(&path, text.as_bytes()).map_err(unsaved)?;
+        self.say(format!("saved {}", path.display()));
+        self.disk_fault = None;
+        let document = self.list.current_mut();
+        self.preferences
+            .recovery_folder
+            .iter()
+            .for_each(|recoveries| recovery::discard(recoveries, document));
+        Arc::make_mut(&mut document.song).source.name = path.display().to_string();
+        (document.path, document.home) = (Some(path), Home::Folder(folder));
+        document.mark_saved(text);
+        Ok(())
+    }
+
+    /// Makes the song what `source` says, as one undo step.
+    fn replace_song(&mut self, source: Source) -> Result<()> {
+        let song = Song::read(&source, &self.document().home)?;
+        self.commit(Edit {
+            cells: Some(Patch::between(&self.document().grid, &song.grid)),
+            song: Some(song.source),
+        })
+    }
+
+    pub(super) fn reload(&mut self) -> Result<()> {
+        let Some(path) = self.document().path.clone() else { bail!("this song has no file yet") };
+        let (source, _) = Source::open(&path)?;
+        self.replace_song(source.clone())?;
+        self.list.current_mut().mark_saved(source.text);
+        self.disk_fault = None;
+        self.say(format!("reloaded {}", path.display()));
+        Ok(())
+    }
+
+    /// Notices changes to the song's files, and keeps the recovery copies fresh. Call it a few times a second.
+    pub fn tend_files(&mut self) {
+        if let Err(error) = self.back_up() {
+            self.complain(format!("no recovery copy: {error}"));
+        }
+        let document = self.list.current_mut();
+        let stamps = document.read_stamps();
+        // A file is read only once it has stood still between two looks, as it may be half written.
+        if document.unsettled_stamps.replace(stamps.clone()).as_ref() != Some(&stamps)
+            || stamps == document.stamps
+        {
+            return;
+        }
+        document.stamps = stamps;
+        self.disk_fault = self.follow_disk().err().map(|error| error.to_string());
+        self.needs_drawing = true;
+    }
+
+    fn follow_disk(&mut self) -> Result<()> {
+        let document = self.document();
+        let on_disk =
+            document.path.as_ref().filter(|path| path.exists()).map(|path| Source::open(path)).transpose()?;
+        match on_disk.filter(|(source, _)| source.text != document.disk_text) {
+            Some(_) if document.is_unsaved() => bail!(
+                "{} changed on disk; your edits stand, and `reload` takes that version",
+                document.name()
+            ),
+            Some(_) => self.reload(),
+            None => {
+                let fresh = Song::read(
+                    &Source { files: Files::new(), ..document.song.source.clone() },
+                    &document.home,
+                )?;
+                if fresh.source.files != document.song.source.files {
+                    let edit = Edit { cells: None, song: Some(fresh.source.clone()) };
+                    self.list.current_mut().song = Arc::new(fresh);
+                    self.pass_on(edit);
+                    self.say("reloaded the song's samples and maps");
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// Gives the names of the songs whose unsaved work is kept.
+    pub fn back_up(&mut self) -> Result<Vec<String>> {
+        let Some(folder) = &self.preferences.recovery_folder else { return Ok(Vec::new()) };
+        self.list.documents.iter_mut().try_for_each(|document| recovery::update(folder, document))?;
+        Ok(self.list.documents.iter().filter(|document| document.is_unsaved()).map(Document::name).collect())
+    }
+
+    pub(super) fn offer_own_recovery(&mut self) {
+        let folder =
+            self.preferences.recovery_folder.as_ref().filter(|_| self.document().backed_up.is_none());
+        if let Some(recovered) = folder.and_then(|folder| recovery::find(folder, self.document())) {
+            self.offer(recovered);
+        }
+    }
+
+    /// For a start with no song named: offers whatever was last left unsaved.
+    pub fn offer_any_recovery(&mut self) {
+        if let Some(recovered) = self.preferences.recovery_folder.as_deref().and_then(recovery::newest) {
+            self.offer(recovered);
+        }
+    }
+
+    fn offer(&mut self, recovered: Recovered) {
+        let (question, declined) =
+            (Question::new(format!("There is unsaved work on {}.", recovered.owner)), recovered.clone());
+        let question = question.answer(Code::Enter, "recover it", move |editor| editor.recover(&recovered));
+        self.focus = super::Focus::Question(question.answer(Code::Escape, "leave it", move |editor| {
+            editor.say(format!("it is kept as {}", declined.set_aside()?.display()));
+            Ok(())
+        }));
+    }
+
+    fn recover(&mut self, recovered: &Recovered) -> Result<()> {
+        let mut is_own = recovered.owner == recovery::owner(self.document());
+        if !is_own {
+            let document =
+                Document::open(Path::new(&recovered.owner)).or_else(|_| Document::blank(Form::Toml, None))?;
+            is_own = recovered.owner == recovery::owner(&document);
+            self.open_document(document)?;
+            self.focus = super::Focus::Grid;
+        }
+        let outcome = self.replace_song(self.document().source_with(recovered.text.clone()));
+        if outcome.is_err() || !is_own {
+            let aside = recovered.set_aside()?;
+            outcome
+                .map_err(|error| Error::new(format!("{error}; the copy is kept as {}", aside.display())))?;
+        }
+        self.back_up().map(|_| self.say("recovered; it is not saved yet"))
+    }
+
+    pub(super) fn quit(&mut self) -> Result<()> {
+        let unsaved: Vec<String> =
+            self.list.documents.iter().filter(|document| document.is_unsaved()).map(Document::name).collect();
+        if unsaved.is_empty() {
+            return self.request(Request::Quit);
+        }
+        let mut question = Question::new(format!("Not saved: {}.", unsaved.join(", ")));
+        if self.document().is_unsaved() {
+            question = question.answer(Code::Enter, &format!("save {}", self.document().name()), |editor| {
+                editor.save()?;
+                if editor.document().is_unsaved() { Ok(()) } else { editor.quit() }
+            });
+        }
+        let question = question.answer(Code::Tab, "quit, and offer the work again next time", |editor| {
+            editor.back_up().and_then(|_| editor.request(Request::Quit))
+        });
+        let question = question.answer(Code::Delete, "quit, and throw the work away", |editor| {
+            if let Some(folder) = editor.preferences.recovery_folder.take() {
+                editor.list.documents.iter_mut().for_each(|document| recovery::discard(&folder, document));
+            }
+            editor.request(Request::Quit)
+        });
+        self.ask(question.or_go_back())
+    }
+}
+
+/// Copies a song's samples and maps to a folder that lacks them, so that the song still opens from there.
+fn bring_along(assets: &Files, folder: &Path) -> Result<()> {
+    for (name, bytes) in assets.iter().filter(|(name, _)| !folder.join(name).exists()) {
+        // A song must not be able to choose a place outside its own folder to be written to.
+        if !Path::new(name)
+            .components()
+            .all(|part| matches!(part, std::path::Component::Normal(_) | std::path::Component::CurDir))
+        {
+            bail!("the song uses {name}, which cannot be found from {}", folder.display());
+        }
+        let path = folder.join(name);
+        files::make_folder(files::folder_of(&path))?;
+        files::write(&path, bytes)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! All that runs in the device's callback. It only copies: no lock, no allocation, no waiting.
+
+use cpal::{FromSample, Sample};
+use ringbuf::traits::{Consumer, Split};
+use ringbuf::{HeapCons, HeapProd, HeapRb};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
+
+/// What the callback tells the synth thread.
+#[derive(Default)]
+pub struct Playhead {
+    pub calls: AtomicU64,
+    pub underruns: AtomicU64,
+    /// The most frames that one call has asked for.
+    pub largest_call: AtomicU64,
+    /// When the ring's first sample was, or will be, heard, in nanoseconds on the live clock.
+    pub first_heard: AtomicI64,
+    pub has_started: AtomicBool,
+    pub has_failed: AtomicBool,
+}
+
+pub struct Callback {
+    ring: HeapCons<f32>,
+    playhead: Arc<Playhead>,
+    rate: u32,
+    channels: usize,
+    frames_taken: u64,
+}
+
+impl Callback {
+    /// The ring holds four seconds, as some devices start by asking for two.
+    pub fn new(rate: u32, channels: usize) -> (Self, HeapProd<f32>, Arc<Playhead>) {
+        let ((producer, ring), playhead) =
+            (HeapRb::new(4 * rate as usize).split(), Arc::new(Playhead::default()));
+        (
+            Self { ring, playhead: playhead.clone(), rate, channels: channels.max(1), frames_taken: 0 },
+            producer,
+            playhead,
+        )
+    }
+
+    /// `heard_at` is when the first frame of `out` will be heard.
+    pub fn fill<T: Sample + FromSample<f32>>(&mut self, out: &mut [T], heard_at: i64) {
+        let (playhead, wanted) = (&self.playhead, (out.len() / self.channels) as u64);
+        out.fill(T::EQUILIBRIUM);
+        playhead.calls.fetch_add(1, Relaxed);
+        // Until the ring has first been filled, its being empty is no underrun.
+        if !playhead.has_started.load(Relaxed) {
+            return;
+        }
+        let mut taken = 0;
+        for (frame, sample) in out.chunks_exact_mut(self.channels).zip(self.ring.pop_iter()) {
+            // On a surround device, only the front pair plays.
+            frame[..self.channels.min(2)].fill(T::from_sample(sample.clamp(-1.0, 0.999_999_9)));
+            taken += 1;
+        }
+        let played = (u128::from(self.frames_taken) * 1_000_000_000 / u128::from(self.rate)) as i64;
+        playhead.first_heard.store(heard_at - played, Relaxed);
+        playhead.largest_call.fetch_max(wanted, Relaxed);
+        playhead.underruns.fetch_add(u64::from(taken < wanted), Relaxed);
+        self.frames_taken += taken;
+    }
+}

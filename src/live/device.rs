@@ -1,0 +1,160 @@
+//! Opening an audio device on its own terms. Opening or closing one can block for ever, so each stream lives
+//! and dies on a thread of its own.
+
+use super::callback::{Callback, Playhead};
+use super::{clock, rig};
+use crate::engine::RATES;
+use crate::error::{Error, Result};
+use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::{
+    BufferSize, Device, ErrorKind, SampleFormat, Stream, StreamConfig, SupportedBufferSize,
+    SupportedStreamConfig,
+};
+use crossbeam_channel::Sender;
+use ringbuf::HeapProd;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+pub const USUAL_RATE: u32 = 48_000;
+const MOST_OTHER_CONFIGS: usize = 16;
+
+#[derive(Clone, Debug)]
+pub struct Wish {
+    pub device: Option<String>,
+    pub buffer: u32,
+    /// The rate that was playing before, which a recording would rather keep.
+    pub rate: Option<u32>,
+}
+
+/// The way into a running stream. Dropping it closes the stream.
+pub struct Feed {
+    pub ring: HeapProd<f32>,
+    pub playhead: Arc<Playhead>,
+    pub rate: u32,
+    pub name: String,
+    _keeps_open: Sender<()>,
+}
+
+/// ALSA prints its own complaints, at every attempt to reopen. They are caught while this is held.
+pub fn hush_alsa() -> impl Sized {
+    #[cfg(target_os = "linux")]
+    alsa::Output::local_error_handler().ok()
+}
+
+fn named(device: Device) -> Option<(String, Device)> {
+    Some((device.description().ok()?.name().to_string(), device))
+}
+
+pub fn names() -> Result<Vec<String>> {
+    let _hushed = hush_alsa();
+    let host = cpal::default_host();
+    let usual = host.default_output_device().and_then(|device| device.id().ok());
+    let label = |(name, device): (String, Device)| {
+        if device.id().ok() == usual { format!("{name} (default)") } else { name }
+    };
+    Ok(host.output_devices().map_err(Error::new)?.filter_map(named).map(label).collect())
+}
+
+/// Opens a stream, hands it over, and keeps it until its feed is dropped.
+pub fn serve(wish: &Wish, hand_over: &Sender<Result<Feed>>) {
+    let _hushed = hush_alsa();
+    // The sound library's threads inherit this.
+    clock::run_this_thread_in_real_time();
+    let (keeps_open, closed) = crossbeam_channel::bounded(0);
+    match open(wish, keeps_open) {
+        Ok((_stream, feed)) => {
+            drop(hand_over.send(Ok(feed)).map_err(drop).and_then(|()| closed.recv().map_err(drop)))
+        }
+        Err(error) => drop(hand_over.send(Err(error))),
+    }
+}
+
+fn open(wish: &Wish, keeps_open: Sender<()>) -> Result<(Stream, Feed)> {
+    let host = cpal::default_host();
+    let (name, device) = match &wish.device {
+        Some(wanted) => rig::choose(host.output_devices().map_err(Error::new)?.filter_map(named), wanted)
+            .ok_or_else(|| Error::new(format!("none is called “{wanted}”; `chipgrid devices` lists them")))?,
+        None => {
+            host.default_output_device().and_then(named).ok_or_else(|| Error::new("the system has none"))?
+        }
+    };
+    let usual = device.default_output_config();
+    let others = device.supported_output_configs().into_iter().flatten().map(|range| {
+        let rate =
+            USUAL_RATE.clamp(range.min_sample_rate(), range.max_sample_rate().max(range.min_sample_rate()));
+        range.with_sample_rate(rate)
+    });
+    let mut refusal = usual.as_ref().err().map(ToString::to_string);
+    for (config, format) in offers(usual.ok(), others.collect(), wish) {
+        let (callback, ring, playhead) = Callback::new(config.sample_rate, config.channels.into());
+        let rate = config.sample_rate;
+        match start(&device, config, format, callback, playhead.clone()) {
+            Ok(stream) => return Ok((stream, Feed { ring, playhead, rate, name, _keeps_open: keeps_open })),
+            Err(cause) => drop(refusal.get_or_insert(cause.to_string())),
+        }
+    }
+    Err(Error::new(refusal.unwrap_or_else(|| format!("{name} has no format that Chipgrid can play"))))
+}
+
+/// What to ask a device for, best first. The last of each kind leaves the buffer to the device.
+pub fn offers(
+    usual: Option<SupportedStreamConfig>,
+    mut others: Vec<SupportedStreamConfig>,
+    wish: &Wish,
+) -> Vec<(StreamConfig, SampleFormat)> {
+    others.sort_by_key(|config| {
+        (
+            config.channels().abs_diff(2),
+            config.sample_format().sample_size() < 2,
+            config.sample_rate() != USUAL_RATE,
+        )
+    });
+    let at_old_rate = usual.as_ref().zip(wish.rate).filter(|(usual, rate)| usual.sample_rate() != *rate);
+    let at_old_rate = at_old_rate.map(|(usual, rate)| {
+        SupportedStreamConfig::new(usual.channels(), rate, *usual.buffer_size(), usual.sample_format())
+    });
+    let configs = at_old_rate.into_iter().chain(usual).chain(others.into_iter().take(MOST_OTHER_CONFIGS));
+    let with_buffers = |config: SupportedStreamConfig| {
+        let frames = match *config.buffer_size() {
+            SupportedBufferSize::Range { min, max } => wish.buffer.min(max).max(min),
+            SupportedBufferSize::Unknown => wish.buffer,
+        };
+        [BufferSize::Fixed(frames), BufferSize::Default]
+            .map(|buffer_size| (StreamConfig { buffer_size, ..config.config() }, config.sample_format()))
+    };
+    configs.filter(|config| RATES.contains(&config.sample_rate())).flat_map(with_buffers).collect()
+}
+
+fn start(
+    device: &Device,
+    config: StreamConfig,
+    format: SampleFormat,
+    mut callback: Callback,
+    playhead: Arc<Playhead>,
+) -> Result<Stream> {
+    // Other errors come in harmless bursts, and a stream that has really stopped is noticed by its silence.
+    let on_error = move |error: cpal::Error| match error.kind() {
+        ErrorKind::StreamInvalidated | ErrorKind::DeviceNotAvailable => {
+            playhead.has_failed.store(true, Relaxed)
+        }
+        ErrorKind::Xrun => drop(playhead.underruns.fetch_add(1, Relaxed)),
+        _ => {}
+    };
+    macro_rules! build {
+        ($($format:ident: $sample:ty),*) => {
+            match format {
+                $(SampleFormat::$format => {
+                    let on_call = move |out: &mut [$sample], info: &cpal::OutputCallbackInfo| {
+                        let latency = info.timestamp().playback.saturating_duration_since(info.timestamp().callback);
+                        callback.fill(out, clock::now() + latency.as_nanos() as i64);
+                    };
+                    device.build_output_stream(config, on_call, on_error, Some(Duration::from_secs(2)))
+                })*
+                other => return Err(Error::new(format!("its {other} samples are not supported"))),
+            }
+        };
+    }
+    let stream = build!(F32: f32, F64: f64, I8: i8, I16: i16, I24: cpal::I24, I32: i32, U8: u8, U16: u16, U24: cpal::U24, U32: u32);
+    stream.and_then(|stream| stream.play().map(|()| stream)).map_err(Error::new)
+}

@@ -1,0 +1,174 @@
+//! Finding MIDI ports by part of their name, and finding them again when they come back.
+
+use super::sender::{Outgoing, Port};
+use super::studio::Message;
+use super::{Notice, clock, device, rig};
+use crate::error::{Error, Result};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use midir::{Ignore, MidiIO, MidiInput, MidiInputConnection, MidiOutput};
+use std::time::Duration;
+
+const CLIENT: &str = "Chipgrid";
+const VIRTUAL: &str = "virtual";
+const LOOK_EVERY: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Out,
+    In,
+}
+
+fn ports<T: MidiIO>(client: &T) -> Vec<(String, T::Port)> {
+    let named = client.ports().into_iter().filter_map(|port| Some((client.port_name(&port).ok()?, port)));
+    named.filter(|(name, _)| !name.starts_with(CLIENT)).collect()
+}
+
+pub fn names(direction: Direction) -> Result<Vec<String>> {
+    let _hushed = device::hush_alsa();
+    Ok(match direction {
+        Direction::Out => {
+            ports(&MidiOutput::new(CLIENT).map_err(Error::new)?).into_iter().map(|(name, _)| name).collect()
+        }
+        Direction::In => {
+            ports(&MidiInput::new(CLIENT).map_err(Error::new)?).into_iter().map(|(name, _)| name).collect()
+        }
+    })
+}
+
+#[derive(Default)]
+struct Link {
+    wanted: Option<String>,
+    /// The port's whole name, while it is connected.
+    connected: Option<String>,
+    has_complained: bool,
+}
+
+pub struct Watcher {
+    links: [Link; 2],
+    input: Option<MidiInputConnection<()>>,
+    /// Clients that only list ports. Making a new one for every look would disturb a JACK server.
+    lookouts: (Option<MidiOutput>, Option<MidiInput>),
+    outgoing: Sender<Outgoing>,
+    studio: Sender<Message>,
+    notices: Sender<Notice>,
+}
+
+impl Watcher {
+    pub fn new(
+        rig: &super::Rig,
+        outgoing: Sender<Outgoing>,
+        studio: Sender<Message>,
+        notices: Sender<Notice>,
+    ) -> Self {
+        let links =
+            [&rig.midi_out, &rig.midi_in].map(|wanted| Link { wanted: wanted.clone(), ..Link::default() });
+        Self { links, input: None, lookouts: (None, None), outgoing, studio, notices }
+    }
+
+    /// `ready` is dropped after the first look.
+    pub fn run(mut self, wishes: &Receiver<(Direction, Option<String>)>, ready: Sender<()>) {
+        let (_hushed, mut ready) = (device::hush_alsa(), Some(ready));
+        loop {
+            [Direction::Out, Direction::In].into_iter().for_each(|direction| self.look(direction));
+            ready.take();
+            match wishes.recv_timeout(LOOK_EVERY) {
+                Ok((direction, wanted)) => {
+                    self.disconnect(direction);
+                    self.links[direction as usize] = Link { wanted, ..Link::default() };
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    }
+
+    fn look(&mut self, direction: Direction) {
+        let Some(wanted) = self.links[direction as usize].wanted.clone() else { return };
+        let (present, way) = (self.present(direction), ["output", "input"][direction as usize]);
+        if let Some(name) = &self.links[direction as usize].connected {
+            if name == VIRTUAL || present.as_ref().is_ok_and(|names| names.contains(name)) {
+                return;
+            }
+            self.disconnect(direction);
+        }
+        let found =
+            present.and_then(|names| match rig::choose(names.into_iter().map(|name| (name, ())), &wanted) {
+                _ if wanted == VIRTUAL => Ok(VIRTUAL.to_string()),
+                Some((name, ())) => Ok(name),
+                None => Err(Error::new("no port has that in its name")),
+            });
+        let connected = found.and_then(|name| self.connect(direction, &name).map(|()| name));
+        let link = &mut self.links[direction as usize];
+        let notice = match &connected {
+            Ok(name) => Some(Notice::Info(format!("MIDI {way}: {name}"))),
+            Err(_) if link.has_complained => None,
+            Err(cause) => Some(Notice::Problem(format!(
+                "MIDI {way} “{wanted}”: {cause}; it will connect when it appears"
+            ))),
+        };
+        (link.has_complained, link.connected) = (connected.is_err(), connected.ok());
+        notice.map(|notice| self.notices.send(notice));
+    }
+
+    fn present(&mut self, direction: Direction) -> Result<Vec<String>> {
+        fn list<T: MidiIO>(
+            lookout: &mut Option<T>,
+            make: fn(&str) -> std::result::Result<T, midir::InitError>,
+        ) -> Result<Vec<String>> {
+            let client = lookout.take().map_or_else(|| make("Chipgrid lookout"), Ok).map_err(Error::new)?;
+            Ok(ports(lookout.insert(client)).into_iter().map(|(name, _)| name).collect())
+        }
+        match direction {
+            Direction::Out => list(&mut self.lookouts.0, MidiOutput::new),
+            Direction::In => list(&mut self.lookouts.1, MidiInput::new),
+        }
+    }
+
+    fn disconnect(&mut self, direction: Direction) {
+        self.links[direction as usize].connected = None;
+        if direction == Direction::Out {
+            self.outgoing.send(Outgoing::Port(None)).ok();
+        } else if self.input.take().is_some() {
+            self.studio.send(Message::MidiGone).ok();
+        }
+    }
+
+    fn connect(&mut self, direction: Direction, name: &str) -> Result<()> {
+        fn find<T: MidiIO>(client: &T, name: &str) -> Result<T::Port> {
+            ports(client)
+                .into_iter()
+                .find(|(other, _)| other == name)
+                .map(|(_, port)| port)
+                .ok_or_else(|| Error::new("it has just gone"))
+        }
+        if direction == Direction::Out {
+            let client = MidiOutput::new(CLIENT).map_err(Error::new)?;
+            let mut connection = match name {
+                #[cfg(unix)]
+                VIRTUAL => midir::os::unix::VirtualOutput::create_virtual(client, "out"),
+                #[cfg(not(unix))]
+                VIRTUAL => return Err(Error::new("this system has no virtual ports")),
+                _ => find(&client, name).map(|port| client.connect(&port, "out"))?,
+            }
+            .map_err(Error::new)?;
+            // A port that has gone is noticed at the next look.
+            let port: Port = Box::new(move |bytes| drop(connection.send(bytes)));
+            self.outgoing.send(Outgoing::Port(Some(port))).ok();
+        } else {
+            let (mut client, studio) = (MidiInput::new(CLIENT).map_err(Error::new)?, self.studio.clone());
+            client.ignore(Ignore::SysexAndActiveSense);
+            let hear = move |_, bytes: &[u8], (): &mut ()| {
+                drop(studio.send(Message::Midi(clock::now(), bytes.to_vec())))
+            };
+            let connection = match name {
+                #[cfg(unix)]
+                VIRTUAL => midir::os::unix::VirtualInput::create_virtual(client, "in", hear, ()),
+                #[cfg(not(unix))]
+                VIRTUAL => return Err(Error::new("this system has no virtual ports")),
+                _ => find(&client, name).map(|port| client.connect(&port, "in", hear, ()))?,
+            };
+            self.input = Some(connection.map_err(Error::new)?);
+        }
+        Ok(())
+    }
+}
