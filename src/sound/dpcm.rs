@@ -9,6 +9,8 @@ pub const NATIVE_HZ: f64 = CPU_HZ as f64 / BIT_PERIODS[15] as f64;
 const MOST_BITS: usize = LONGEST_SAMPLE * 8;
 /// How many of the 128 levels a full-scale wave reaches on each side of its centre.
 const SWING: f32 = 40.0;
+/// The WAV format's tag for floating-point samples.
+const FLOAT: u8 = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
@@ -34,7 +36,7 @@ impl Sample {
     }
 
     pub fn from_wav(name: &str, file: &[u8]) -> Result<Self> {
-        let unreadable = |cause| Error::new(format!("it is not a PCM or 32-bit float WAV ({cause})"));
+        let unreadable = |cause| Error::new(format!("it is not a PCM or float WAV ({cause})"));
         let file = essential_chunks(file).ok_or_else(|| Error::new("it is not a WAV file"))?;
         let reader = hound::WavReader::new(file.as_slice()).map_err(unreadable)?;
         let spec = reader.spec();
@@ -117,13 +119,29 @@ fn essential_chunks(file: &[u8]) -> Option<Vec<u8>> {
     let frame = usize::from(u16::from_le_bytes([*format.get(12)?, *format.get(13)?]));
     let data = &data[..data.len() - data.len().checked_rem(frame)?];
     let extensible = format.starts_with(&[0xFE, 0xFF]);
-    let format = format.get(..if extensible { 40 } else { 16 })?;
+    let (mut format, mut data) = (format.get(..if extensible { 40 } else { 16 })?.to_vec(), data.to_vec());
+    if format[if extensible { 24 } else { 0 }] == FLOAT && format[14] == 64 {
+        narrow_to_32_bits(&mut format, &mut data);
+    }
     let size = |bytes: usize| (bytes as u32).to_le_bytes();
     let total = size(20 + format.len() + data.len());
     Some(
-        [b"RIFF", &total[..], b"WAVEfmt ", &size(format.len()), format, b"data", &size(data.len()), data]
+        [b"RIFF", &total[..], b"WAVEfmt ", &size(format.len()), &format, b"data", &size(data.len()), &data]
             .concat(),
     )
+}
+
+/// The reader knows no wider float.
+fn narrow_to_32_bits(format: &mut [u8], data: &mut Vec<u8>) {
+    let narrow = |bytes: &[u8; 8]| (f64::from_le_bytes(*bytes) as f32).to_le_bytes();
+    *data = data.as_chunks().0.iter().flat_map(narrow).collect();
+    // Bytes a second, bytes a frame, bits a sample, and how many of those are valid.
+    for place in [8..12, 12..14, 14..16, 18..20] {
+        if let Some(field) = format.get_mut(place) {
+            let value = field.iter().rev().fold(0, |value, byte| value << 8 | u32::from(*byte));
+            field.copy_from_slice(&(value / 2).to_le_bytes()[..field.len()]);
+        }
+    }
 }
 
 /// `stride` input samples become one.
