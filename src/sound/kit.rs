@@ -3,7 +3,17 @@
 use super::{Instrument, Sample, drums};
 use crate::apu::{Banks, Chip};
 use crate::grid::cell::VALUES;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+/// The slot after the song's own.
+pub const DRAIN_SLOT: u8 = VALUES as u8;
+/// Falling bits only, which bring the level to 0 after a sample that was cut short.
+pub static DRAIN: LazyLock<Sample> = LazyLock::new(|| Sample {
+    name: "drain".into(),
+    bytes: vec![0; 17],
+    starts_at_zero: false,
+    cut_from: None,
+});
 
 #[derive(Clone, Debug)]
 pub struct Kit {
@@ -34,12 +44,11 @@ impl Kit {
     }
 
     pub fn sample(&self, slot: u8) -> Option<&Sample> {
-        self.samples.get(usize::from(slot))?.as_ref()
+        if slot == DRAIN_SLOT { Some(&DRAIN) } else { self.samples.get(usize::from(slot))?.as_ref() }
     }
 
     pub fn banks(&self) -> Banks {
-        let bytes =
-            |sample: &Option<Sample>| sample.as_ref().map(|sample| sample.bytes.clone()).unwrap_or_default();
-        Arc::new(self.samples.iter().map(bytes).collect())
+        let bytes = |slot| self.sample(slot).map(|sample| sample.bytes.clone()).unwrap_or_default();
+        Arc::new((0..=DRAIN_SLOT).map(bytes).collect())
     }
 }

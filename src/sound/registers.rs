@@ -1,6 +1,7 @@
 //! From tones to register writes, in the order and with the care that keeps a real console from clicking.
 
-use super::{Kit, tuning};
+use super::kit::{DRAIN, DRAIN_SLOT};
+use super::{Kit, Sample, tuning};
 use crate::apu::{FRAME_COUNTER, SAMPLE_BANK, STATUS, Voice, Write};
 use crate::time::Cycle;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,8 @@ const PARKED: u32 = 8;
 const VRC6_DUTIES: [u8; 4] = [1, 3, 7, 3];
 /// Above this the saw's accumulator wraps.
 const LOUDEST_SAW: u16 = 42;
+/// It brings the highest level down in 7 ms, which is too slow to click.
+const DRAIN_RATE: u8 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Tone {
@@ -41,6 +44,8 @@ pub struct Registers {
     pub writes: VecDeque<Write>,
     free_from: Cycle,
     shadows: [Shadow; Voice::COUNT],
+    /// When the sample being played will have brought the level back to 0.
+    settles_at: Cycle,
 }
 
 impl Registers {
@@ -101,7 +106,11 @@ impl Registers {
                 }
                 self.set_control(voice, SOFTWARE_VOLUME | volume);
             }
-            (Some(Tone::Sample { slot, rate, fresh: true }), _) => self.start_sample(slot, rate, kit),
+            (Some(Tone::Sample { slot, rate, fresh: true }), _) => {
+                if let Some(sample) = kit.sample(slot) {
+                    self.start_sample(slot, rate, sample);
+                }
+            }
             (Some(Tone::Sample { .. }), _) => {}
         }
     }
@@ -114,6 +123,10 @@ impl Registers {
             }
             Voice::TRIANGLE => self.gate_triangle(false),
             Voice::NOISE => drop(self.set_control(voice, SOFTWARE_VOLUME)),
+            // A level left high would make the triangle and the noise quieter from then on.
+            Voice::SAMPLE if self.free_from < self.settles_at => {
+                self.start_sample(DRAIN_SLOT, DRAIN_RATE, &DRAIN)
+            }
             Voice::SAMPLE => self.write(STATUS, ALL_BUT_SAMPLE),
             _ => self.write(voice.registers() + 2, 0),
         }
@@ -182,8 +195,8 @@ impl Registers {
         }
     }
 
-    fn start_sample(&mut self, slot: u8, rate: u8, kit: &Kit) {
-        let Some(sample) = kit.sample(slot) else { return };
+    fn start_sample(&mut self, slot: u8, rate: u8, sample: &Sample) {
+        self.settles_at = if sample.starts_at_zero { self.free_from + sample.duration(rate) } else { 0 };
         let base = Voice::SAMPLE.registers();
         self.write(STATUS, ALL_BUT_SAMPLE);
         self.write(SAMPLE_BANK, slot);
