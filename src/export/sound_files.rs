@@ -11,6 +11,9 @@ use crate::files::{self, Draft};
 use std::io::Write;
 use std::path::Path;
 
+/// ffmpeg lowers the rate by itself for the other encoders, but not for this one.
+const HIGHEST_VORBIS_RATE: u32 = 192_000;
+
 impl Job<'_> {
     pub fn write_sound_files(&self, format: Format, out: &Path) -> Result<()> {
         let stems = Voice::ALL.into_iter().filter(|voice| {
@@ -49,10 +52,11 @@ impl Job<'_> {
     }
 
     fn write_sound(&self, format: Format, only: Option<Voice>, gain: f32, draft: &Draft) -> Result<Levels> {
+        let vorbis_rate = self.options.rate.min(HIGHEST_VORBIS_RATE).to_string();
         let arguments: &[&str] = match format {
             Format::Flac if self.options.format == SampleFormat::S16 => &["-sample_fmt", "s16", "-f", "flac"],
             Format::Flac => &["-sample_fmt", "s32", "-f", "flac"],
-            Format::Ogg => &["-c:a", "libvorbis", "-q:a", "7", "-f", "ogg"],
+            Format::Ogg => &["-c:a", "libvorbis", "-q:a", "7", "-ar", &vorbis_rate, "-f", "ogg"],
             Format::Mp3 => &["-c:a", "libmp3lame", "-q:a", "1", "-f", "mp3"],
             _ => {
                 return self
