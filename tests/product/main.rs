@@ -1,0 +1,18 @@
+//! Chipgrid as its users meet it: the binary and the public library, against the specification.
+
+mod arrangement;
+mod failures;
+mod fidelity;
+mod language;
+mod maps;
+mod orca;
+mod pictures;
+mod properties;
+mod reference;
+mod samples;
+mod scores;
+mod song_file;
+mod support;
+mod video;
+mod voices;
+mod wav;

@@ -1,0 +1,147 @@
+//! PNG and GIF, and the formats that ffmpeg writes.
+
+use crate::support::*;
+
+/// A box moves on each tick, and the palette changes on the fifth.
+const SCENE: &str = "D1C .[.05 451)01 ..V";
+
+fn scaled(picture: &Picture, scale: usize) -> Picture {
+    Picture::from_fn(picture.width * scale, picture.height * scale, |x, y| picture.at(x / scale, y / scale))
+}
+
+/// The frame on show at some time, as ffmpeg decodes it.
+fn frame_at(folder: &Folder, name: &str, seconds: f64) -> Picture {
+    folder.tool(
+        "ffmpeg",
+        &format!("-y -i {name} -vf fps=100 -ss {seconds} -frames:v 1 -pix_fmt rgba frame.png"),
+    );
+    Picture::read(&folder.path("frame.png"))
+}
+
+/// Each frame's delay in hundredths, and its area in pixels.
+fn gif_frames(file: &[u8]) -> Vec<(u32, u32)> {
+    let frames = gif::DecodeOptions::new().read_info(file).unwrap().into_iter().map(Result::unwrap);
+    frames.map(|frame| (frame.delay.into(), u32::from(frame.width) * u32::from(frame.height))).collect()
+}
+
+fn duration(value: &serde_json::Value) -> f64 {
+    value["duration"].as_str().unwrap().parse().unwrap()
+}
+
+#[test]
+fn a_png_is_the_screen_at_the_end_at_a_whole_scale() {
+    let folder = Folder::with_song("", SCENE);
+    folder.render("a.png --ticks 3 --scale 3");
+    Picture::read(&folder.path("a.png")).assert_is(&scaled(&screen_with(&[[0, 0, 15, 5, 5]]), 3));
+    folder.render("b.png --ticks 3 --scale 3 --grid");
+    assert!(Picture::read(&folder.path("b.png")).width > 480);
+}
+
+#[test]
+fn a_gif_has_the_screens_exact_colours_also_when_the_palette_changes() {
+    let folder = Folder::with_song("", SCENE);
+    folder.render("a.gif --ticks 8 --scale 2");
+    for tick in [0, 3, 4, 7] {
+        frame_at(&folder, "a.gif", (tick as f64 + 0.5) * TICK)
+            .assert_is(&scaled(&draw("", SCENE, tick + 1), 2));
+    }
+    assert_eq!(draw("", SCENE, 5).at(0, 0), PALETTES[1][5]);
+}
+
+#[test]
+fn a_gif_lasts_as_long_as_the_song_despite_its_hundredths() {
+    for (settings, grid, seconds) in [
+        ("bpm = 133.3\nbars = 20", "D1..R .[00", 4800.0 / 133.3),
+        ("bpm = 400\nticks_per_beat = 64\nbars = 2", "D1..R .[00", 1.2),
+        ("bars = 400", "*[00", 800.0),
+    ] {
+        let folder = Folder::with_song(settings, grid);
+        folder.render("a.gif --scale 1");
+        let delays: Vec<_> = gif_frames(&folder.read("a.gif")).iter().map(|frame| frame.0).collect();
+        assert_near(f64::from(delays.iter().sum::<u32>()) / 100.0, seconds, 0.011, settings);
+        assert!(delays.iter().all(|delay| *delay >= 2), "browsers slow down a delay under 2");
+    }
+}
+
+#[test]
+fn a_gif_stores_only_what_changed() {
+    let folder = Folder::with_song("", "D1C .[.05");
+    folder.render("a.gif --ticks 16 --scale 1");
+    let areas: Vec<_> = gif_frames(&folder.read("a.gif")).iter().map(|frame| frame.1).collect();
+    assert_eq!(areas, [19_200, 25, 25, 25, 25, 25, 25, 25]);
+}
+
+#[test]
+fn an_mp4_is_crisp_yuv420p_with_sound_and_picture_together() {
+    let folder = Folder::with_song("", &timed(&[(4, "P06A2"), (4, "[002go")]));
+    folder.render("a.mp4 --seconds 1 --scale 2");
+    let streams = folder.probe("a.mp4")["streams"].as_array().unwrap().clone();
+    let video = streams.iter().find(|stream| stream["codec_type"] == "video").unwrap();
+    assert!(video["pix_fmt"] == "yuv420p" && video["width"] == 320 && video["height"] == 240, "{video}");
+    assert_all_near(&streams.iter().map(duration).collect::<Vec<_>>(), &[1.0, 1.0], 1.0 / 60.0);
+
+    let (before, after) = (frame_at(&folder, "a.mp4", 0.48), frame_at(&folder, "a.mp4", 0.52));
+    let channels = |pixel: u32| pixel.to_be_bytes().map(f64::from);
+    for (pixel, colour) in
+        [(before.at(80, 100), 0), (after.at(80, 100), 2), (after.at(156, 9), 2), (after.at(163, 9), 0)]
+    {
+        assert_all_near(&channels(pixel), &channels(NES[colour]), 8.0);
+    }
+    folder.tool("ffmpeg", "-i a.mp4 -ac 1 b.wav");
+    assert_near(Sound::read(&folder.path("b.wav")).onsets()[0], 0.5, 1.0 / 60.0, "the note");
+}
+
+#[test]
+fn an_mp4_can_show_the_grid_at_an_odd_scale() {
+    let folder = Folder::with_song("", SCENE);
+    folder.render("a.mp4 --seconds 0.2 --scale 3 --grid");
+    assert!(frame_at(&folder, "a.mp4", 0.1).width > 480);
+}
+
+#[test]
+fn flac_ogg_and_mp3_hold_the_song_and_its_tags() {
+    let folder = Folder::with_song("title = 'Été'\nauthor = 'Zoé'", "*P04A0");
+    for (ending, codec) in [("flac", "flac"), ("ogg", "vorbis"), ("mp3", "mp3")] {
+        folder.render(&format!("a.{ending} --seconds 1"));
+        assert_mentions(&folder.probe(&format!("a.{ending}")).to_string(), &[codec, "Été", "Zoé"]);
+        folder.tool("ffmpeg", &format!("-y -i a.{ending} b.wav"));
+        let sound = Sound::read(&folder.path("b.wav"));
+        assert_near(sound.seconds(), 1.0, 0.01, ending);
+        assert_near(sound.strongest(), 440.0, 1.0, ending);
+    }
+}
+
+#[test]
+fn a_flac_decodes_to_the_wavs_samples() {
+    let folder = Folder::with_song("bars = 1", "D2 .P14A");
+    for format in ["s16", "s24"] {
+        for ending in ["wav", "flac"] {
+            folder.render(&format!("a.{ending} --format {format}"));
+        }
+        folder.tool("sox", "a.flac b.wav");
+        let [wav, flac] = ["a.wav", "b.wav"].map(|name| Sound::read(&folder.path(name)));
+        assert!(wav.largest_difference(&flac) <= if format == "s16" { 3.1e-5 } else { 1.2e-7 }, "{format}");
+    }
+}
+
+#[test]
+fn titles_and_names_are_never_read_as_options_or_by_a_shell() {
+    let title = "-y $(touch made); `touch made` %d=";
+    let folder = Folder::with_song(&format!("title = '{title}'"), "*P04A0");
+    let names = ["-f.flac", "concat:a.mp3", "take%03d;.mp4"];
+    for name in names {
+        folder.chipgrid(&format!("render song.toml --seconds 0.2 --output={name}")).succeeds();
+        assert_eq!(folder.probe(name)["format"]["tags"]["title"], title, "{name}");
+    }
+    assert_eq!(folder.names(""), [names[0], names[1], "song.toml", names[2]]);
+}
+
+#[test]
+fn compressed_formats_take_any_stated_rate() {
+    let folder = Folder::with_song("", "*P04A0");
+    for (name, rate) in [("a.ogg", 8000), ("a.ogg", 384_000), ("a.mp3", 96_000), ("a.flac", 384_000)] {
+        folder.render(&format!("{name} --seconds 0.5 --rate {rate}"));
+        folder.tool("ffmpeg", &format!("-y -i {name} b.wav"));
+        assert_near(Sound::read(&folder.path("b.wav")).strongest(), 440.0, 2.0, format!("{name} at {rate}"));
+    }
+}
