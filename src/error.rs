@@ -61,7 +61,10 @@ pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
 pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
     let typed: String = typed.to_lowercase().chars().take(40).collect();
-    let likeness = |name: &str| strsim::jaro_winkler(&typed, name);
+    // One slip of the fingers beats any other likeness.
+    let likeness = |name: &str| {
+        if strsim::damerau_levenshtein(&typed, name) <= 1 { 1.0 } else { strsim::jaro_winkler(&typed, name) }
+    };
     match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(nearest) if likeness(nearest) > 0.7 => format!("; did you mean `{nearest}`?"),
         _ => format!("; the choices are {}", known.join(", ")),

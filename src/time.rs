@@ -17,10 +17,6 @@ pub fn seconds(cycles: Cycle) -> f64 {
     cycles as f64 / CPU_HZ as f64
 }
 
-pub fn cycles(seconds: f64) -> Cycle {
-    (seconds * CPU_HZ as f64).round() as Cycle
-}
-
 /// "1:05.250"
 pub fn clock_face(seconds: f64) -> String {
     let millis = (seconds * 1000.0).round() as u64;

@@ -55,10 +55,6 @@ impl Voice {
         self >= Self::PULSE_3
     }
 
-    pub fn is_pulse(self) -> bool {
-        matches!(self, Self::PULSE_1 | Self::PULSE_2 | Self::PULSE_3 | Self::PULSE_4)
-    }
-
     pub fn is_drum(self) -> bool {
         matches!(self, Self::NOISE | Self::SAMPLE)
     }

@@ -3,7 +3,7 @@
 use crate::apu::Voice;
 use crate::engine::{Event, NOTE_ON, Sequencer, Wants};
 use crate::error::printable;
-use crate::grid::cell::{self, EMPTY, MIDI_C0};
+use crate::grid::cell::{self, EMPTY, MIDI_C0, OFF};
 use crate::song::{Song, explain};
 use crate::time::{CPU_HZ, clock_face};
 use std::collections::BTreeMap;
@@ -30,10 +30,11 @@ pub fn explain(song: Arc<Song>) -> String {
             );
         }
     };
-    let (length, voices) = trial(&song);
+    let Trial { length, voices, timeline } = trial(&song);
+    let part_names: Vec<u8> = timeline.iter().map(|(part, _)| part.name).collect();
     section("Length", vec![length]);
     section("Voices", voices);
-    section("Parts by bar (- is silent, + plays with its variable empty)", parts(&song));
+    section("Parts by bar (- is silent, + plays with its variable empty)", parts(timeline));
     let cues = song
         .arrangement
         .cues
@@ -54,11 +55,10 @@ pub fn explain(song: Arc<Song>) -> String {
     });
     section("Variables", variables.collect());
     let always =
-        ["what clicks, keys, MIDI and OSC will do: the voices and length are those of one untouched pass"
+        ["what clicks, keys, MIDI and OSC will do: the length, voices and parts are those of one untouched pass"
             .to_string()];
     let overruled = wiring.variables.iter().filter(|(name, uses)| {
-        uses.set_by.iter().any(|who| who != "the schedule")
-            && explain::timeline(&song).iter().any(|(part, _)| part.name == **name)
+        uses.set_by.iter().any(|who| who != "the schedule") && part_names.contains(name)
     });
     let overruled = overruled.map(|(name, _)| {
         format!("exactly when part {} plays, as more than the schedule sets it", cell::digit((*name).into()))
@@ -70,7 +70,7 @@ pub fn explain(song: Arc<Song>) -> String {
     lines.join("\n") + "\n"
 }
 
-fn parts(song: &Song) -> Vec<String> {
+fn parts(timeline: Timeline) -> Vec<String> {
     let row = |(part, cells): (explain::PartLine, Vec<char>)| {
         let groups: Vec<String> = cells
             .chunks(4)
@@ -80,15 +80,31 @@ fn parts(song: &Song) -> Vec<String> {
             .trim_end()
             .to_string()
     };
-    explain::timeline(song).into_iter().map(row).collect()
+    timeline.into_iter().map(row).collect()
 }
 
-/// Plays the song in silence, and gives its length and each voice's use.
-fn trial(song: &Arc<Song>) -> (String, Vec<String>) {
+type Timeline = Vec<(explain::PartLine, Vec<char>)>;
+
+/// What one pass through the song, in silence, shows.
+struct Trial {
+    length: String,
+    voices: Vec<String>,
+    timeline: Timeline,
+}
+
+fn trial(song: &Arc<Song>) -> Trial {
+    // A bar that the pass never reaches keeps what the schedule says.
+    let (mut timeline, mut bars_seen) = (explain::timeline(song), std::collections::BTreeSet::new());
     let mut sequencer = Sequencer::new(song.clone(), Wants { events: true, ..Wants::default() });
     let mut used: BTreeMap<Voice, (u64, u8, u8)> = BTreeMap::new();
     while sequencer.elapsed < song.ticks && sequencer.state.now < LONGEST_TRIAL {
         sequencer.run_tick();
+        let bar = song.meter.bar_of(sequencer.state.t.saturating_sub(1)) as usize - 1;
+        if bar < song.bars as usize && bars_seen.insert(bar) {
+            timeline
+                .iter_mut()
+                .for_each(|(part, cells)| cells[bar] = sequencer.state.machine.variables.get(part.name));
+        }
         let mut counted = Vec::new();
         for (at, event) in sequencer.take_events() {
             if let Event::Mirror(voice, [status, key, _]) = event
@@ -115,13 +131,28 @@ fn trial(song: &Arc<Song>) -> (String, Vec<String>) {
     };
     let looping =
         song.loop_tick.map(|t| format!(", then loops to bar {}", song.meter.bar_of(t))).unwrap_or_default();
-    (
-        format!(
-            "{} bars of {} ticks from {} bpm: {time}{looping}",
-            song.bars,
-            song.meter.ticks_per_bar(),
-            song.tempo.bpm
-        ),
-        voices.collect(),
-    )
+    let length = format!(
+        "{} bars of {} ticks from {} bpm: {time}{looping}",
+        song.bars,
+        song.meter.ticks_per_bar(),
+        song.tempo.bpm
+    );
+    Trial { length, voices: voices.collect(), timeline }
+}
+
+/// A row for each bar and a column for each part.
+pub fn tsv(song: &Arc<Song>) -> String {
+    let timeline = trial(song).timeline;
+    let row = |first: String, cells: Vec<String>| [vec![first], cells].concat().join("\t") + "\n";
+    let field = |cell: char| match cell {
+        EMPTY => "on".into(),
+        OFF => "off".into(),
+        _ if cell.is_alphanumeric() => cell.to_string(),
+        // A spreadsheet would take = + or @ for a formula, and " for a quotation.
+        _ => format!("'{cell}"),
+    };
+    let bars = (0..song.bars as usize)
+        .map(|bar| row((bar + 1).to_string(), timeline.iter().map(|(_, cells)| field(cells[bar])).collect()));
+    let names = timeline.iter().map(|(line, _)| cell::digit(line.name.into()).to_string()).collect();
+    std::iter::once(row("bar".into(), names)).chain(bars).collect()
 }

@@ -9,7 +9,7 @@ mod render;
 use crate::engine::{Performance, Sequencer, Wants, take};
 use crate::error::{Error, Result, printable};
 use crate::files;
-use crate::song::{self, Song, bundled};
+use crate::song::{Song, bundled};
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
 use std::io::{ErrorKind, Write};
@@ -52,7 +52,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
         Some(Command::Render(render)) => render::render(&render),
         Some(Command::Run { song, ticks, seed }) => run(Song::open(song)?, ticks, seed.seed),
         Some(Command::Check { songs }) => check(&songs),
-        Some(Command::Explain { song, tsv: true }) => print(song::explain::tsv(&Song::open(song)?)),
+        Some(Command::Explain { song, tsv: true }) => print(explain::tsv(&Arc::new(Song::open(song)?))),
         Some(Command::Explain { song, tsv: false }) => print(explain::explain(Arc::new(Song::open(song)?))),
         Some(Command::Map(command)) => map::map(command),
         Some(Command::Devices) => print(crate::live::list_devices()),

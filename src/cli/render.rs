@@ -114,6 +114,10 @@ fn run(task: &Task, earlier: &[Task], arguments: &Render) -> Result<Vec<Error>> 
         return Err(Error::new("the song itself uses this file, so it is not overwritten")
             .in_file(task.out.display()));
     }
-    let warnings = export::render(&performance, &task.out, &arguments.options, &task.watch)?;
-    Ok([performance.song.warnings(), warnings].concat())
+    let (foreseen, mut met) = (
+        performance.song.warnings(),
+        export::render(&performance, &task.out, &arguments.options, &task.watch)?,
+    );
+    met.retain(|warning| foreseen.iter().all(|known| !warning.cause().ends_with(known.cause())));
+    Ok([foreseen, met].concat())
 }

@@ -1,10 +1,9 @@
 //! The prompt: one line that runs an action, changes a setting, or gives a musical command.
 
-use super::settings::{SETTINGS, Setting};
 use super::{Code, Editor, Focus, Key, actions, stepped};
 use crate::command::{Timed, VOCABULARY};
 use crate::error::{Result, bail, excerpt, suggestion};
-use crate::song::bundled;
+use crate::song::{SETTINGS, Setting, bundled};
 use std::path::{Path, PathBuf};
 
 const LONGEST_LINE: usize = 1000;

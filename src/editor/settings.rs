@@ -5,37 +5,10 @@ use super::question::Question;
 use super::{Code, Editor, prompt};
 use crate::error::{Error, Result, bail};
 use crate::grid::cell;
-use crate::song::Home;
+use crate::song::{Home, Setting};
 use crate::tilemap::Map;
 use std::path::Path;
 use toml_edit::Value;
-
-pub struct Setting {
-    pub key: &'static str,
-    pub is_text: bool,
-    pub choices: &'static [&'static str],
-}
-
-const fn setting(key: &'static str, is_text: bool, choices: &'static [&'static str]) -> Setting {
-    Setting { key, is_text, choices }
-}
-
-pub const SETTINGS: &[Setting] = &[
-    setting("title", true, &[]),
-    setting("author", true, &[]),
-    setting("bpm", false, &[]),
-    setting("swing", false, &[]),
-    setting("ticks_per_beat", false, &[]),
-    setting("beats_per_bar", false, &[]),
-    setting("bars", false, &[]),
-    setting("loop", false, &["none"]),
-    setting("seed", false, &[]),
-    setting("gain", false, &[]),
-    setting("chip", true, &["2a03", "vrc6"]),
-    setting("filter", true, &["famicom", "nes", "none"]),
-    setting("hardware", false, &["true", "false"]),
-    setting("dialect", true, &["chipgrid", "orca"]),
-];
 
 impl Editor {
     /// Sets or removes values in the song's text, as one undo step. The song's own checks judge the result.

@@ -80,7 +80,7 @@ impl Outbound {
     pub fn end_notes(&mut self, now: Cycle, mut ends: impl FnMut(&mut Held) -> bool) {
         self.notes.retain(|_, held| {
             let ends = ends(held);
-            self.events.extend(ends.then(|| (now, Event::Midi([NOTE_OFF | held.channel, held.key, 0]))));
+            self.events.extend(ends.then_some((now, Event::Midi([NOTE_OFF | held.channel, held.key, 0]))));
             !ends
         });
     }

@@ -4,6 +4,7 @@ use super::input::{Change, Input};
 use super::outbound::{Event, Outbound};
 use super::piano_roll;
 use super::seek::Seeker;
+use crate::apu::Voice;
 use crate::command::{Command, Timed};
 use crate::eval::{Dialect, Machine, Moment, Signal, Stage};
 use crate::grid::cell::{BANG, EMPTY};
@@ -11,7 +12,7 @@ use crate::grid::{Grid, Patch, Place};
 use crate::screen::Screen;
 use crate::song::Song;
 use crate::sound::{Driver, Owner, band};
-use crate::time::{Cycle, Exact, Tempo};
+use crate::time::{Cycle, Decimal, Exact, Tempo};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -39,7 +40,9 @@ pub struct State {
     pub now: Cycle,
     pub(super) next_tick: Exact,
     pub tempo: Tempo,
-    pub(super) gliding_to: Option<crate::time::Decimal>,
+    /// The swing that this pair of ticks began with. A change waits for the next pair, or the beat would move.
+    pub(super) pair_swing: Decimal,
+    pub(super) gliding_to: Option<Decimal>,
     pub playing: bool,
     pub(super) stepping: bool,
     /// The position of the next tick.
@@ -95,6 +98,7 @@ impl State {
             now,
             next_tick,
             tempo,
+            pair_swing: tempo.swing,
             gliding_to,
             playing,
             stepping,
@@ -204,19 +208,22 @@ impl Sequencer {
         if now >= self.limit && std::mem::take(&mut self.state.playing) {
             self.state
                 .driver
-                .release_where(now, |voice, note| note.ticks.is_none() && voice != crate::apu::Voice::SAMPLE);
+                .release_where(now, |voice, note| note.ticks.is_none() && voice != Voice::SAMPLE);
             self.state.outbound.end_notes(now, |held| held.ticks.is_none());
             self.state.outbound.stop_clock(now);
         }
         if self.state.playing || self.state.stepping {
             self.prepare();
         }
-        let tempo = self.state.tempo;
+        // While stopped the position stands still, so the swing alternates by the ticks that pass instead.
+        let parity = if self.state.playing { self.state.t } else { self.elapsed } % 2;
+        if parity == 0 {
+            self.state.pair_swing = self.state.tempo.swing;
+        }
+        let tempo = Tempo { swing: self.state.pair_swing, ..self.state.tempo };
         if self.tick_lengths.is_none_or(|(known, _)| known != tempo) {
             self.tick_lengths = Some((tempo, tempo.tick_lengths(self.song.meter)));
         }
-        // While stopped the position stands still, so the swing alternates by the ticks that pass instead.
-        let parity = if self.state.playing { self.state.t } else { self.elapsed } % 2;
         let length = self.tick_lengths.map_or(Exact::default(), |(_, lengths)| lengths[parity as usize]);
         self.state.next_tick = self.state.next_tick + length;
         self.state.driver.set_tick_span(now, self.state.next_tick.cycle() - now);

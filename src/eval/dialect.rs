@@ -85,10 +85,6 @@ impl Dialect {
         [CHIPGRID, ORCA][self as usize]
     }
 
-    pub fn operators(self) -> impl Iterator<Item = &'static Operator> {
-        self.families().iter().flat_map(|family| family.operators)
-    }
-
     /// The least width and height of a grid.
     pub fn smallest_grid(self) -> (usize, usize) {
         [(64, 32), (0, 0)][self as usize]

@@ -14,7 +14,7 @@ operator!(COMMENT, '#', "comment", Frames, "Holds the row up to the next #.", "#
     |s; text = Text => s.hold_until(1, '#', LIMIT));
 
 operator!(HOLD, 'H', "hold", Frames, "Holds the cell below, so that it does not run.", "H\n>",
-    |s; below = Cell => drop(s.take(0, 1)));
+    |s; below = Cell => s.hold_block(0, 1, 1, 1));
 
 operator!(GATE, '?', "gate", Sets, "The operator below is idle unless the gate is banged.", "D4.\n*?.\n.+.",
 |s => {

@@ -1,7 +1,7 @@
 //! What is surely wrong in a grid, found without playing it.
 
 use super::survey::{Reading, Survey};
-use super::{Art, Dialect, Job, Kind, picture, sound};
+use super::{Art, Dialect, Job, Kind, Operator, picture, sound};
 use crate::apu::Voice;
 use crate::command::Timed;
 use crate::grid::Place;
@@ -21,6 +21,9 @@ pub fn mistakes(survey: &Survey, kit: &Kit, art: &Art) -> Vec<(Place, String)> {
             }
             Some(operator) if operator.data.is_some_and(|data| data.kind == Kind::Command) => {
                 bad_command(survey, place)
+            }
+            Some(operator) if operator.job == Job::Awaits && !bangs_can_travel => {
+                missing_note(survey, place, operator)
             }
             Some(_) => None,
             None if survey.writer(place).is_some() => None,
@@ -65,12 +68,30 @@ fn can_be_banged(survey: &Survey, place: Place) -> bool {
     )
 }
 
+fn missing_note(survey: &Survey, place: Place, operator: &Operator) -> Option<String> {
+    let offset = operator.ports.iter().find(|port| port.kind == Kind::Note)?.offset;
+    let note = place.offset(offset, 0)?;
+    let is_missing = survey.grid().get(note) == EMPTY && survey.writer(note).is_none();
+    is_missing.then(|| {
+        format!(
+            "this {} has no note: the cell {offset} to its right is empty, and nothing writes it",
+            operator.glyph
+        )
+    })
+}
+
 fn bad_command(survey: &Survey, place: Place) -> Option<String> {
     let cells = survey.grid().row(place.y)[place.x + 1..].iter().take_while(|cell| **cell != EMPTY);
     let text: String = cells.collect();
     let mut reach = (1..=text.chars().count() + 1).map(|dx| Place::new(place.x + dx, place.y));
     if reach.any(|cell| survey.writer(cell).is_some()) {
         return None;
+    }
+    let after = survey.grid().get(Place::new(place.x + text.chars().count() + 2, place.y));
+    if after.is_ascii_digit() && (text.starts_with("bpm:") || text.starts_with("swing:")) {
+        return Some(format!(
+            "a dot is an empty cell, so this command ends at `{text}`; a cue can hold decimals"
+        ));
     }
     Timed::parse_in(survey.dialect() == Dialect::Orca, &text).err().map(|error| error.cause().to_string())
 }

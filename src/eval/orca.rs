@@ -1,6 +1,6 @@
 //! Orca's operators, with orca-c's rules.
 
-use super::Kind::{Carried, Cell, Number, OrcaNote};
+use super::Kind::{Cell, Number, OrcaNote};
 use super::control::{CONTROL_CHANGE, command, send_osc, seven_bits};
 use super::logic::{clock, euclid, glide, value_below};
 use super::operator::operator;
@@ -56,7 +56,7 @@ operator!(GENERATOR, 'G', "generator", Throws, "Copies n cells to x to the right
 });
 
 operator!(HALT, 'H', "halt", Sets, "Holds the cell below, so that it does not run.", "H\nE",
-    |s; below = Cell => drop(s.take(0, 1)));
+    |s; below = Cell => s.hold_block(0, 1, 1, 1));
 
 operator!(INCREMENT, 'I', "increment", Computes, "Adds step to the cell below on every tick, wrapping at mod.", "2I9",
 |s, step = Number.at(-1).empty(1), modulo = Number.at(1).zero(36) => {

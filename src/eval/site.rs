@@ -38,7 +38,7 @@ impl<'a, 'b> Site<'a, 'b> {
         }
         if let Some(survey) = &mut self.survey {
             self.idle &= !survey.wakes_all;
-            survey.note_operator(place, self.idle, self.part);
+            survey.note_operator(place, self.idle);
         }
         (operator.run)(self);
     }

@@ -26,7 +26,6 @@ impl Link {
 struct Mark {
     runs: bool,
     idle: bool,
-    part: Option<u8>,
     /// The port's offset from its reader; none for other data.
     port: Option<i8>,
     reader: Option<Link>,
@@ -80,9 +79,9 @@ impl Survey {
     }
 
     #[cold]
-    pub(super) fn note_operator(&mut self, place: Place, idle: bool, part: Option<u8>) {
+    pub(super) fn note_operator(&mut self, place: Place, idle: bool) {
         if let Some(index) = self.grid.index(place) {
-            self.marks[index] = Mark { runs: true, idle, part, ..self.marks[index] };
+            self.marks[index] = Mark { runs: true, idle, ..self.marks[index] };
         }
     }
 
@@ -129,11 +128,6 @@ impl Survey {
     pub fn operators(&self) -> impl Iterator<Item = (Place, &'static Operator)> + '_ {
         let running = self.marks.iter().enumerate().filter(|(_, mark)| mark.runs);
         running.filter_map(|(index, _)| self.operator_linked(Link::to(index)))
-    }
-
-    /// The part that an operator is in.
-    pub fn part(&self, place: Place) -> Option<u8> {
-        self.mark(place).part
     }
 
     pub fn writer(&self, place: Place) -> Option<(Place, &'static Operator)> {

@@ -87,6 +87,7 @@ impl Job<'_> {
             }
             sink(piece)?;
         }
+        self.warn_all(engine.sequencer.warnings);
         self.watch.finish_pass();
         Ok(levels)
     }

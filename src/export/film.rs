@@ -9,7 +9,7 @@ use crate::time::Exact;
 use crate::view::{Area, Canvas, FONTS, Font, Lattice, ThemeName};
 
 pub struct Film {
-    sequencer: Sequencer,
+    pub sequencer: Sequencer,
     start: crate::time::Cycle,
     drawn: Option<u64>,
     beside: Option<Lattice>,

@@ -154,6 +154,7 @@ impl Job<'_> {
             }
             self.watch.report((sequencer.state.now - start) as f64 / (end - start) as f64)?;
         }
+        self.warn_all(sequencer.warnings);
         score.write(end, draft.file()).map_err(failure)?;
         draft.commit()
     }

@@ -94,7 +94,13 @@ impl Job<'_> {
     }
 
     fn warn_all(&self, warnings: impl IntoIterator<Item = String>) {
-        self.warnings.borrow_mut().extend(warnings);
+        let mut given = self.warnings.borrow_mut();
+        // Each pass through the song meets the same ones.
+        for warning in warnings {
+            if !given.contains(&warning) {
+                given.push(warning);
+            }
+        }
     }
 }
 

@@ -26,6 +26,7 @@ impl Job<'_> {
             film.show(Exact::from_cycle(end.cycle() * stage as u64 / 100));
         }
         film.show(end);
+        self.warn_all(film.sequencer.warnings);
         let (canvas, scale) = (&film.canvas, film.scale);
         let pixel = |x: usize, y: usize| Some(rgb(canvas.pixels[y / scale * canvas.width + x / scale]));
         files::write(out, &Image::from_fn(canvas.width * scale, canvas.height * scale, pixel).encode()?)
@@ -64,6 +65,7 @@ impl Job<'_> {
                 }
             }
         }
+        self.warn_all(film.sequencer.warnings);
         if let Some((frame, since)) = pending {
             encoder.write_frame(&gif::Frame { delay: (total - since) as u16, ..frame }).map_err(failure)?;
         }

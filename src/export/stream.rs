@@ -108,6 +108,7 @@ impl Job<'_> {
                 reached = reached.max(write.at);
             }
         }
+        self.warn_all(sequencer.warnings);
         self.watch.finish_pass();
         Ok(if self.plan.repeat.is_some() { end } else { reached } - start)
     }

@@ -152,7 +152,7 @@ impl Watcher {
             }
             .map_err(Error::new)?;
             // A port that has gone is noticed at the next look.
-            let port: Port = Box::new(move |bytes| drop(connection.send(bytes)));
+            let port: Port = Box::new(move |bytes| connection.send(bytes).unwrap_or_default());
             self.outgoing.send(Outgoing::Port(Some(port))).ok();
         } else {
             let (mut client, studio) = (MidiInput::new(CLIENT).map_err(Error::new)?, self.studio.clone());

@@ -4,7 +4,7 @@ use super::{Action, Song};
 use crate::command::Timed;
 use crate::eval::{Dialect, Kind, Survey};
 use crate::grid::Place;
-use crate::grid::cell::{self, EMPTY, OFF};
+use crate::grid::cell::{self, EMPTY};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct PartLine {
@@ -59,23 +59,6 @@ pub fn timeline(song: &Song) -> Vec<(PartLine, Vec<char>)> {
         (line, cells.collect())
     };
     timeline_rows(song, &song.survey()).into_iter().map(by_bar).collect()
-}
-
-/// A row for each bar and a column for each part.
-pub fn tsv(song: &Song) -> String {
-    let timeline = timeline(song);
-    let row = |first: String, cells: Vec<String>| [vec![first], cells].concat().join("\t") + "\n";
-    let field = |cell: char| match cell {
-        EMPTY => "on".into(),
-        OFF => "off".into(),
-        _ if cell.is_alphanumeric() => cell.to_string(),
-        // A spreadsheet would take = + or @ for a formula, and " for a quotation.
-        _ => format!("'{cell}"),
-    };
-    let bars = (0..song.bars as usize)
-        .map(|bar| row((bar + 1).to_string(), timeline.iter().map(|(_, cells)| field(cells[bar])).collect()));
-    let names = timeline.iter().map(|(line, _)| cell::digit(line.name.into()).to_string()).collect();
-    std::iter::once(row("bar".into(), names)).chain(bars).collect()
 }
 
 #[derive(Default)]

@@ -10,7 +10,7 @@ mod schema;
 mod source;
 
 pub use arrangement::{Action, Arrangement};
-pub use schema::toml_error;
+pub use schema::{SETTINGS, Setting, toml_error};
 pub use source::{Files, Form, Home, LARGEST_SONG, Source};
 
 use crate::apu::Filter;

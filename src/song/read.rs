@@ -105,6 +105,9 @@ impl Reader<'_> {
             if cells.len() > MOST_BARS as usize {
                 return Err(self.fault(row, format!("this row is longer than the limit of {MOST_BARS} bars")));
             }
+            if cells.contains(&'|') {
+                self.warn(row, "each `|` in this row counts as a bar; group bars with spaces instead");
+            }
             arrangement.schedule.push((name, cells));
         }
         for cue in &file.cues {

@@ -15,6 +15,34 @@ pub const FORMAT: i64 = 1;
 pub type Number = Option<Spanned<f64>>;
 pub type Slots<T> = BTreeMap<Spanned<String>, Spanned<T>>;
 
+/// A key at the top of the file that holds one value.
+pub struct Setting {
+    pub key: &'static str,
+    pub is_text: bool,
+    pub choices: &'static [&'static str],
+}
+
+const fn setting(key: &'static str, is_text: bool, choices: &'static [&'static str]) -> Setting {
+    Setting { key, is_text, choices }
+}
+
+pub const SETTINGS: &[Setting] = &[
+    setting("title", true, &[]),
+    setting("author", true, &[]),
+    setting("bpm", false, &[]),
+    setting("swing", false, &[]),
+    setting("ticks_per_beat", false, &[]),
+    setting("beats_per_bar", false, &[]),
+    setting("bars", false, &[]),
+    setting("loop", false, &["none"]),
+    setting("seed", false, &[]),
+    setting("gain", false, &[]),
+    setting("chip", true, &["2a03", "vrc6"]),
+    setting("filter", true, &["famicom", "nes", "none"]),
+    setting("hardware", false, &["true", "false"]),
+    setting("dialect", true, &["chipgrid", "orca"]),
+];
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SongFile {
@@ -129,30 +157,44 @@ pub fn parse(text: &str) -> Result<SongFile> {
             return Err(Error::new(cause).at_offset(text, value.span().start));
         }
     }
-    if let Some((table, at)) =
-        root.get_ref().iter().find_map(|(key, value)| Some((key, nested_grid(value.get_ref())?)))
-    {
-        let cause = format!(
-            "`grid` is swallowed by the [{}] table above it; move it above the first table",
-            table.get_ref()
-        );
-        return Err(Error::new(cause).at_offset(text, at));
+    for (table, value) in root.get_ref() {
+        if let Some((key, at)) = swallowed_setting(value.get_ref()) {
+            let cause = format!(
+                "`{key}` is swallowed by the [{}] table above it; move it above the first table",
+                table.get_ref()
+            );
+            return Err(Error::new(cause).at_offset(text, at));
+        }
     }
     SongFile::deserialize(toml::de::Deserializer::from(root)).map_err(placed)
 }
 
-fn nested_grid(value: &DeValue) -> Option<usize> {
+/// A key that belongs at the top of the file, found within a table, and its offset.
+fn swallowed_setting(value: &DeValue) -> Option<(String, usize)> {
     match value {
         DeValue::Table(table) => table.iter().find_map(|(key, value)| {
-            if key.get_ref() == "grid" { Some(key.span().start) } else { nested_grid(value.get_ref()) }
+            let is_setting =
+                key.get_ref() == "grid" || SETTINGS.iter().any(|setting| key.get_ref() == setting.key);
+            if is_setting {
+                Some((key.get_ref().to_string(), key.span().start))
+            } else {
+                swallowed_setting(value.get_ref())
+            }
         }),
-        DeValue::Array(items) => items.iter().find_map(|item| nested_grid(item.get_ref())),
+        DeValue::Array(items) => items.iter().find_map(|item| swallowed_setting(item.get_ref())),
         _ => None,
     }
 }
 
 pub fn toml_error(error: &toml::de::Error, text: &str) -> Error {
-    Error::new(reword(error.message())).at_offset(text, error.span().map_or(0, |span| span.start))
+    let at = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+    let follows_a_number = text[at..].starts_with(',') && text[..at].ends_with(|c: char| c.is_ascii_digit());
+    let cause = if follows_a_number {
+        "a decimal is written with a point, as in 133.5".into()
+    } else {
+        reword(error.message())
+    };
+    Error::new(cause).at_offset(text, at)
 }
 
 fn reword(message: &str) -> String {
@@ -170,8 +212,11 @@ fn reword(message: &str) -> String {
         let (found, wanted) = message.rsplit_once(", expected ").unwrap_or((message, ""));
         let found =
             if found.len() > 200 { excerpt(found) } else { found.replace("missing field", "missing key") };
-        let wanted =
-            wanted.replace("f64", "a number").replace("a sequence", "a list").replace("a map", "a table");
+        let wanted = wanted
+            .replace("f64", "a number")
+            .replace("a sequence", "a list")
+            .replace("a map", "a table")
+            .replace("a string", "text in quotes");
         if wanted.is_empty() { found + advice } else { format!("{found}, expected {wanted}{advice}") }
     };
     reworded.unwrap_or_else(plain)

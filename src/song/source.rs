@@ -65,7 +65,14 @@ impl Source {
         }
         let text = files::decode(&files::read(path, LARGEST_SONG)?);
         // Some editors add ".txt" to any name.
-        let has_grid_key = text.lines().any(|line| line.replace(' ', "").starts_with("grid='''"));
+        let has_grid_key = text
+            .lines()
+            .any(|line| ["grid='''", "grid=\"\"\""].iter().any(|key| line.replace(' ', "").starts_with(key)));
+        if text.trim_start().starts_with(crate::tilemap::FIRST_LINE) {
+            return Err(
+                Error::new("this is a tile map, not a song; `chipgrid map check` reads it").in_file(name)
+            );
+        }
         let form = match Form::of(path) {
             Some(Form::Rows) | None if has_grid_key => Form::Toml,
             Some(form) => form,

@@ -16,6 +16,6 @@ pub use dpcm::Sample;
 pub use driver::Driver;
 pub use instrument::{Instrument, Lane};
 pub use kit::Kit;
-pub use note::{CHORDS, Effect, FULL_VOLUME, Note, Owner};
+pub use note::{CHORDS, Effect, Note, Owner};
 pub use player::EFFECT_STEPS_A_SECOND;
 pub use sequence::Sequence;

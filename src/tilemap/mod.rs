@@ -19,7 +19,7 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-const FIRST_LINE: &str = "papydeck grille 1";
+pub const FIRST_LINE: &str = "papydeck grille 1";
 pub const SIDES: [usize; 4] = [8, 16, 24, 32];
 /// The side of a collision cell, and of a base tile.
 pub const CELL: usize = 8;
