@@ -3,6 +3,9 @@
 //! As a library it reads a [`Song`] and plays it with an [`Engine`], for a game or another host.
 
 mod apu;
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 mod cli;
 mod command;
 mod editor;
@@ -11,8 +14,12 @@ mod error;
 mod eval;
 mod export;
 mod files;
+#[cfg(test)]
+mod fuzz;
 mod grid;
 mod live;
+#[cfg(test)]
+mod manual;
 mod screen;
 mod song;
 mod sound;

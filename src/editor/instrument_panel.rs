@@ -113,7 +113,8 @@ impl Editor {
         let text = |lane: Lane| {
             Some(instrument.lane(lane).to_string()).filter(|text| !text.is_empty()).map(Into::into)
         };
-        let name = is_defined.then(|| ("name", Some(instrument.name.as_str().into())));
+        let name = (is_defined && instrument.name != Instrument::default_name(panel.slot as u8))
+            .then(|| ("name", Some(instrument.name.as_str().into())));
         let noise = (instrument.noise != crate::sound::instrument::DEFAULT_NOISE)
             .then(|| ("noise", Some(i64::from(instrument.noise).into())));
         let values = name.into_iter().chain(Lane::ALL.map(|lane| (lane.key(), text(lane)))).chain(noise);

@@ -129,6 +129,10 @@ impl Bindings {
         self.0.iter().find(|(bound, _)| *bound == key).map(|(_, line)| line.as_str())
     }
 
+    pub fn key_for(&self, line: &str) -> Option<String> {
+        self.0.iter().find(|(_, bound)| bound == line).map(|(key, _)| key.to_string())
+    }
+
     /// The keys that run an action, with any argument.
     pub fn keys_for(&self, action: &str) -> String {
         let keys = self.0.iter().filter(|(_, line)| line.split(' ').next() == Some(action));

@@ -1,6 +1,6 @@
 //! The editor: keys and clicks in, requests and pixels out. It knows no window and no clock.
 
-mod actions;
+pub mod actions;
 mod document;
 mod draw;
 mod editing;

@@ -100,6 +100,11 @@ impl Editor {
         let ((ruler, mut labels, lattice), rows) = (self.timeline_areas(), self.timeline_rows());
         let (font, (columns, visible_rows), width) =
             (lattice.font, lattice.span(), Lattice::cell_size(lattice.font).0);
+        let key = |index: usize| {
+            self.preferences.bindings.key_for(&format!("part {}", index + 1)).filter(|key| key.len() < 4)
+        };
+        let keys: Vec<String> =
+            (0..explain::parts(self.survey()).len()).map(|index| key(index).unwrap_or_default()).collect();
         let bars = lattice.first.x..lattice.first.x + columns;
         for (column, bar) in bars.clone().enumerate() {
             let mut label = Area { x: ruler.x + column * width, width: (columns - column) * width, ..ruler };
@@ -125,12 +130,16 @@ impl Editor {
             } else {
                 theme.text
             };
-            let label = if toggles { if is_off { "→ on" } else { "→ off" } } else { &part.label };
+            let label = if toggles {
+                if is_off { "→ on" } else { "→ off" }
+            } else {
+                part.label.split(':').next().unwrap_or_default()
+            };
             let mut line = labels.cut_top(font.height).cut_left(labels.width.saturating_sub(font.width));
             canvas.write(
                 font,
                 &mut line,
-                &format!("{:<4}", if y < 8 { format!("F{}", y + 5) } else { String::new() }),
+                &format!("{:<4}", keys.get(y).map_or("", String::as_str)),
                 theme.ruler,
             );
             canvas.write(font, &mut line, &format!("{} {label}", cell::digit(part.name.into())), colour);

@@ -45,7 +45,7 @@ operator!(QUERY, 'Q', "query", Copies,
     }
 });
 
-operator!(WRITE, 'X', "write", Throws, "Copies cell to x to the right and 1 + y down.", "21Xe",
+operator!(WRITE, 'X', "write", Throws, "Copies cell to x to the right and 1 + y down.", "21Xe.",
 |s, x = Number.at(-2), y = Number.at(-1), cell = Carried.at(1) => {
     if !s.idle {
         s.put(x.value, 1 + y.value, cell.cell);

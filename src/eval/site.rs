@@ -79,7 +79,7 @@ impl<'a, 'b> Site<'a, 'b> {
             self.resume = index + 1;
         }
         if let Some(survey) = &mut self.survey {
-            survey.note_input(index, self.place, Some(port.offset));
+            survey.note_input(index, self.place, Some(port));
         }
         port.read(self.machine.grid.cells()[index])
     }

@@ -3,10 +3,13 @@
 use super::port::{Kind, Port};
 use super::{Art, Dialect, Job, Machine, Moment, Operator, Stage, Variables};
 use crate::apu::Chip;
-use crate::grid::cell::BANG;
+use crate::grid::cell::{self, BANG, VALUES};
 use crate::grid::{Grid, Place};
 use crate::sound::{Driver, Kit};
 use std::num::NonZeroU32;
+
+const MOST_RECALLS: usize = 4;
+const MOST_HOPS: usize = 8;
 
 /// A cell's index, packed so that a large grid's marks stay small.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +60,8 @@ pub struct Survey {
     grid: Grid,
     dialect: Dialect,
     marks: Vec<Mark>,
+    /// For each variable, the first few cells into which it is recalled.
+    recalls: [Vec<usize>; VALUES],
     /// Nothing is idle: the grid as it may ever run, not as it runs now.
     pub(super) wakes_all: bool,
 }
@@ -65,7 +70,13 @@ impl Survey {
     /// With no variables, every part and gate counts as open.
     pub fn new(grid: &Grid, dialect: Dialect, variables: Option<&Variables>, kit: &Kit, art: &Art) -> Self {
         let marks = vec![Mark::default(); grid.cells().len()];
-        let mut survey = Self { grid: grid.clone(), dialect, marks, wakes_all: variables.is_none() };
+        let mut survey = Self {
+            grid: grid.clone(),
+            dialect,
+            marks,
+            recalls: std::array::from_fn(|_| Vec::new()),
+            wakes_all: variables.is_none(),
+        };
         let mut machine = Machine::new(grid.clone(), dialect);
         machine.variables = variables.cloned().unwrap_or_else(Variables::new);
         let (driver, signals) = (&mut Driver::new(Chip::Nes), &mut Vec::new());
@@ -86,18 +97,29 @@ impl Survey {
     }
 
     #[cold]
-    pub(super) fn note_input(&mut self, index: usize, reader: Place, port: Option<i32>) {
-        // A cell that two operators share is explained by a port, and by the one on its left first.
-        if self.marks[index].reader.is_none()
-            || (self.marks[index].port.is_none() && port.is_some_and(|dx| dx > 0))
-        {
-            (self.marks[index].reader, self.marks[index].port) = (self.link(reader), port.map(|dx| dx as i8));
+    pub(super) fn note_input(&mut self, index: usize, reader: Place, port: Option<&Port>) {
+        // A cell that two operators share is explained by the one that makes more of it.
+        let interest = |kind| match kind {
+            Kind::Cell => 0,
+            Kind::Carried => 1,
+            _ => 2,
+        };
+        let before = self.reader(self.grid.place(index)).map(|reading| interest(reading.port.kind));
+        if before.is_none() || port.map(|port| interest(port.kind)) > before {
+            (self.marks[index].reader, self.marks[index].port) =
+                (self.link(reader), port.map(|port| port.offset as i8));
         }
     }
 
     #[cold]
     pub(super) fn note_output(&mut self, index: usize, writer: Place) {
         self.marks[index].writer = self.link(writer);
+        if self.grid.get(writer) == 'K'
+            && let Some(name) = cell::value(self.grid.cells()[index - self.grid.width()])
+        {
+            let recalls = &mut self.recalls[usize::from(name)];
+            recalls.extend((recalls.len() < MOST_RECALLS).then_some(index));
+        }
         if let Some(writer) = self.grid.index(writer) {
             self.marks[writer].result = Link::to(index);
         }
@@ -141,19 +163,29 @@ impl Survey {
         Some(Reading { at, operator, port: port.or(operator.data)? })
     }
 
-    /// The input that a cell reaches in the end, through tracks, jumps and echoes.
+    /// The input that a cell reaches in the end, through tracks, jumps, echoes and variables.
     pub fn destination(&self, place: Place) -> Option<Reading> {
-        const MOST_HOPS: usize = 8;
-        let onward = |reading: &Reading| {
-            let result = self.mark(reading.at).result.filter(|_| reading.port.kind == Kind::Carried)?;
-            self.reader(self.grid.place(result.index()))
-        };
-        let is_chain_link = self.reader(place).is_some_and(|reading| {
-            matches!(reading.operator.glyph, 'J' | 'Y') && self.grid.get(place) == reading.operator.glyph
-        });
-        std::iter::successors(self.reader(place), onward)
+        let first = self.reader(place)?;
+        let is_chain_link =
+            matches!(first.operator.glyph, 'J' | 'Y') && self.grid.get(place) == first.operator.glyph;
+        std::iter::successors(Some(first), |reading| self.onward(reading))
             .take(if is_chain_link { 1 } else { MOST_HOPS })
             .last()
+    }
+
+    fn onward(&self, reading: &Reading) -> Option<Reading> {
+        let reader_of = |index: usize| self.reader(self.grid.place(index));
+        match (reading.port.kind, reading.operator.name) {
+            (Kind::Carried, _) => reader_of(self.mark(reading.at).result?.index()),
+            (Kind::Cell, "store") => {
+                let name = reading.at.offset(-1, 0).filter(|name| self.writer(*name).is_none())?;
+                let readers = self.recalls[usize::from(cell::value(self.grid.get(name))?)]
+                    .iter()
+                    .filter_map(|index| reader_of(*index));
+                readers.min_by_key(|reading| matches!(reading.port.kind, Kind::Cell | Kind::Number))
+            }
+            _ => None,
+        }
     }
 
     pub fn role(&self, place: Place) -> Role {

@@ -64,7 +64,8 @@ pub fn serve(wish: &Wish, hand_over: &Sender<Result<Feed>>) {
     let (keeps_open, closed) = crossbeam_channel::bounded(0);
     match open(wish, keeps_open) {
         Ok((_stream, feed)) => {
-            drop(hand_over.send(Ok(feed)).map_err(drop).and_then(|()| closed.recv().map_err(drop)))
+            drop(hand_over.send(Ok(feed)));
+            closed.recv().unwrap_or_default();
         }
         Err(error) => drop(hand_over.send(Err(error))),
     }

@@ -20,7 +20,7 @@ pub enum Direction {
 
 fn ports<T: MidiIO>(client: &T) -> Vec<(String, T::Port)> {
     let named = client.ports().into_iter().filter_map(|port| Some((client.port_name(&port).ok()?, port)));
-    named.filter(|(name, _)| !name.starts_with(CLIENT)).collect()
+    named.collect()
 }
 
 pub fn names(direction: Direction) -> Result<Vec<String>> {

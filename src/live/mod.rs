@@ -7,9 +7,11 @@ mod controls;
 mod desk;
 mod device;
 mod follower;
+#[cfg(any(test, feature = "bench"))]
+pub mod follower_trial;
 mod keyboard;
 mod midi_ports;
-mod osc;
+pub mod osc;
 mod output;
 mod programme;
 mod recorder;

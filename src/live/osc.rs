@@ -41,8 +41,8 @@ impl Destination {
     }
 }
 
-pub fn encode(path: String, values: Vec<i32>) -> Vec<u8> {
-    let message = OscMessage { addr: path, args: values.into_iter().map(OscType::Int).collect() };
+pub fn encode(path: &str, values: &[i32]) -> Vec<u8> {
+    let message = OscMessage { addr: path.into(), args: values.iter().copied().map(OscType::Int).collect() };
     rosc::encoder::encode(&OscPacket::Message(message)).unwrap_or_default()
 }
 

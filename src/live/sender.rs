@@ -126,7 +126,7 @@ impl Post {
     pub fn send(&mut self, event: Event) {
         match (event, &mut self.port) {
             (Event::Osc { path, values }, _) => {
-                drop(self.osc.as_ref().map(|to| to.send(&osc::encode(path, values))))
+                self.osc.iter().for_each(|to| to.send(&osc::encode(&path, &values)))
             }
             (Event::Udp(text), _) => self.udp.iter().for_each(|to| to.send(text.as_bytes())),
             (Event::Mirror(..), _) if !self.mirrors => {}

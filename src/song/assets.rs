@@ -49,7 +49,7 @@ impl Reader<'_> {
         }
         let noise =
             self.whole("noise", &table.noise, 0..=15)?.map_or(instrument::DEFAULT_NOISE, |pitch| pitch as u8);
-        let name = table.name.clone().unwrap_or_else(|| format!("instrument {}", cell::digit(slot.into())));
+        let name = table.name.clone().unwrap_or_else(|| Instrument::default_name(slot));
         Ok(Instrument { name, lanes, noise })
     }
 

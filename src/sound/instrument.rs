@@ -84,6 +84,10 @@ impl Instrument {
         Some(Self { name: name.to_string(), lanes: Lane::ALL.map(parse), noise: *noise })
     }
 
+    pub fn default_name(slot: u8) -> String {
+        format!("instrument {}", crate::grid::cell::digit(slot.into()))
+    }
+
     pub fn lane(&self, lane: Lane) -> &Sequence {
         &self.lanes[lane as usize]
     }

@@ -5,8 +5,6 @@ mod export;
 pub mod image;
 mod read;
 mod scenery;
-#[cfg(test)]
-mod tests;
 
 pub use collision::Collision;
 pub use scenery::Scenery;

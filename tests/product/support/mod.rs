@@ -1,7 +1,9 @@
 //! What the topics share: writing songs, running the binary, and measuring what comes out.
 
 mod folder;
+pub mod gme;
 mod picture;
+pub mod rig;
 mod score;
 mod song;
 mod sound;

@@ -1,0 +1,185 @@
+//! Offline speed, each figure beside a peer's or real time in the same run.
+
+#[path = "../../tests/product/support/gme.rs"]
+mod gme;
+#[path = "../measure.rs"]
+mod measure;
+
+use measure::percentile;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+const BUSY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/busy.toml");
+const AS_LIBGME: &str = "--as-libgme";
+const RUNS: usize = 9;
+
+fn main() {
+    match std::env::args().collect::<Vec<_>>().as_slice() {
+        [_, flag, nsf, out] if flag == AS_LIBGME => play_as_libgme(nsf, out),
+        _ => measure::run(&[
+            ("chip", chip),
+            ("evaluator", evaluator),
+            ("screen", screen),
+            ("render against libgme", against_libgme),
+            ("orca against orca-c", against_orca_c),
+            ("export memory", memory),
+            ("editor frame", editor_frame),
+        ]),
+    }
+}
+
+/// The peer's whole job, in a process of its own: 180 s as 16-bit mono, written to a file as ours is.
+fn play_as_libgme(nsf: &str, out: &str) {
+    let mut out = std::fs::File::create(out).unwrap();
+    gme::play(&std::fs::read(nsf).unwrap(), 0, 180 * gme::RATE as usize, |stereo| {
+        let mono: Vec<[u8; 2]> =
+            stereo.as_chunks::<2>().0.iter().map(|frame| frame[0].to_le_bytes()).collect();
+        out.write_all(mono.as_flattened()).unwrap();
+    });
+}
+
+/// A whole process's user and system seconds, and its peak memory in MB.
+fn cost(command: &mut Command) -> (f64, f64) {
+    let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(|child| child.id()).unwrap();
+    // SAFETY: an all-zero rusage is valid, and the process is our own child.
+    let (status, usage) = unsafe {
+        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+        libc::wait4(child as libc::pid_t, &mut status, 0, &mut usage);
+        (status, usage)
+    };
+    assert_eq!(status, 0, "{command:?} failed");
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    (seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss as f64 / 1024.0)
+}
+
+fn chipgrid(action: &str, song: impl AsRef<Path>, options: &str, folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_chipgrid"));
+    command.arg(action).arg(song.as_ref()).args(options.split_whitespace()).current_dir(folder);
+    command
+}
+
+/// The median CPU seconds of two commands, run by turns.
+fn race(ours: &mut Command, theirs: &mut Command, runs: usize) -> (f64, f64) {
+    let (ours, theirs): (Vec<f64>, Vec<f64>) = (0..runs).map(|_| (cost(ours).0, cost(theirs).0)).unzip();
+    (percentile(&ours, 0.5), percentile(&theirs, 0.5))
+}
+
+fn times_real_time(song: &str, seconds: usize) -> f64 {
+    let mut engine = chipgrid::Engine::new(&chipgrid::Song::from_toml(song).unwrap(), 48_000).unwrap();
+    let (mut second, began) = (vec![0.0; 48_000], Instant::now());
+    (0..seconds).for_each(|_| engine.render(std::hint::black_box(&mut second)));
+    seconds as f64 / began.elapsed().as_secs_f64()
+}
+
+fn chip() {
+    let cases = [
+        ("silence", ""),
+        ("a pulse at A4", "*P04A0"),
+        ("the triangle at A4", "*W04A0"),
+        ("the brightest noise", "*N000"),
+        (
+            "all eight voices",
+            "*P04A0..0\n\n*P05C0..1\n\n*W02A0\n\n*N040\nD2\n*S1\n\n*P04E0..5\n\n*P05E0..6\n\n*W03A07",
+        ),
+    ];
+    for (name, grid) in cases {
+        println!(
+            "  {name}: {:.0} × real time",
+            times_real_time(&format!("chip = 'vrc6'\ngrid = '''\n{grid}'''"), 300)
+        );
+    }
+}
+
+fn evaluator() {
+    let folder = tempfile::tempdir().unwrap();
+    let small = "grid = '''\n1C82D43U81A23M41R9'''".to_string();
+    let sparse = small.replace("R9", &format!("R9{}{}0", "\n".repeat(511), ".".repeat(511)));
+    let cases = [
+        ("6 operators in 64 × 32", small, 2_000_000),
+        ("the same in 512 × 512", sparse, 2_000_000),
+        ("43,000 operators", measure::full_grid("", &measure::DENSE_LOGIC), 1000),
+    ];
+    for (name, song, ticks) in cases {
+        std::fs::write(folder.path().join("a.toml"), song).unwrap();
+        let seconds = cost(&mut chipgrid("run", "a.toml", &format!("--ticks {ticks}"), folder.path())).0;
+        println!("  {name}: {:.2} µs a tick", 1e6 * seconds / f64::from(ticks));
+    }
+}
+
+fn screen() {
+    let folder = tempfile::tempdir().unwrap();
+    for song in ["first-light", "fern-valley"] {
+        let mut drawn = chipgrid("render", song, "--ticks 20000 -o a.png --scale 1", folder.path());
+        let (drawn, blind) = race(&mut drawn, &mut chipgrid("run", song, "--ticks 20000", folder.path()), 3);
+        println!("  {song}: {:.1} µs a tick with its picture, {:.1} without", drawn * 50.0, blind * 50.0);
+    }
+}
+
+fn against_libgme() {
+    let folder = tempfile::tempdir().unwrap();
+    cost(&mut chipgrid("render", BUSY, "-o a.nsf", folder.path()));
+    let mut peer = Command::new(std::env::current_exe().unwrap());
+    peer.args([AS_LIBGME, "a.nsf", "b.raw"]).current_dir(&folder);
+    let (ours, theirs) = race(&mut chipgrid("render", BUSY, "-o a.wav", folder.path()), &mut peer, RUNS);
+    println!(
+        "  Chipgrid {ours:.3} s ({:.0} × real time), libgme {theirs:.3} s: 1/{:.2} of its time",
+        180.0 / ours,
+        theirs / ours
+    );
+}
+
+fn patches(folder: &Path) -> Vec<PathBuf> {
+    let within = |path: PathBuf| if path.is_dir() { patches(&path) } else { vec![path] };
+    let paths = folder.read_dir().unwrap().flat_map(|entry| within(entry.unwrap().path()));
+    paths.filter(|path| path.extension().is_some_and(|ending| ending == "orca")).collect()
+}
+
+fn against_orca_c() {
+    let (Some(cli), Some(examples)) = (std::env::var_os("ORCA_CLI"), std::env::var_os("ORCA_PATCHES")) else {
+        return println!("  not run: set ORCA_CLI to orca-c's cli, and ORCA_PATCHES to its examples");
+    };
+    let ratio = |patch: &PathBuf| {
+        let mut ours = chipgrid("run", patch, "--ticks 1000000", Path::new("."));
+        let (ours, theirs) = race(&mut ours, Command::new(&cli).args(["-q", "-t", "1000000"]).arg(patch), 1);
+        (theirs / ours, patch.file_name().unwrap().to_string_lossy().into_owned())
+    };
+    let mut results: Vec<(f64, String)> = patches(Path::new(&examples)).iter().map(ratio).collect();
+    results.sort_by(|a, b| a.0.total_cmp(&b.0));
+    println!("  {} patches: 1/{:.2} of its time at the median", results.len(), results[results.len() / 2].0);
+    results.iter().take(3).for_each(|(ratio, name)| println!("  among the worst, {name}: 1/{ratio:.2}"));
+}
+
+fn memory() {
+    let folder = tempfile::tempdir().unwrap();
+    for ending in ["wav", "gif", "vgm", "mid"] {
+        let [short, long] = [360, 3600].map(|seconds| {
+            cost(&mut chipgrid(
+                "render",
+                "first-light",
+                &format!("--seconds {seconds} --scale 1 -o a.{ending}"),
+                folder.path(),
+            ))
+        });
+        println!(
+            "  {ending}: 6 minutes take {:.2} s and {:.1} MB; an hour {:.2} s and {:.1} MB",
+            short.0, short.1, long.0, long.1
+        );
+    }
+}
+
+fn editor_frame() {
+    for song in ["first-light", "stained-glass", "lighthouse"] {
+        let times: Vec<f64> = chipgrid::bench::frame_times(Path::new(song), 1000)
+            .unwrap()
+            .iter()
+            .map(|time| time.as_secs_f64() * 1e3)
+            .collect();
+        println!(
+            "  {song}: {:.2} ms at the median, {:.2} at the 99th percentile",
+            percentile(&times, 0.5),
+            percentile(&times, 0.99)
+        );
+    }
+}

@@ -1,0 +1,205 @@
+//! Live behaviour: the real program on a private PulseAudio server and X server.
+
+#[path = "../measure.rs"]
+mod measure;
+#[path = "../../tests/product/support/rig.rs"]
+mod rig;
+
+use measure::percentile;
+use rig::{FLOAT_SINK, Rig, Running, wait_until};
+use std::io::{Read, Write};
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+fn main() {
+    measure::run(&[
+        ("latency from key to sink", latency),
+        ("idle window", idle),
+        ("recovery of the device", recovery),
+        ("osc timing", osc_timing),
+        ("follower", follower),
+        ("full grid", full_grid),
+        ("endurance", endurance),
+    ]);
+}
+
+fn stage(song: &str) -> (Rig, Running) {
+    let mut rig = Rig::new();
+    std::fs::write(rig.path("song.toml"), song).unwrap();
+    rig.start_display();
+    let server = rig.start_sound(FLOAT_SINK);
+    (rig, server)
+}
+
+fn open(rig: &Rig, options: &str) -> Running {
+    let editor = rig.chipgrid(&format!("song.toml {options}"));
+    rig.focus("Chipgrid");
+    pause(1.0);
+    editor
+}
+
+fn pause(seconds: f64) {
+    std::thread::sleep(Duration::from_secs_f64(seconds));
+}
+
+/// Listens at the sink, and sends the moment at which each sound arrives after 50 ms of quiet.
+fn onsets(rig: &Rig) -> (Running, crossbeam_channel::Receiver<Instant>) {
+    let mut tap = Running::start(rig.tap(48_000, 1).stdout(Stdio::piped()));
+    let (mut samples, (found, onsets)) = (tap.0.stdout.take().unwrap(), crossbeam_channel::unbounded());
+    std::thread::spawn(move || {
+        let (mut bytes, mut quiet) = ([0; 4], 0);
+        while samples.read_exact(&mut bytes).is_ok() {
+            let is_loud = f32::from_le_bytes(bytes).abs() > 0.02;
+            if is_loud && quiet > 2400 {
+                found.send(Instant::now()).ok();
+            }
+            quiet = if is_loud { 0 } else { quiet + 1 };
+        }
+    });
+    (tap, onsets)
+}
+
+fn milliseconds(from: Instant, to: Instant) -> f64 {
+    1e3 * (to.saturating_duration_since(from).as_secs_f64()
+        - from.saturating_duration_since(to).as_secs_f64())
+}
+
+fn latency() {
+    let (rig, _server) = stage("bpm = 400\ngrid = 'P04A'");
+    let (_editor, (_tap, onsets)) = (open(&rig, ""), onsets(&rig));
+    // One xdotool reads all the keys, so that starting it is not part of the time.
+    let mut keyboard = Running::start(rig.command("xdotool", "-").stdin(Stdio::piped()));
+    let mut keys = keyboard.0.stdin.take().unwrap();
+    writeln!(keys, "keydown ctrl").unwrap();
+    let press = |index: u32| {
+        pause(0.2 + f64::from(index % 17) / 1000.0);
+        let pressed = Instant::now();
+        writeln!(keys, "key --delay 0 Return").unwrap();
+        milliseconds(pressed, onsets.recv_timeout(Duration::from_secs(5)).unwrap())
+    };
+    let times: Vec<f64> = (0..100).map(press).collect();
+    println!(
+        "  {:.1} ms at the median, {:.1} at the 95th percentile",
+        percentile(&times, 0.5),
+        percentile(&times, 0.95)
+    );
+}
+
+fn cpu_seconds(process: &Running) -> f64 {
+    let threads = std::fs::read_dir(format!("/proc/{}/task", process.0.id())).unwrap().flatten();
+    let nanoseconds = |thread: std::fs::DirEntry| {
+        std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<f64>().ok()
+    };
+    threads.filter_map(nanoseconds).sum::<f64>() / 1e9
+}
+
+fn megabytes(process: &Running) -> f64 {
+    let pages = std::fs::read_to_string(format!("/proc/{}/statm", process.0.id())).unwrap();
+    pages.split(' ').nth(1).unwrap().parse::<f64>().unwrap() / 256.0
+}
+
+fn idle() {
+    let (rig, _server) = stage(include_str!("../../songs/first-light.toml"));
+    let editor = open(&rig, "");
+    for state in ["playing", "paused"] {
+        pause(3.0);
+        let before = cpu_seconds(&editor);
+        pause(10.0);
+        println!("  {state}: {:.1}% of a core", 10.0 * (cpu_seconds(&editor) - before));
+        rig.press("space");
+    }
+}
+
+fn recovery() {
+    let (rig, mut server) = stage("loop = 1\ngrid = '*P04A0'");
+    let _player = rig.chipgrid("play song.toml --bars 999");
+    let mut times = Vec::new();
+    for round in 1..=10 {
+        pause(1.0);
+        server.signal(if round % 2 == 0 { libc::SIGSTOP } else { libc::SIGKILL });
+        pause(1.0 + round as f64 / 7.0);
+        if round % 2 == 0 {
+            server.signal(libc::SIGCONT);
+        } else {
+            server = rig.start_sound(FLOAT_SINK);
+        }
+        let back = Instant::now();
+        wait_until("the sound is back", || rig.text("messages").matches("is back").count() == round);
+        times.push(milliseconds(back, Instant::now()));
+    }
+    println!("  after 5 kills and 5 freezes: {:.0} ms at worst", percentile(&times, 1.0));
+}
+
+fn osc_timing() {
+    let (rig, _server) = stage("bpm = 300\ngrid = '''\nD2\n*~a\nD2\n*N7'''");
+    let (socket, (_tap, onsets)) = (std::net::UdpSocket::bind("127.0.0.1:0").unwrap(), onsets(&rig));
+    pause(0.5);
+    let mut player =
+        rig.chipgrid(&format!("play song.toml --ticks 1200 --osc-out {}", socket.local_addr().unwrap()));
+    let arrivals: Vec<Instant> =
+        (0..600).map(|_| socket.recv(&mut [0; 64]).map(|_| Instant::now()).unwrap()).collect();
+    player.ends_well();
+    // The sink gives its samples in bursts, so a line through all the onsets stands for when each is heard.
+    let ideal = |times: &[Instant]| -> Vec<f64> {
+        (0..)
+            .zip(times)
+            .map(|(index, time)| milliseconds(arrivals[0], *time) - 100.0 * f64::from(index))
+            .collect()
+    };
+    let (sent, heard) = (ideal(&arrivals), percentile(&ideal(&onsets.try_iter().collect::<Vec<_>>()), 0.5));
+    let errors: Vec<f64> = sent.iter().map(|time| (time - heard).abs()).collect();
+    let (offset, worst) = (percentile(&sent, 0.5) - heard, percentile(&errors, 0.99));
+    println!(
+        "  from the tick's sound at the sink: {offset:+.2} ms at the median, within {worst:.2} at the 99th percentile"
+    );
+}
+
+fn follower() {
+    let (mut random, pulse) = (fastrand::Rng::with_seed(1), 2.5 / 133.3);
+    let meant = (0..(600.0 / pulse) as usize).map(|index| 1.0 + index as f64 * pulse);
+    let lateness = chipgrid::bench::follower_lateness(
+        &meant.map(|time| (time, Some(time + 0.006 * (random.f64() - 0.5)))).collect::<Vec<_>>(),
+    );
+    let errors: Vec<f64> = lateness[16..].iter().map(|late| 1e3 * late.abs()).collect();
+    println!(
+        "  a pulse is {:.1} ms; after ten minutes it is {:.2} ms off, and {:.2} at worst after the first bar",
+        1e3 * pulse,
+        errors[errors.len() - 1],
+        percentile(&errors, 1.0)
+    );
+}
+
+/// Types for a time with one other core busy, and compares the sink with the take.
+fn perform(song: &str, seconds: u64) {
+    let (rig, _server) = stage(song);
+    let (_recorder, _busy) =
+        (rig.record_sink(48_000), Running::start(rig.command("yes", "").stdout(Stdio::null())));
+    let (mut editor, began) = (open(&rig, "--record show.take"), Instant::now());
+    let mut memory = Vec::new();
+    rig.press("Down Down Down Down Right Right Right Right Right");
+    while began.elapsed().as_secs() < seconds {
+        rig.type_text("ACEGDFBA", 100);
+        rig.press("Left Left Left Left Left Left Left Left");
+        memory.push(megabytes(&editor));
+    }
+    let load = 100.0 * cpu_seconds(&editor) / began.elapsed().as_secs_f64();
+    editor.signal(libc::SIGTERM);
+    editor.ends_well();
+    let (matching, all) = rig::matching_samples(&rig.recorded(), &rig.rendered("show.take"));
+    println!(
+        "  the sink has {:.2} s of the take's {:.2} with no sample missing or changed",
+        matching as f64 / 48e3,
+        all as f64 / 48e3
+    );
+    let (early, late) = (memory[memory.len() / 10], memory[memory.len() - 1]);
+    println!("  {load:.0}% of a core; memory {early:.1} MB a tenth of the way in, and {late:.1} at the end");
+}
+
+fn full_grid() {
+    let song = measure::full_grid("bpm = 400\nloop = 1", &measure::DENSE_LOGIC);
+    perform(&song.replacen("'''\n1C82D4", "'''\n*P04A0", 1), 60);
+}
+
+fn endurance() {
+    perform(include_str!("../../songs/first-light.toml"), 600);
+}

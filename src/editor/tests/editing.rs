@@ -1,0 +1,167 @@
+use super::*;
+use crate::view::Canvas;
+
+#[track_caller]
+fn assert_cases(cases: &[(&str, &str, &str)]) {
+    for (before, keys, after) in cases {
+        let mut desk = Desk::with(before, "");
+        assert_eq!(desk.keys(keys).source(), *after, "{before} with {keys}");
+        assert_eq!(desk.running(), *after, "the engine's grid, for {before} with {keys}");
+    }
+}
+
+#[test]
+fn typing_overwrites_and_moves_on() {
+    assert_cases(&[
+        ("abcd", "12", "12cd"),
+        ("", "{right}D4{enter}*P{enter}é", ".D4/.*P/.é"),
+        ("abcd", "{insert}12{right}3", "23cd"),
+        ("abcd", "{end}{backspace}{home}{delete}", ".bc"),
+        ("", "a b", "ab"),
+        ("", "#a b#c d", "#a.b#cd"),
+        ("*\"0011", "{end}a b\" c", "*\"0011a.b\"c"),
+        ("", "{ctrl+right}1{ctrl+home}{up}{left}2", "2.......1"),
+    ]);
+}
+
+#[test]
+fn blocks_are_cut_pasted_and_moved() {
+    assert_cases(&[
+        ("ab/cd", "{shift+right}{shift+down}{ctrl+x}{escape}{ctrl+v}", "/.ab/.cd"),
+        ("ab/cd", "{ctrl+a}{ctrl+c}{ctrl+right}{ctrl+v}", "ab......ab/cd......cd"),
+        ("ab1/cd2", "{shift+right}{ctrl+shift+down}{ctrl+shift+down}{ctrl+shift+left}", "..1/..2/ab"),
+        ("abc/def", "{shift+right}{shift+down}{delete}", "..c/..f"),
+    ]);
+}
+
+#[test]
+fn rows_and_columns_are_inserted_and_deleted() {
+    assert_cases(&[
+        ("ab/cd/ef", "{down}{ctrl+j}", "ab//cd/ef"),
+        ("ab/cd/ef", "{shift+down}{ctrl+d}", "ef"),
+        ("abc/def", "{right}{shift+right}{ctrl+shift+j}", "a..bc/d..ef"),
+        ("abc/def", "{right}{ctrl+shift+d}", "ac/df"),
+    ]);
+}
+
+#[test]
+fn commenting_out_loses_no_cell_and_goes_both_ways() {
+    assert_cases(&[
+        (".1A2/.3M4", "{ctrl+a}{ctrl+e}", "#1A2#/#3M4#"),
+        (".1A2", "{ctrl+e}{ctrl+e}", ".1A2"),
+        ("1A2", "{ctrl+e}", "1A2"),
+        (".1A2..3M4", "{ctrl+right}{shift+left}{ctrl+e}", ".1A2.#3M4#"),
+    ]);
+}
+
+#[test]
+fn a_nudge_goes_by_value_or_by_semitone() {
+    assert_cases(&[
+        ("9A1", "{alt+up}", "aA1"),
+        ("0A1", "{alt+down}", "zA1"),
+        (".D", "{right}{right}{alt+up}", ".D9"),
+        ("P14E", "{end}{left}{alt+up}{alt+up}", "P14f"),
+        ("P14B", "{end}{left}{alt+up}", "P15C"),
+        ("131)C.B/P14", "{end}{left}{shift+left}{shift+left}{alt+up}", "131)c.C/P14"),
+    ]);
+}
+
+#[test]
+fn find_goes_to_the_next_match_and_wraps() {
+    assert_cases(&[("ab.ab/.ab", "{ctrl+f}ab{enter}{ctrl+g}1{ctrl+g}2", "2b.ab/.1b")]);
+}
+
+#[test]
+fn undo_and_redo_go_a_step_at_a_time() {
+    assert_cases(&[
+        ("", "abc{ctrl+z}{ctrl+z}", "a"),
+        ("", "abc{ctrl+z}{ctrl+z}{ctrl+y}{ctrl+shift+z}", "abc"),
+        ("", "ab{ctrl+z}c{ctrl+y}", "ac"),
+    ]);
+}
+
+#[test]
+fn the_grid_grows_as_needed_up_to_its_limit() {
+    let mut desk = Desk::with("", "");
+    desk.keys(&"{ctrl+right}{ctrl+down}".repeat(9)).keys("D");
+    assert_eq!(desk.sequencer.state.machine.grid().size(), (74, 74));
+    assert_eq!(desk.keys("{ctrl+z}").editor.document().grid.size(), (64, 32));
+    desk.clipboard = "1".repeat(500);
+    assert_eq!(
+        (desk.keys("{ctrl+v}").source().as_str(), desk.message()),
+        ("", "that would pass the grid's limit of 512 × 512")
+    );
+}
+
+#[test]
+fn playing_changes_what_is_shown_but_not_the_song_until_it_is_kept() {
+    let mut desk = Desk::with(">/1A2", "");
+    assert_eq!((desk.play(3).shown().as_str(), desk.source().as_str()), ("...>/1A2/.3", ">/1A2"));
+    assert_eq!(desk.keys("{ctrl+l}").source(), "...>/1A2/.3");
+    assert_eq!(desk.keys("{ctrl+z}").source(), ">/1A2");
+    assert_eq!(desk.play(2).keys("{ctrl+r}").play(1).shown(), ".>/1A2/.3");
+}
+
+#[test]
+fn a_deleted_operator_takes_its_result_with_it() {
+    let mut desk = Desk::with("01TE", "");
+    assert_eq!(desk.play(1).shown(), "01TE/..E");
+    assert_eq!(desk.keys("{ctrl+a}{delete}").play(1).shown(), "");
+}
+
+#[test]
+fn typing_shows_before_the_engine_has_answered() {
+    let mut desk = Desk::with("", "");
+    let stale = Report { snapshot: desk.sequencer.snapshot(None), inputs_seen: 0, document: 0 };
+    desk.keys("abc").editor.accept(stale);
+    assert_eq!(desk.shown(), "abc");
+}
+
+#[test]
+fn held_edits_show_at_once_and_sound_from_the_next_bar() {
+    let mut desk = Desk::with("1A1", "");
+    desk.play(2).keys("{ctrl+h}3M").play(2).keys("4{ctrl+h}").play(12);
+    assert_eq!((desk.shown().as_str(), desk.running().as_str()), ("3M4", "1A1/.2"));
+    assert_eq!(desk.play(1).shown(), "3M4/.c");
+}
+
+#[test]
+fn random_edits_during_play_all_undone_restore_the_source() {
+    let named = "left right up down shift+right shift+down ctrl+shift+right ctrl+shift+down ctrl+right ctrl+down backspace delete enter \
+                 ctrl+x ctrl+c ctrl+v ctrl+j ctrl+d ctrl+shift+j ctrl+shift+d ctrl+e ctrl+l alt+up alt+down ctrl+z ctrl+y ctrl+h ctrl+r \
+                 ctrl+u ctrl+enter ctrl+a space f1 f2 f3 f4 f5 escape escape escape tab pagedown insert";
+    let keys: Vec<String> = named
+        .split_whitespace()
+        .map(|name| format!("{{{name}}}"))
+        .chain("DPW*#>X&]|/+-1aC4é".chars().map(String::from))
+        .collect();
+    for seed in 0..12 {
+        let (mut random, mut desk) = (
+            fastrand::Rng::with_seed(seed),
+            Desk::around(Document::open(Path::new("first-light")).unwrap(), None),
+        );
+        let (text, grid, mut canvas) = (desk.text(), desk.editor.document().grid.clone(), Canvas::default());
+        for _ in 0..250 {
+            desk.keys(random.choice(&keys).unwrap()).play(random.usize(..3));
+            let point = (random.usize(..1400), random.usize(..800));
+            if random.u8(..12) == 0 {
+                desk.editor.update(
+                    Duration::ZERO,
+                    (random.usize(1..1400), random.usize(1..800)),
+                    Status::default(),
+                );
+                desk.editor.mouse(Mouse::Press { point, right: random.bool() });
+                desk.editor.draw(&mut canvas);
+                desk.editor.draw_projection(&mut canvas, (point.0 + 1, point.1 + 1));
+            }
+        }
+        assert_ne!(desk.text(), text, "seed {seed} must edit");
+        desk.keys("{escape}").keys(&"{ctrl+z}".repeat(400));
+        assert_eq!((desk.text(), &desk.editor.document().grid), (text, &grid), "seed {seed}");
+        assert!(!desk.editor.document().is_unsaved());
+        desk.keys(if desk.editor.mirror.held.is_some() { "{ctrl+h}" } else { "" })
+            .prompt("stop")
+            .keys("{ctrl+r}");
+        assert_eq!(desk.sequencer.state.machine.grid(), &grid, "the engine's source, with seed {seed}");
+    }
+}

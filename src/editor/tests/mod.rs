@@ -1,0 +1,128 @@
+//! The editor joined to a real sequencer, with no window and no threads.
+
+mod editing;
+mod panels;
+mod storage;
+
+use super::*;
+use crate::engine::{Sequencer, Wants};
+use crate::grid::Grid;
+use crate::song::{Form, Home, Source};
+use std::path::Path;
+
+struct Desk {
+    editor: Editor,
+    sequencer: Sequencer,
+    inputs_seen: u64,
+    clipboard: String,
+    has_quit: bool,
+}
+
+/// Rows without their empty ends, joined by slashes.
+fn brief(grid: &Grid) -> String {
+    grid.to_string()
+        .lines()
+        .map(|row| row.trim_end_matches('.'))
+        .collect::<Vec<_>>()
+        .join("/")
+        .trim_end_matches('/')
+        .into()
+}
+
+impl Desk {
+    fn around(document: Document, recovery_folder: Option<&Path>) -> Self {
+        let sequencer =
+            Sequencer::new(document.song.clone(), Wants { sound: true, picture: true, events: false });
+        let preferences = Preferences {
+            bindings: default_bindings(),
+            recovery_folder: recovery_folder.map(Into::into),
+            ..Preferences::default()
+        };
+        Self {
+            editor: Editor::new(vec![document], preferences),
+            sequencer,
+            inputs_seen: 0,
+            clipboard: String::new(),
+            has_quit: false,
+        }
+    }
+
+    fn with(rows: &str, rest: &str) -> Self {
+        let text = format!("grid = '''\n{}\n'''\n{rest}", rows.replace('/', "\n"));
+        Self::around(
+            Document::new(&Source::new("song", Form::Toml, text), Home::Nowhere, None).unwrap(),
+            None,
+        )
+    }
+
+    /// Each character is typed, and `{name}` is a key.
+    fn keys(&mut self, mut keys: &str) -> &mut Self {
+        while let Some(first) = keys.chars().next() {
+            let named = keys.strip_prefix('{').and_then(|rest| rest.split_once('}'));
+            self.editor
+                .press(named.map_or(Key::plain(Code::Char(first)), |(name, _)| Key::parse(name).unwrap()));
+            keys = named.map_or(&keys[first.len_utf8()..], |(_, rest)| rest);
+            self.grant_requests();
+        }
+        self
+    }
+
+    fn prompt(&mut self, line: &str) -> &mut Self {
+        self.keys("{ctrl+k}").keys(line).keys("{enter}")
+    }
+
+    fn grant_requests(&mut self) {
+        for request in self.editor.take_requests() {
+            match request {
+                Request::Engine(input, _) => {
+                    self.inputs_seen += 1;
+                    self.sequencer.apply(input);
+                }
+                Request::Copy(text) => self.clipboard = text,
+                Request::Paste => {
+                    self.editor.paste(&self.clipboard.clone());
+                    self.grant_requests();
+                }
+                Request::Quit => self.has_quit = true,
+                _ => {}
+            }
+        }
+    }
+
+    fn play(&mut self, ticks: usize) -> &mut Self {
+        self.grant_requests();
+        (0..ticks).for_each(|_| self.sequencer.run_tick());
+        let report = Report {
+            snapshot: self.sequencer.snapshot(None),
+            inputs_seen: self.inputs_seen,
+            document: self.editor.list.playing,
+        };
+        self.editor.accept(report);
+        self
+    }
+
+    fn source(&self) -> String {
+        brief(&self.editor.document().grid)
+    }
+
+    fn shown(&self) -> String {
+        brief(self.editor.survey().grid())
+    }
+
+    fn running(&self) -> String {
+        brief(self.sequencer.state.machine.grid())
+    }
+
+    fn text(&self) -> String {
+        self.editor.document().text().unwrap().to_string()
+    }
+
+    fn message(&self) -> &str {
+        self.editor
+            .message
+            .as_ref()
+            .map(|message| &message.text)
+            .or(self.editor.disk_fault.as_ref())
+            .map_or("", String::as_str)
+    }
+}

@@ -1,0 +1,168 @@
+use super::*;
+use std::fs;
+use tempfile::TempDir;
+
+const SONG: &str = "# Mine.\ntitle = 'x'   # why\n\ngrid = '''\nab\n'''\nbpm = 99\n\n[instruments.a] # soft\nvolume = \"3 2\"\n";
+
+struct Disk(TempDir);
+
+impl Disk {
+    fn with(name: &str, text: &str) -> (Self, Desk) {
+        let disk = Self(tempfile::tempdir().unwrap());
+        fs::write(disk.path(name), text).unwrap();
+        let desk = disk.open(name);
+        (disk, desk)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn open(&self, name: &str) -> Desk {
+        Desk::around(Document::open(&self.path(name)).unwrap(), Some(&self.path("recovery")))
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// As another editor would, and then gives ours the two looks that it takes to notice.
+    fn change(&self, name: &str, contents: impl AsRef<[u8]>, desk: &mut Desk) {
+        fs::write(self.path(name), contents).unwrap();
+        (0..2).for_each(|_| desk.editor.tend_files());
+        desk.grant_requests();
+    }
+}
+
+#[test]
+fn saving_keeps_comments_and_order_and_writes_the_source() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    desk.keys("1A2").play(2).prompt("title y").keys("{ctrl+s}");
+    assert_eq!(disk.read("a.toml"), SONG.replace("ab", "1A2").replace("'x'", "\"y\""));
+    assert_eq!(desk.editor.title(), "Chipgrid - a.toml");
+}
+
+#[test]
+fn any_grid_reads_back_as_it_was_saved() {
+    for keys in ["{down}{down}{right}1", "'''\\\"\"\"é", &format!("{}1", "{ctrl+right}{ctrl+down}".repeat(9))]
+    {
+        for name in ["a.toml", "a.grid", "a.orca"] {
+            let (disk, mut desk) = Disk::with(name, if name == "a.toml" { "grid = ''" } else { "" });
+            desk.keys(keys).keys("{ctrl+s}");
+            assert_eq!(
+                disk.open(name).editor.document().grid,
+                desk.editor.document().grid,
+                "{keys} in {name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_failed_save_says_so_and_loses_nothing() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    let mut permissions = fs::metadata(disk.path("a.toml")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(disk.path("a.toml"), permissions).unwrap();
+    assert!(desk.keys("1{ctrl+s}").message().ends_with("a.toml: cannot write it: it is read-only"));
+    assert_eq!((disk.read("a.toml").as_str(), desk.editor.title().as_str()), (SONG, "Chipgrid - a.toml *"));
+    desk.prompt(&format!("save-as {}", disk.path("b").display()));
+    assert_eq!(disk.read("b.toml"), SONG.replace("ab", "1b"));
+}
+
+#[test]
+fn an_orca_file_stays_bare_rows_and_a_song_file_is_offered_for_settings() {
+    let (disk, mut desk) = Disk::with("a.orca", "1A2 \r\n\r\n.3\r\n");
+    desk.keys("5{ctrl+s}");
+    assert_eq!(disk.read("a.orca"), "5A2\n...\n.3.\n");
+    desk.prompt("bpm 90").keys("{ctrl+s}{enter}");
+    assert_eq!(
+        disk.read("a.toml"),
+        "format = 1\ndialect = \"orca\"\nbpm = 90\ngrid = '''\n5A2\n...\n.3.\n'''\n"
+    );
+}
+
+#[test]
+fn a_built_in_song_is_saved_with_its_maps() {
+    let (disk, mut desk) = (
+        Disk(tempfile::tempdir().unwrap()),
+        Desk::around(Document::open(Path::new("fern-valley")).unwrap(), None),
+    );
+    desk.prompt(&format!("save-as {}", disk.path("mine.toml").display()));
+    assert_eq!(
+        disk.open("mine.toml").editor.document().song.source.files,
+        desk.editor.document().song.source.files
+    );
+}
+
+#[test]
+fn a_song_changed_elsewhere_reloads_while_it_plays_and_a_broken_one_does_not() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    disk.change("a.toml", SONG.replace("ab", "abc").replace("99", "77"), desk.play(5));
+    assert_eq!(
+        (desk.running().as_str(), desk.sequencer.state.t, desk.sequencer.state.tempo.bpm.value()),
+        ("abc", 5, 77.0)
+    );
+    disk.change("a.toml", "bpm = 7", &mut desk);
+    assert!(
+        desk.editor.disk_fault.as_ref().unwrap().ends_with("line 1, column 7: `bpm` is 7, outside 20 to 400")
+    );
+    assert_eq!((desk.running().as_str(), desk.sequencer.state.playing), ("abc", true));
+}
+
+#[test]
+fn a_change_elsewhere_never_overwrites_unsaved_edits_nor_is_overwritten_unasked() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    disk.change("a.toml", SONG.replace("ab", "theirs"), desk.keys("1"));
+    assert!(desk.source() == "1b" && desk.message().contains("changed on disk"));
+    assert!(desk.keys("{ctrl+s}{escape}").source() == "1b" && disk.read("a.toml").contains("theirs"));
+    assert_eq!(desk.keys("{ctrl+s}{tab}").source(), "theirs");
+    assert_eq!(desk.keys("{ctrl+z}").source(), "1b");
+}
+
+#[test]
+fn unsaved_work_is_offered_after_a_crash_and_not_after_a_save() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    desk.keys("12").editor.tend_files();
+    let mut again = disk.open("a.toml");
+    assert_eq!(again.keys("typing on is no answer{enter}").source(), "12");
+    again.keys("{ctrl+s}");
+    assert_eq!(disk.open("a.toml").keys("3").source(), "32");
+}
+
+#[test]
+fn declined_work_is_set_aside_and_not_deleted() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    desk.keys("12").editor.tend_files();
+    let mut again = disk.open("a.toml");
+    let aside = again.keys("{escape}").message().trim_start_matches("it is kept as ").to_string();
+    assert_eq!(
+        (again.source(), Desk::around(Document::open(Path::new(&aside)).unwrap(), None).source()),
+        ("ab".into(), "12".into())
+    );
+}
+
+#[test]
+fn quitting_with_unsaved_work_asks() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    assert!(!desk.keys("1{ctrl+q}{escape}").has_quit);
+    assert!(desk.keys("{ctrl+q}{enter}").has_quit && disk.read("a.toml").contains("1b"));
+    assert!(disk.open("a.toml").keys("{ctrl+q}").has_quit);
+}
+
+#[test]
+fn a_map_is_added_after_its_summary_as_one_undo_step_and_reloads_when_it_changes() {
+    let (disk, mut desk) = Disk::with("a.toml", "grid = '''\nD1\n*{0'''\n");
+    let picture =
+        |colour| crate::tilemap::image::Image::from_fn(640, 480, |_, _| Some(colour)).encode().unwrap();
+    fs::write(disk.path("sky.png"), picture([0xf8, 0x38, 0])).unwrap();
+    desk.prompt(&format!("map 0 {}", disk.path("sky.png").display()));
+    assert!(
+        matches!(&desk.editor.focus, Focus::Question(question) if question.lines[1].starts_with("size: 80 × 60"))
+    );
+    assert_eq!(desk.keys("{enter}").play(1).sequencer.state.screen.picture().0[0], 2);
+    assert!(desk.text().ends_with("[maps]\n0 = \"sky.png\"\n"));
+    disk.change("sky.png", [picture([0, 0x78, 0xf8]), vec![0]].concat(), &mut desk);
+    assert_eq!(desk.play(1).sequencer.state.screen.picture().0[0], 8);
+    assert!(!desk.keys("{ctrl+z}").text().contains("maps"));
+}

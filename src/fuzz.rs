@@ -1,0 +1,204 @@
+//! Each parser gets mangled copies of good input, and what it accepts is then used. Nothing may panic.
+//!
+//! `CHIPGRID_FUZZ_ROUNDS` makes it run longer, and `CHIPGRID_FUZZ_SEED` makes it try other input.
+
+use crate::command::Timed;
+use crate::engine::{Engine, Input, Sequencer, Wants, take};
+use crate::files;
+use crate::live::{Config, osc};
+use crate::song::{Song, bundled, rewrite::Text};
+use crate::sound::Sample;
+use crate::tilemap::{Map, Scenery};
+use crate::time::CPU_HZ;
+use std::path::Path;
+use std::sync::Arc;
+
+const PIECES: &[&str] = &[
+    "0",
+    "1",
+    "-1",
+    "35",
+    "36",
+    "255",
+    "256",
+    "65536",
+    "4294967295",
+    "18446744073709551615",
+    "-2147483648",
+    "1e999",
+    "nan",
+    "0.5",
+    "\n",
+    " ",
+    "\"",
+    "'''",
+    "[",
+    "]",
+    "{",
+    "}",
+    "#",
+    "|",
+    "/",
+    ":",
+    "@bar",
+    "=",
+    ".",
+    "-",
+    "é",
+    "♪",
+    "\0",
+    "\t",
+    "hv",
+    "null",
+    "true",
+];
+
+fn mangle(random: &mut fastrand::Rng, original: &[u8]) -> Vec<u8> {
+    let mut bytes = original.to_vec();
+    for _ in 0..random.usize(1..4) {
+        // Headers are short, and would otherwise hardly ever be hit.
+        let reach = if random.bool() { bytes.len() } else { bytes.len().min(300) };
+        let at = random.usize(..=reach);
+        let end = (at + random.usize(..6)).min(bytes.len());
+        let number =
+            bytes[at..].iter().position(u8::is_ascii_digit).map_or(bytes.len(), |offset| at + offset);
+        let number = number..number + bytes[number..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        match random.u8(..8) {
+            0 => bytes.truncate(at),
+            1 => drop(bytes.splice(at..end, [random.u8(..)])),
+            2 => drop(
+                bytes.splice(at..at, original.iter().copied().skip(random.usize(..=original.len())).take(80)),
+            ),
+            3 | 4 => drop(bytes.splice(at..end, random.choice(PIECES).unwrap().bytes())),
+            _ => drop(bytes.splice(number, random.choice(&PIECES[..14]).unwrap().bytes())),
+        }
+    }
+    bytes
+}
+
+/// `try_it` says whether the input was accepted. `weight` scales the rounds to the parser's speed.
+fn fuzz(originals: &[&[u8]], weight: u64, try_it: impl Fn(&[u8]) -> bool + std::panic::RefUnwindSafe) {
+    let setting = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
+    let mut random = fastrand::Rng::with_seed(setting("CHIPGRID_FUZZ_SEED", 1));
+    assert!(originals.iter().all(|original| try_it(original)), "the originals must be good");
+    for round in 0..weight * setting("CHIPGRID_FUZZ_ROUNDS", 100) {
+        let original = random.choice(originals).unwrap();
+        let input = mangle(&mut random, original);
+        let outcome = std::panic::catch_unwind(|| try_it(&input));
+        assert!(
+            outcome.is_ok(),
+            "round {round} panicked on:\n{}",
+            String::from_utf8_lossy(&input[..input.len().min(6000)])
+        );
+    }
+}
+
+fn bundled_file(name: &str) -> &'static [u8] {
+    bundled::read(Path::new(name)).unwrap()
+}
+
+#[test]
+fn songs() {
+    let every_key = b"format = 1\nbpm = 120\nswing = 60\nticks_per_beat = 2\nbeats_per_bar = 1\nbars = 2\nloop = 1\nseed = 3\ngain = 1\n\
+        chip = 'vrc6'\ndialect = 'orca'\ngrid = '''\nD1\n.:03C\nD2\n.$skip:1'''\n[instruments.1]\nvolume = '9 | 3 / 1'\npitch = '5'\nnoise = 2\n\
+        [channels]\n0 = { voice = 7, instrument = 1 }\n[sprites]\n1 = '#1'\n[[cues]]\nbar = 2\ndo = ['bar:1']\n[[zones]]\narea = [1, 1, 1, 1]\ndo = 'stop'";
+    fuzz(&[every_key, bundled_file("first-light.toml"), bundled_file("lighthouse.toml")], 5, |bytes| {
+        let Ok(song) = Song::from_toml(&files::decode(bytes)) else { return false };
+        song.warnings();
+        Engine::new(&song, 8000).unwrap().render(&mut [0.0; 6000]);
+        assert_eq!(Song::from_toml(&Text::of(&song).unwrap().to_string()).unwrap().grid, song.grid);
+        true
+    });
+}
+
+#[test]
+fn commands() {
+    let song = Arc::new(Song::from_toml("grid = '1C4'").unwrap());
+    let originals: [&[u8]; 8] = [
+        b"bar:9@bar",
+        b"bpm:140.5",
+        b"set:a:12@beat",
+        b"add:a:-1",
+        b"mute:3",
+        b"write:H;1;2",
+        b"skip:4",
+        b"frame:9",
+    ];
+    fuzz(&originals, 100, |bytes| {
+        let text = files::decode(bytes);
+        let Ok(timed) = Timed::parse(&text).or_else(|_| Timed::parse_in(true, &text)) else { return false };
+        let mut sequencer = Sequencer::new(song.clone(), Wants { events: true, ..Wants::default() });
+        sequencer.apply(Input::Command(timed));
+        (0..3).for_each(|_| sequencer.run_tick());
+        true
+    });
+}
+
+#[test]
+fn maps() {
+    let sheet =
+        crate::tilemap::image::Image::from_fn(64, 32, |x, y| Some([x as u8, y as u8, 0])).encode().unwrap();
+    let layer = "1 2h 0 1v 2hv ".repeat(4) + "\n";
+    let text = format!(
+        "papydeck grille 1\ntuile 32\ntaille 20 15\nplanche a_32.png\nsolides 1-1\ngrimpables 2\ncalque a\n{}",
+        layer.repeat(15)
+    );
+    let with_collision = format!("{text}collision\n{}", ("#=Ha.".repeat(4) + "\n").repeat(15));
+    fuzz(&[text.as_bytes(), with_collision.as_bytes(), &sheet], 10, |bytes| {
+        let (text, sheet) =
+            if bytes.starts_with(b"\x89") { (text.as_bytes(), bytes) } else { (bytes, &sheet[..]) };
+        let fetch = &mut |path: &Path, _| Ok(if path == Path::new("map") { text } else { sheet }.to_vec());
+        let Ok(map) = Map::load(Path::new("map"), fetch) else { return false };
+        map.summary();
+        Scenery::new(map).draw(None, (-70, 400), &mut [0; 160 * 120]);
+        true
+    });
+}
+
+#[test]
+fn takes() {
+    let take = r#"chipgrid take 1
+0 song {"name":"x","form":"toml","text":"loop = 2\ngrid = '''\nD1\n*P14C\n]a\n1Ka\n*:04C'''"}
+1 edit {"size":[70,40],"runs":[[1,2,"*S1"]]}
+2 edit_on_bar {"size":[7,4],"runs":[[1,2,"1,"]]}
+3 command {"command":{"bpm":140000000},"wait":"now"}
+3 command {"command":{"swing":60000000},"wait":"beat"}
+3 command {"command":{"add":[10,1]},"wait":"now"}
+3 command {"command":{"bang":10},"wait":"now"}
+3 command {"command":{"toggle":10},"wait":"now"}
+3 command {"command":{"write":["a",{"y":1,"x":1}]},"wait":"now"}
+4 click {"column":1,"row":1}
+5 fire {"y":1,"x":1}
+6 note {"voice":3,"instrument":1,"key":60,"velocity":99,"ticks":2}
+7 follow {"pulse":{"count":1,"at":9,"bpm":120000000}}
+8 follow {"position":4}
+9 seek 2
+300000 command {"command":{"bar":2},"wait":"now"}
+900000 time
+"#;
+    fuzz(&[take.as_bytes()], 10, |bytes| {
+        let Ok(performance) = take::read(&files::decode(bytes)) else { return false };
+        let mut engine = performance.engine(8000, Wants { sound: true, picture: true, events: true });
+        while engine.sequencer.state.now < CPU_HZ / 2 {
+            engine.next_block();
+        }
+        true
+    });
+}
+
+#[test]
+fn osc_packets() {
+    let bundle = [&b"#bundle\0\0\0\0\0\0\0\0\x01\0\0\0\x10"[..], &osc::encode("/bar", &[2])].concat();
+    fuzz(&[&osc::encode("/set/a", &[3]), &bundle], 200, |bytes| !osc::commands(bytes).is_empty());
+}
+
+#[test]
+fn samples() {
+    fuzz(&[&bundled_file("samples/hit.wav")[..2000]], 5, |bytes| Sample::from_wav("x", bytes).is_ok());
+}
+
+#[test]
+fn config_files() {
+    let config = b"zoom = 1\n[gear]\noffset = 3\nkeyboard = '1:2'\n[keys]\n'ctrl+f1' = 'part 1'\n[controls]\n'cc 1 on 1' = 'set:a'";
+    fuzz(&[config], 10, |bytes| Config::parse(&files::decode(bytes)).is_ok());
+}

@@ -1,0 +1,192 @@
+//! The manual's generated tables, which must match the declarations. `CHIPGRID_WRITE_DOCS=1` rewrites them.
+
+use crate::command::VOCABULARY;
+use crate::editor::{actions, default_bindings};
+use crate::engine::{Event, Sequencer, Wants};
+use crate::eval::{Dialect, Job, Operator};
+use crate::grid::cell::digit;
+use crate::screen::{Sprite, palette::PALETTES};
+use crate::song::{Form, Home, Song, Source};
+use crate::sound::{Kit, Lane};
+use std::path::Path;
+use std::sync::Arc;
+
+fn table(heads: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let line = |cells: Vec<String>| {
+        format!("| {} |\n", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
+    };
+    let head =
+        line(heads.iter().map(|head| head.to_string()).collect()) + &"|---".repeat(heads.len()) + "|\n";
+    head + &rows.into_iter().map(line).collect::<String>()
+}
+
+/// Signs that Markdown would take for its own.
+fn prose(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('*', "\\*")
+}
+
+fn example(dialect: Dialect, operator: &Operator) -> Sequencer {
+    let map = "{}".contains(operator.glyph).then(|| Song::open("fern-valley").unwrap());
+    let (form, padding) = if dialect == Dialect::Orca { (Form::Orca, "\n.\n.") } else { (Form::Rows, "") };
+    let mut song =
+        Song::read(&Source::new("example", form, format!("{}{padding}", operator.example)), &Home::Nowhere)
+            .unwrap();
+    song.art.maps = map.map_or(song.art.maps, |other| other.art.maps);
+    Sequencer::new(Arc::new(song), Wants { sound: true, picture: true, events: true })
+}
+
+fn operators(dialect: Dialect) -> impl Iterator<Item = &'static Operator> {
+    dialect.families().iter().flat_map(|family| family.operators)
+}
+
+fn operator_pages() -> String {
+    let page = |operator: &Operator| {
+        let mut sequencer = example(Dialect::Chipgrid, operator);
+        (0..3).for_each(|_| sequencer.run_tick());
+        let (before, after) = (&sequencer.song.grid, sequencer.state.machine.grid());
+        let (a, b) = (before.used_size(), after.used_size());
+        let [before, after] =
+            [before, after].map(|grid| grid.resized(a.0.max(b.0), a.1.max(b.1)).to_string());
+        let rows = before.lines().zip(after.lines()).map(|(old, new)| {
+            if before == after { format!("{old}\n") } else { format!("{old}      {new}\n") }
+        });
+        let when = if operator.job == Job::Awaits { " It acts when banged." } else { "" };
+        let (glyph, name, form, summary) =
+            (operator.glyph, operator.name, operator.form(), prose(operator.summary));
+        format!(
+            "### `{glyph}` {name}\n\n`{form}`\n\n{summary}{when}\n\n```\n{}```\n",
+            rows.collect::<String>()
+        )
+    };
+    let families = Dialect::Chipgrid.families().iter();
+    let sections = families.flat_map(|family| {
+        std::iter::once(format!("## {}\n", family.name)).chain(family.operators.iter().map(page))
+    });
+    sections.collect::<Vec<_>>().join("\n")
+}
+
+fn dialects() -> String {
+    let row = |glyph: char| {
+        let both = [Dialect::Orca, Dialect::Chipgrid]
+            .map(|dialect| dialect.operator(glyph).filter(|operator| operator.glyph == glyph));
+        let cells = both.map(|operator| {
+            operator.map(|operator| format!("{}: `{}`", operator.name, operator.form())).unwrap_or_default()
+        });
+        both.iter().any(Option::is_some).then(|| [vec![format!("`{glyph}`")], cells.to_vec()].concat())
+    };
+    table(
+        &["", "Orca", "Chipgrid"],
+        ('A'..='Z').chain(('!'..='~').filter(char::is_ascii_punctuation)).filter_map(row),
+    )
+}
+
+fn keys() -> String {
+    let bindings = default_bindings();
+    let row = |action: &actions::Action| {
+        vec![bindings.keys_for(action.name()), format!("`{}`", action.usage), prose(action.summary)]
+    };
+    let section = |(name, actions): (&str, &[actions::Action])| {
+        format!("## {name}\n\n{}", table(&["Keys", "At the prompt", ""], actions.iter().map(row)))
+    };
+    actions::GROUPS.map(section).join("\n")
+}
+
+fn instruments() -> String {
+    let kit = Kit::built_in();
+    let rows = (0..).zip(kit.instruments.iter().flatten()).map(|(slot, instrument)| {
+        let lanes = Lane::ALL.map(|lane| instrument.lane(lane).to_string());
+        [
+            vec![digit(slot).to_string(), instrument.name.clone()],
+            lanes.to_vec(),
+            vec![instrument.noise.to_string()],
+        ]
+        .concat()
+    });
+    table(&["", "Name", "volume", "arpeggio", "pitch", "duty", "noise"], rows)
+}
+
+fn palettes() -> String {
+    let row = |number: usize| {
+        std::iter::once(digit(number as i32).to_string())
+            .chain(PALETTES.iter().map(move |palette| format!("#{:06x}", palette.colours[number])))
+    };
+    table(&["", "0 NES", "1 C64", "2 Game Boy", "3 CGA"], (0..16).map(|number| row(number).collect()))
+}
+
+#[test]
+fn the_generated_parts_of_the_manual_are_current() {
+    let sprites: Vec<String> = (0..)
+        .zip(Sprite::built_in())
+        .map(|(slot, sprite)| format!("`{}` {}", digit(slot), sprite.name))
+        .collect();
+    let parts = [
+        ("operators", "operators", operator_pages()),
+        ("orca", "dialects", dialects()),
+        ("keys", "keys", keys()),
+        (
+            "language",
+            "commands",
+            table(
+                &["Example", ""],
+                VOCABULARY.iter().map(|word| vec![format!("`{}`", word.example), prose(word.summary)]),
+            ),
+        ),
+        ("values", "instruments", instruments()),
+        ("values", "palettes", palettes()),
+        (
+            "values",
+            "sprites",
+            sprites.chunks(6).map(|six| six.join(", ")).collect::<Vec<_>>().join(",\n") + ".\n",
+        ),
+    ];
+    for (page, name, body) in parts {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("docs/{page}.md"));
+        let (text, opening) =
+            (crate::files::decode(&std::fs::read(&path).unwrap()), format!("<!-- generated: {name} -->\n"));
+        let (before, rest) = text.split_once(&opening).unwrap();
+        let fresh = format!("{before}{opening}{body}{}", &rest[rest.find("<!-- end -->").unwrap()..]);
+        if std::env::var_os("CHIPGRID_WRITE_DOCS").is_some() {
+            std::fs::write(&path, &fresh).unwrap();
+        } else {
+            assert!(
+                fresh == text,
+                "docs/{page}.md is stale; run CHIPGRID_WRITE_DOCS=1 cargo test --lib manual"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_example_is_free_of_mistakes_and_would_differ_without_its_operator() {
+    for (dialect, operator) in [Dialect::Chipgrid, Dialect::Orca]
+        .into_iter()
+        .flat_map(|dialect| operators(dialect).map(move |operator| (dialect, operator)))
+    {
+        let story = |mut sequencer: Sequencer, erases: bool| {
+            let mut grid = sequencer.song.grid.clone();
+            let places: Vec<_> =
+                grid.filled().filter(|(_, cell)| *cell == operator.glyph).map(|(place, _)| place).collect();
+            places.iter().filter(|_| erases).for_each(|place| grid.set(*place, '¿'));
+            sequencer
+                .apply(crate::engine::Input::Edit(crate::grid::Patch::between(&sequencer.song.grid, &grid)));
+            let tick = |_| {
+                sequencer.run_tick();
+                let events: Vec<(u64, Event)> = sequencer.take_events().collect();
+                let writes: Vec<_> = sequencer.state.driver.writes().drain(..).collect();
+                (
+                    sequencer.state.machine.grid().to_string().replace('¿', &operator.glyph.to_string()),
+                    sequencer.state.screen.picture().0,
+                    events,
+                    writes,
+                )
+            };
+            (0..200).map(tick).collect::<Vec<_>>()
+        };
+        assert_eq!(example(dialect, operator).song.warnings(), [], "{}", operator.name);
+        assert!(
+            story(example(dialect, operator), false) != story(example(dialect, operator), true),
+            "{} does nothing",
+            operator.name
+        );
+    }
+}

@@ -1,0 +1,96 @@
+use super::{assert_sink_has, rig_with, wait_for_message};
+use crate::support::rig::{FLOAT_SINK, wait_until};
+use crate::support::{Sound, assert_mentions, song};
+
+const TUNE: &str = "D2.241)CEGB\n*Y.P14.\nD4\n*N6";
+
+#[test]
+fn what_reaches_the_sink_is_the_offline_render() {
+    let (_turn, rig) = rig_with("", "");
+    let (_server, _recorder) = (rig.start_sound(FLOAT_SINK), rig.record_sink(48_000));
+    rig.chipgrid("play first-light --bars 2 --buffer 4096 --record live.wav").ends_well();
+    assert_sink_has(&rig, &rig.rendered("first-light --bars 2"), 0);
+    rig.run(crate::support::BINARY, "render first-light --bars 2 -o offline.wav");
+    assert!(Sound::read(&rig.path("live.wav")).samples == Sound::read(&rig.path("offline.wav")).samples);
+}
+
+#[test]
+fn a_device_with_its_own_rate_format_and_channels_is_met_on_those_terms() {
+    let (_turn, rig) = rig_with("", "*P04A0");
+    let (_server, _recorder) =
+        (rig.start_sound("rate=44100 channels=6 format=s16le"), rig.record_sink(44_100));
+    rig.chipgrid("play song.toml --seconds 1.5 --buffer 4096 --device null").ends_well();
+    let heard = Sound { samples: rig.recorded().into_iter().map(f64::from).collect(), rate: 44_100.0 };
+    let onset = heard.onsets()[0];
+    assert!((heard.between(onset + 0.2, onset + 1.0).pitch() - 440.4).abs() < 0.1);
+    assert_mentions(
+        &rig.run(crate::support::BINARY, "devices"),
+        &["Audio outputs\n  Null Output (default)\n", "MIDI outputs", "MIDI inputs"],
+    );
+}
+
+#[test]
+fn a_killed_or_frozen_server_stops_nothing_and_the_sound_comes_back() {
+    let (_turn, rig) = rig_with("loop = 1", TUNE);
+    let sounds = || {
+        let _recorder = rig.record_sink(48_000);
+        wait_until("the sink has sound", || rig.recorded().iter().any(|sample| *sample > 0.05));
+    };
+    let server = rig.start_sound(FLOAT_SINK);
+    let mut player =
+        rig.chipgrid("play song.toml --bars 999 --buffer 2048 --record live.wav --record live.take");
+    sounds();
+    drop(server);
+    wait_for_message(&rig, "playing silently", 1);
+    let server = rig.start_sound(FLOAT_SINK);
+    wait_for_message(&rig, "the sound is back", 1);
+    sounds();
+
+    server.signal(libc::SIGSTOP);
+    wait_for_message(&rig, "playing silently", 2);
+    let recorded = || rig.path("live.wav").metadata().unwrap().len();
+    let so_far = recorded();
+    wait_until("it plays on", || recorded() > so_far + 96_000);
+    server.signal(libc::SIGCONT);
+    wait_for_message(&rig, "the sound is back", 2);
+    sounds();
+
+    server.signal(libc::SIGSTOP);
+    player.signal(libc::SIGTERM);
+    player.ends_well();
+    let (live, take) = (Sound::read(&rig.path("live.wav")), rig.rendered("live.take"));
+    assert!(live.samples.len().abs_diff(take.len()) <= 16);
+    assert!(live.samples.iter().zip(take).all(|(live, take)| (live - f64::from(take)).abs() < 2e-5));
+}
+
+#[test]
+fn with_no_device_it_plays_silently_and_says_so_once() {
+    let (_turn, rig) = rig_with("", TUNE);
+    rig.chipgrid("play song.toml --seconds 1.2").ends_well();
+    let messages = rig.text("messages");
+    assert!(messages.starts_with("warning: no audio device") && messages.lines().count() == 1, "{messages}");
+}
+
+#[test]
+fn a_set_list_plays_each_song_to_its_end_with_no_gap_and_its_take_replays() {
+    let (_turn, rig) = rig_with("bars = 1\nbpm = 400", "D4\n*P14C");
+    std::fs::write(rig.path("second.toml"), song("bars = 2\nbpm = 300", "D8\n*P14G")).unwrap();
+    rig.chipgrid("play song.toml second.toml song.toml --record set.wav --record set.take").ends_well();
+    let set = Sound::read(&rig.path("set.wav"));
+    let expected = [0.0, 0.15, 0.3, 0.45, 0.6, 1.0, 1.4, 1.8, 2.2, 2.35, 2.5, 2.65];
+    crate::support::assert_all_near(&set.onsets(), &expected, 0.001);
+    assert_eq!(set.samples.len(), 134_400);
+    rig.chipgrid("play set.take --record again.wav").ends_well();
+    assert!(Sound::read(&rig.path("again.wav")).samples[..134_000] == set.samples[..134_000]);
+}
+
+#[test]
+fn an_earlier_recording_is_never_overwritten() {
+    let (_turn, rig) = rig_with("", TUNE);
+    std::fs::write(rig.path("show.take"), "last night").unwrap();
+    rig.chipgrid("play song.toml --ticks 1 --record show.take").ends_well();
+    assert_eq!(
+        (rig.text("show-1.take").as_str(), rig.text("show.take").lines().next()),
+        ("last night", Some("chipgrid take 1"))
+    );
+}

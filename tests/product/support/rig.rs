@@ -1,0 +1,216 @@
+//! A desktop of our own in a temporary folder: a PulseAudio server with a null sink, and an X server.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// A process that ends when this is dropped.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(
+            command.spawn().unwrap_or_else(|cause| panic!("cannot run {:?}: {cause}", command.get_program())),
+        )
+    }
+
+    pub fn signal(&self, signal: libc::c_int) {
+        // SAFETY: the process is our own child, which has not been waited for.
+        assert_eq!(unsafe { libc::kill(self.0.id() as libc::pid_t, signal) }, 0);
+    }
+
+    #[track_caller]
+    pub fn ends_well(&mut self) {
+        wait_until("the program ends", || self.0.try_wait().unwrap().is_some());
+        assert!(self.0.wait().unwrap().success());
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !is_so() {
+        assert!(began.elapsed() < Duration::from_secs(40), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+pub struct Rig {
+    folder: tempfile::TempDir,
+    display: String,
+    pub x_server: Option<Running>,
+}
+
+impl Rig {
+    pub fn new() -> Self {
+        let rig = Self { folder: tempfile::tempdir().unwrap(), display: String::new(), x_server: None };
+        // With this, ALSA reaches our server or nothing, and never the machine's own sound card.
+        fs::write(rig.path("asound.conf"), "pcm.!default { type pulse }").unwrap();
+        fs::write(rig.path("cookie"), [7; 256]).unwrap();
+        rig
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    /// A command that sees only this rig. `arguments` is split at spaces.
+    pub fn command(&self, program: &str, arguments: &str) -> Command {
+        let (mut command, home) = (Command::new(program), self.folder.path());
+        command.args(arguments.split_whitespace()).current_dir(home).stdin(Stdio::null());
+        command
+            .envs(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"].map(|name| (name, home)));
+        command
+            .env("PULSE_SERVER", format!("unix:{}", self.path("pulse.socket").display()))
+            .env("PULSE_COOKIE", self.path("cookie"));
+        command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("none").display()));
+        command
+            .env("ALSA_CONFIG_PATH", self.path("asound.conf"))
+            .env("DISPLAY", &self.display)
+            .env_remove("WAYLAND_DISPLAY");
+        // JACK has room for only a few names of servers, and forgets one only when it is used again.
+        command
+            .env("JACK_DEFAULT_SERVER", "chipgrid-tests")
+            .env("JACK_NO_START_SERVER", "1")
+            .env("JACK_NO_AUDIO_RESERVATION", "1");
+        command.env("LC_ALL", "C.UTF-8");
+        command
+    }
+
+    #[track_caller]
+    pub fn run(&self, program: &str, arguments: &str) -> String {
+        let output = self
+            .command(program, arguments)
+            .output()
+            .unwrap_or_else(|cause| panic!("cannot run {program}: {cause}"));
+        assert!(
+            output.status.success(),
+            "{program} {arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8_lossy(&output.stdout).into()
+    }
+
+    /// Its messages go to the file `messages`.
+    pub fn chipgrid(&self, arguments: &str) -> Running {
+        Running::start(
+            self.command(env!("CARGO_BIN_EXE_chipgrid"), arguments)
+                .stderr(File::create(self.path("messages")).unwrap()),
+        )
+    }
+
+    /// `sink` gives the null sink's rate, channels and format.
+    pub fn start_sound(&self, sink: &str) -> Running {
+        fs::remove_file(self.path("pulse.socket")).ok();
+        let options = "-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm --realtime=no --high-priority=no";
+        let (socket, cookie) = (self.path("pulse.socket"), self.path("cookie"));
+        let mut command = self.command("pulseaudio", options);
+        command.arg("-L").arg(format!("module-null-sink sink_name=stage norewinds=1 {sink}"));
+        command.arg("-L").arg(format!(
+            "module-native-protocol-unix socket={} auth-cookie={}",
+            socket.display(),
+            cookie.display()
+        ));
+        let server = Running::start(command.stderr(Stdio::null()));
+        let lists_the_sink = || {
+            self.command("pactl", "list short sinks").output().is_ok_and(|listed| !listed.stdout.is_empty())
+        };
+        wait_until("PulseAudio is up", lists_the_sink);
+        server
+    }
+
+    /// The sink's left channel, as raw 32-bit floats on standard output.
+    pub fn tap(&self, rate: u32, latency_ms: u32) -> Command {
+        let format = format!(
+            "--raw --format=float32le --channels=1 --channel-map=front-left --no-remix --rate={rate}"
+        );
+        self.command("parec", &format!("-d stage.monitor {format} --latency-msec={latency_ms}"))
+    }
+
+    pub fn record_sink(&self, rate: u32) -> Running {
+        let recorder =
+            Running::start(self.tap(rate, 20).stdout(File::create(self.path("sink.raw")).unwrap()));
+        wait_until("the recording begins", || self.path("sink.raw").metadata().unwrap().len() > 0);
+        recorder
+    }
+
+    pub fn recorded(&self) -> Vec<f32> {
+        fs::read(self.path("sink.raw"))
+            .unwrap()
+            .as_chunks()
+            .0
+            .iter()
+            .map(|bytes| f32::from_le_bytes(*bytes))
+            .collect()
+    }
+
+    /// An export of the rig's, as samples.
+    pub fn rendered(&self, arguments: &str) -> Vec<f32> {
+        self.run(env!("CARGO_BIN_EXE_chipgrid"), &format!("render {arguments} -o render.wav --format f32"));
+        hound::WavReader::open(self.path("render.wav")).unwrap().into_samples().map(Result::unwrap).collect()
+    }
+
+    pub fn start_display(&mut self) {
+        let mut command = self.command("Xvfb", "-displayfd 1 -screen 0 2400x1080x24 -nolisten tcp -noreset");
+        let mut server = Running::start(command.stdout(Stdio::piped()).stderr(Stdio::null()));
+        let mut number = String::new();
+        BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
+        (self.display, self.x_server) = (format!(":{}", number.trim()), Some(server));
+    }
+
+    /// Gives the keyboard to the window whose title starts so, and gives its number.
+    pub fn focus(&self, title: &str) -> String {
+        let window = self
+            .run("timeout", &format!("30 xdotool search --sync --onlyvisible --name ^{title}"))
+            .trim()
+            .to_string();
+        self.run("xdotool", &format!("windowfocus --sync {window}"));
+        window
+    }
+
+    /// Keys by xdotool's names, with spaces between them.
+    pub fn press(&self, keys: &str) {
+        self.run("xdotool", &format!("key {keys}"));
+    }
+
+    pub fn type_text(&self, text: &str, delay_ms: u32) {
+        assert!(
+            self.command("xdotool", &format!("type --delay {delay_ms} --"))
+                .arg(text)
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+}
+
+/// How many samples of `expected`, from its first sound on, `recorded` has in a row, and how many there are.
+pub fn matching_samples(recorded: &[f32], expected: &[f32]) -> (usize, usize) {
+    let from_first_sound =
+        |samples: &[f32]| samples.iter().position(|sample| sample.abs() > 0.01).unwrap_or(samples.len());
+    let (recorded, expected) =
+        (&recorded[from_first_sound(recorded)..], &expected[from_first_sound(expected)..]);
+    (
+        recorded
+            .iter()
+            .zip(expected)
+            .take_while(|(heard, made)| **heard == made.clamp(-1.0, 0.999_999_9))
+            .count(),
+        expected.len(),
+    )
+}
+
+pub const FLOAT_SINK: &str = "rate=48000 channels=2 format=float32le";
