@@ -110,8 +110,7 @@ fn assert_same_stream(writes: &[Write], banks: &Banks, seconds: f64, channels: &
         for (index, (ours, theirs)) in ours.chunks_exact(WINDOW).zip(theirs.chunks_exact(WINDOW)).enumerate()
         {
             let (found, wanted) = (swing_and_moves(ours, channel), swing_and_moves(theirs, channel));
-            // TetaNES mixes by a table that approximates the formula to about 4%.
-            let swing_slack = [0.0, 0.0, 1.0, 1.0, 4.0, wanted.0 / 20.0][channel];
+            let swing_slack = [0.0, 0.0, 1.0, 1.0, 4.0][channel];
             let is_same =
                 (found.0 - wanted.0).abs() <= swing_slack && (found.1 - wanted.1).abs() <= slack(wanted.1);
             assert!(
@@ -122,18 +121,20 @@ fn assert_same_stream(writes: &[Write], banks: &Banks, seconds: f64, channels: &
     }
 }
 
-#[track_caller]
-fn assert_same(settings: &[(u16, u8)], seconds: f64, channel: usize) {
+fn from_power_on(settings: &[(u16, u8)]) -> Vec<Write> {
     // Emulators differ on the sweep's divider at power-on, so it is clocked once first.
     let all = [(STATUS, 0x0F), (0x4001, 8), (0x4005, 8), (FRAME_COUNTER, 0xC0), (FRAME_COUNTER, 0x40)]
         .iter()
         .chain(settings);
-    let writes: Vec<Write> =
-        all.zip(1..).map(|(&(address, value), index)| Write { at: 8 * index, address, value }).collect();
+    all.zip(1..).map(|(&(address, value), index)| Write { at: 8 * index, address, value }).collect()
+}
+
+#[track_caller]
+fn assert_same(settings: &[(u16, u8)], seconds: f64, channel: usize) {
     let mut random = fastrand::Rng::with_seed(1);
     let sample =
         (0..1024).map(|index| if index % 8 < 4 { random.u8(..) | 0x11 } else { random.u8(..) & 0xEE });
-    assert_same_stream(&writes, &Arc::new(vec![sample.collect()]), seconds, &[channel]);
+    assert_same_stream(&from_power_on(settings), &Arc::new(vec![sample.collect()]), seconds, &[channel]);
 }
 
 #[test]
@@ -204,9 +205,18 @@ fn samples_play_and_loop_as_in_tetanes_at_every_rate() {
 #[test]
 fn the_mixer_gives_tetanes_levels() {
     let pulses = [(0x4000, 0xBF), (0x4002, 0xFD), (0x4003, 0), (0x4004, 0x79), (0x4006, 0x52), (0x4007, 0)];
-    assert_same(&pulses, 0.1, 5);
-    for level in [0, 60, 127] {
-        assert_same(&[(0x4011, level), (0x4008, 0xFF), (0x400A, 0x7E), (0x400B, 0)], 0.1, 5);
+    let others = |level| {
+        vec![(0x4011, level), (0x4008, 0xFF), (0x400A, 0x7E), (0x400B, 0), (0x400C, 0x39), (0x400F, 0)]
+    };
+    for settings in [[&pulses, &others(0)[..]].concat(), others(0), others(60), others(127)] {
+        let (writes, banks) = (from_power_on(&settings), Arc::new(vec![Vec::new()]));
+        let [found, wanted] = [ours, theirs].map(|chip| {
+            let mix = chip(&writes, &banks, CPU_HZ / 4).into_iter().skip(WINDOW).map(|all| all[5]);
+            mix.fold([f32::MAX, 0.0], |[low, high], level| [low.min(level), high.max(level)])
+        });
+        // TetaNES mixes by a table that approximates the formula to within 5%.
+        let is_near = |end: usize| (found[end] - wanted[end]).abs() <= wanted[end] / 20.0;
+        assert!(wanted[1] > 0.3 && is_near(0) && is_near(1), "from {found:?}, and TetaNES has {wanted:?}");
     }
 }
 

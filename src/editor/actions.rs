@@ -333,6 +333,15 @@ pub fn works_on_the_grid(line: &str) -> bool {
     MOVING.iter().chain(EDITING).any(|action| line.split(' ').next() == Some(action.name()))
 }
 
+/// Such a line is run by its key even while a question waits.
+pub fn steers_the_show(line: &str) -> bool {
+    let (name, argument) = line.split_once(' ').unwrap_or((line, ""));
+    matches!(
+        (name, argument.is_empty()),
+        ("pause" | "panic" | "tap", _) | ("part" | "mute" | "solo" | "tempo", false)
+    )
+}
+
 pub fn default_bindings() -> Bindings {
     let mut bindings = Bindings::default();
     for action in all() {

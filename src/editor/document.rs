@@ -42,6 +42,8 @@ pub struct Document {
     saved_step: Option<u64>,
     /// The file's text as it was last read or written.
     pub disk_text: String,
+    /// The file was there, and has gone.
+    pub is_missing: bool,
     pub stamps: Stamps,
     pub unsettled_stamps: Option<Stamps>,
     /// The revision that the recovery copy holds, if there is one.
@@ -59,12 +61,20 @@ impl Document {
         Self::new(&source, home, is_on_disk.then(|| path.into()))
     }
 
-    pub fn blank(form: Form, path: Option<&Path>) -> Result<Self> {
+    fn blank(form: Form, path: Option<&Path>) -> Result<Self> {
         let rows = format!("{}\n", ".".repeat(64)).repeat(32);
         let text = if form == Form::Toml { "format = 1\nbpm = 120\ngrid = '''\n'''\n".into() } else { rows };
         let name = path.map_or("untitled".into(), |path| path.display().to_string());
         let home = Home::Folder(path.map_or(Path::new("."), files::folder_of).into());
         Self::new(&Source::new(&name, form, text), home, path.map(Into::into))
+    }
+
+    /// A blank song with no file, which goes by `name` until it is saved.
+    pub fn unnamed(form: Form, name: &str) -> Result<Self> {
+        let mut document = Self::blank(form, None)?;
+        Arc::make_mut(&mut document.song).source.name = name.into();
+        document.home = Home::Folder(files::folder_of(Path::new(name)).into());
+        Ok(document)
     }
 
     pub fn new(source: &Source, home: Home, path: Option<PathBuf>) -> Result<Self> {
@@ -81,6 +91,7 @@ impl Document {
             revision,
             saved_step,
             disk_text,
+            is_missing: false,
             stamps,
             unsettled_stamps,
             backed_up,
@@ -109,11 +120,12 @@ impl Document {
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.saved_step != Some(self.last_step())
+        self.is_missing || self.saved_step != Some(self.last_step())
     }
 
     pub fn mark_saved(&mut self, text: String) {
         (self.saved_step, self.disk_text, self.stamps) = (Some(self.last_step()), text, self.read_stamps());
+        self.is_missing = false;
     }
 
     pub fn text(&self) -> Result<Text> {

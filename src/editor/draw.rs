@@ -5,7 +5,7 @@ use super::layout::Layout;
 use super::prompt::Prompt;
 use super::{Editor, Focus, instrument_panel, sprite_panel, timeline};
 use crate::apu::Voice;
-use crate::eval;
+use crate::eval::{self, Dialect};
 use crate::grid::Place;
 use crate::grid::cell::{self, EMPTY};
 use crate::screen::{HEIGHT, WIDTH};
@@ -69,10 +69,12 @@ impl Editor {
         canvas.write(font, &mut line, state, colour);
         let bpm = (snapshot.tempo.bpm.value() * 100.0).round() / 100.0;
         let (bar, beat) = (meter.bar_of(snapshot.t), meter.beat_of(snapshot.t));
+        let of =
+            if bar <= document.song.bars.into() { format!("/{}", document.song.bars) } else { String::new() };
         canvas.write(
             font,
             &mut line,
-            &format!("  bar {bar:>2}/{}  beat {beat}  {bpm} bpm{swing}", document.song.bars),
+            &format!("  bar {bar:>2}{of}  beat {beat}  {bpm} bpm{swing}"),
             theme.text,
         );
         let waiting: Vec<String> = snapshot.waiting.iter().take(4).map(ToString::to_string).collect();
@@ -203,6 +205,10 @@ impl Editor {
             Focus::Instrument(_) => instrument_panel::HELP.into(),
             Focus::Sprite(_) => sprite_panel::HELP.into(),
             Focus::Timeline(_) => timeline::HELP.into(),
+            _ if self.document().grid.filled().next().is_none() => match song.dialect {
+                Dialect::Chipgrid => "For a first sound, type D4, then Enter, then *P14C".into(),
+                Dialect::Orca => "For a first sound, type D4, then Enter, then *:03C".into(),
+            },
             _ => eval::describe(self.survey(), self.cursor, &song.kit, &song.art),
         }
     }

@@ -49,29 +49,19 @@ impl Editor {
 
     /// Writes cells as one undo step. The grid grows to hold them, and an operator's inputs and result too.
     pub(super) fn write(&mut self, cells: impl IntoIterator<Item = (Place, char)>) -> Result<()> {
-        let (mut cells, source, survey): (Vec<_>, _, _) =
+        let (cells, source, survey): (Vec<_>, _, _) =
             (cells.into_iter().collect(), &self.document().grid, self.survey());
         if cells.iter().any(|(place, cell)| place.x.max(place.y) >= LIMIT && *cell != EMPTY) {
             bail!("that would pass the grid's limit of {LIMIT} × {LIMIT}");
         }
-        let (mut size, mut replaced) = (source.size(), Vec::new());
+        let mut size = source.size();
         for &(place, cell) in cells.iter().filter(|(place, cell)| survey.grid().get(*place) != *cell) {
-            replaced.extend(survey.operator(place).map(|_| place));
             if let Some(operator) = survey.dialect().operator(cell).filter(|_| survey.reader(place).is_none())
             {
                 let reach = operator.ports.iter().map(|port| port.offset.max(0) as usize).max().unwrap_or(0);
                 let below = usize::from(matches!(operator.job, Job::Computes | Job::Copies));
                 size = (size.0.max(place.x + 1 + reach), size.1.max(place.y + 1 + below));
             }
-        }
-        // What an operator wrote goes with it, or a note that it left behind would start to run as an operator.
-        if !replaced.is_empty() {
-            replaced.sort_unstable();
-            let written = survey.grid().filled().map(|(place, _)| place);
-            let orphans = written.filter(|place| {
-                survey.writer(*place).is_some_and(|(at, _)| replaced.binary_search(&at).is_ok())
-            });
-            cells.splice(..0, orphans.map(|place| (place, source.get(place))));
         }
         self.commit(Edit { cells: Some(Patch::new(size, cells)), song: None })
     }
@@ -116,6 +106,8 @@ impl Editor {
         let text = files::decode(text.as_bytes());
         let outcome = if let super::Focus::Prompt(prompt) = &mut self.focus {
             prompt.insert(text.lines().next().unwrap_or_default());
+            Ok(())
+        } else if !matches!(self.focus, super::Focus::Grid) {
             Ok(())
         } else {
             let corner = Place::new(self.selection().x, self.selection().y);
@@ -174,33 +166,6 @@ impl Editor {
         };
         let cells: Vec<_> =
             places(area).map(|place| (place, cell(place).map_or(EMPTY, |from| grid.get(from)))).collect();
-        self.write(cells)
-    }
-
-    /// Puts # in the nearest empty cells on each side of the selection's rows, or takes those away.
-    pub(super) fn comment_out(&mut self) -> Result<()> {
-        let (selection, grid) = (self.selection(), &self.document().grid);
-        let mut cells = Vec::new();
-        for y in selection.y..selection.bottom() {
-            let at = |x: usize| grid.get(Place::new(x, y));
-            let columns =
-                if self.anchor == self.cursor { 0..grid.width() } else { selection.x..selection.right() };
-            let mut filled = columns.filter(|x| at(*x) != EMPTY);
-            let Some(first) = filled.next() else { continue };
-            let last = filled.next_back().unwrap_or(first);
-            let is_edge = |x: &usize| matches!(at(*x), EMPTY | '#');
-            let left = if at(first) == '#' { Some(first) } else { (0..first).rev().find(is_edge) };
-            let right = if at(last) == '#' && last > first {
-                last
-            } else {
-                (last + 1..).find(is_edge).unwrap_or(last)
-            };
-            let Some(left) = left else {
-                bail!("row {} has no empty cell on its left for the #; insert a column first", y + 1)
-            };
-            let is_commented = at(left) == '#' && at(right) == '#';
-            cells.extend([left, right].map(|x| (Place::new(x, y), if is_commented { EMPTY } else { '#' })));
-        }
         self.write(cells)
     }
 

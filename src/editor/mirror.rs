@@ -1,6 +1,6 @@
 //! The editor's view of the engine: its last audible snapshot, with the edits that are still on their way.
 
-use super::document::Edit;
+use super::document::{Document, Edit};
 use super::{Editor, Request};
 use crate::engine::{Change, Input, Sequencer, Snapshot, Wants};
 use crate::error::Result;
@@ -79,7 +79,7 @@ impl Editor {
             return;
         }
         if document != self.list.playing {
-            self.turn_to(document);
+            self.follow_to(document);
         }
         let mirror = &mut self.mirror;
         let unseen_before = mirror.unseen.len();
@@ -128,7 +128,9 @@ impl Editor {
     }
 
     /// Tells the engine of an edit that the document has had.
-    pub(super) fn pass_on(&mut self, edit: Edit) {
+    pub(super) fn pass_on(&mut self, mut edit: Edit) {
+        edit.cells = edit.cells.map(|patch| self.with_orphans(&patch));
+        self.last_edit = Some(self.now);
         self.mirror.survey.take();
         self.mirror.mistakes.take();
         if edit.song.is_some() {
@@ -142,6 +144,20 @@ impl Editor {
             }
             (None, _) => {}
         }
+    }
+
+    /// A result that no operator writes any more is put back as the source has it, or a note left behind would
+    /// start to run as an operator.
+    fn with_orphans(&self, patch: &Patch) -> Patch {
+        let (before, Document { song, grid: source, .. }) = (self.survey(), self.document());
+        let mut grid = before.grid().clone();
+        patch.apply(&mut grid);
+        let after =
+            Survey::new(&grid, song.dialect, Some(&self.mirror.snapshot.variables), &song.kit, &song.art);
+        let orphans = before
+            .results()
+            .filter(|(place, writer)| after.writer(*place).is_none() && !after.is_idle(*writer));
+        Patch::new(patch.size(), orphans.map(|(place, _)| (place, source.get(place))).chain(patch.cells()))
     }
 
     fn send_patch(&mut self, patch: Patch, waits_for_bar: bool) {

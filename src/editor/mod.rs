@@ -1,6 +1,7 @@
 //! The editor: keys and clicks in, requests and pixels out. It knows no window and no clock.
 
 pub mod actions;
+mod commenting;
 mod document;
 mod draw;
 mod editing;
@@ -113,6 +114,7 @@ pub struct Editor {
     prompt_history: Vec<String>,
     sought: String,
     taps: Vec<Duration>,
+    last_edit: Option<Duration>,
     message: Option<Message>,
     /// A fault in the file on disk, shown until it is mended.
     disk_fault: Option<String>,
@@ -148,6 +150,7 @@ impl Editor {
             prompt_history,
             sought,
             taps,
+            last_edit: None,
             message,
             disk_fault,
             status,
@@ -180,7 +183,12 @@ impl Editor {
             Focus::Timeline(at) => self.timeline_key(key, at),
         }?;
         let line = self.preferences.bindings.line(key).filter(|_| !was_used).map(String::from);
-        let line = line.filter(|line| matches!(self.focus, Focus::Grid) || !actions::works_on_the_grid(line));
+        let line = line.filter(|line| match self.focus {
+            Focus::Grid => true,
+            Focus::Question(_) => actions::steers_the_show(line),
+            Focus::Prompt(_) | Focus::Guide(_) if line == "undo" || line == "redo" => false,
+            _ => !actions::works_on_the_grid(line),
+        });
         line.map_or(Ok(()), |line| self.run_line(&line))
     }
 

@@ -43,12 +43,13 @@ impl Editor {
         if let Some(index) = question.answers.iter().position(|(answer, _)| *answer == key) {
             let (_, deed) = question.answers.swap_remove(index);
             self.focus = Focus::Grid;
-            deed(self)?;
-        } else if self.preferences.bindings.line(key) == Some("quit") {
+            return deed(self).map(|()| true);
+        }
+        if self.preferences.bindings.line(key) == Some("quit") {
             // Asked twice, it quits, and unsaved work is kept for the next time.
             self.request(super::Request::Quit)?;
         }
-        Ok(!matches!(self.preferences.bindings.line(key), Some("pause" | "panic")))
+        Ok(false)
     }
 
     pub(super) fn confirm_replacing(

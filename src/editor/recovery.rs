@@ -7,24 +7,25 @@ use crate::song::LARGEST_SONG;
 use std::path::{Path, PathBuf};
 
 const HEADING: &str = "# Unsaved work on ";
+const BASE: &str = ", from version ";
 
 #[derive(Clone, Debug)]
 pub struct Recovered {
     file: PathBuf,
     /// What to open to get the song that it belongs to.
     pub owner: String,
+    /// The checksum of the file that the work began from.
+    base: String,
     pub text: String,
 }
 
+pub fn owner_at(path: &Path) -> String {
+    let folder = files::folder_of(path).canonicalize().unwrap_or_default();
+    folder.join(path.file_name().unwrap_or_default()).display().to_string()
+}
+
 pub fn owner(document: &Document) -> String {
-    let absolute = |path: &PathBuf| {
-        files::folder_of(path).canonicalize().unwrap_or_default().join(path.file_name().unwrap_or_default())
-    };
-    document
-        .path
-        .as_ref()
-        .map(absolute)
-        .map_or(document.song.source.name.clone(), |path| path.display().to_string())
+    document.path.as_deref().map_or_else(|| document.song.source.name.clone(), owner_at)
 }
 
 fn file_for(folder: &Path, owner: &str) -> PathBuf {
@@ -38,8 +39,12 @@ pub fn update(folder: &Path, document: &mut Document) -> Result<()> {
     if !document.is_unsaved() {
         discard(folder, document);
     } else if document.backed_up != Some(document.revision) {
-        let owner = owner(document);
-        let text = format!("{HEADING}{}\n{}", serde_json::Value::from(owner.as_str()), document.text()?);
+        if let Some(anothers) = find(folder, document).filter(|_| document.backed_up.is_none()) {
+            anothers.set_aside()?;
+        }
+        let (owner, base) = (owner(document), files::checksum(&document.disk_text));
+        let quoted = serde_json::Value::from(owner.as_str());
+        let text = format!("{HEADING}{quoted}{BASE}{base}\n{}", document.text()?);
         files::make_folder(folder)?;
         files::write(&file_for(folder, &owner), text.as_bytes())?;
         document.backed_up = Some(document.revision);
@@ -57,11 +62,8 @@ pub fn discard(folder: &Path, document: &mut Document) {
 fn read(file: PathBuf) -> Option<Recovered> {
     let whole = files::decode(&files::read(&file, 2 * LARGEST_SONG).ok()?);
     let (heading, text) = whole.split_once('\n')?;
-    Some(Recovered {
-        owner: serde_json::from_str(heading.strip_prefix(HEADING)?).ok()?,
-        text: text.into(),
-        file,
-    })
+    let (owner, base) = heading.strip_prefix(HEADING)?.rsplit_once(BASE)?;
+    Some(Recovered { owner: serde_json::from_str(owner).ok()?, base: base.into(), text: text.into(), file })
 }
 
 pub fn find(folder: &Path, document: &Document) -> Option<Recovered> {
@@ -74,6 +76,11 @@ pub fn newest(folder: &Path) -> Option<Recovered> {
 }
 
 impl Recovered {
+    pub fn is_older_than_its_file(&self) -> bool {
+        let on_disk = files::read(Path::new(&self.owner), LARGEST_SONG);
+        on_disk.is_ok_and(|bytes| files::checksum(&files::decode(&bytes)) != self.base)
+    }
+
     /// Moves the copy to where it is no longer offered, nor overwritten.
     pub fn set_aside(&self) -> Result<PathBuf> {
         let folder = files::folder_of(&self.file).join("declined");

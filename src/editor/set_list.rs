@@ -1,11 +1,15 @@
 //! The open songs, and going from one to another. Opening a song never closes one, so it loses nothing.
 
-use super::{Document, Editor, Focus, prompt, recovery};
+use super::question::Question;
+use super::{Code, Document, Editor, Focus, prompt, recovery};
 use crate::engine::{Change, Input};
 use crate::error::{Result, bail};
 use crate::files;
 use crate::grid::Place;
 use crate::song::{Form, bundled};
+use std::time::Duration;
+
+const STILL_TYPING: Duration = Duration::from_secs(2);
 
 pub struct SetList {
     pub documents: Vec<Document>,
@@ -39,8 +43,20 @@ impl SetList {
 }
 
 impl Editor {
-    /// Shows the song that the engine has gone on to, or is about to.
-    pub(super) fn turn_to(&mut self, index: usize) {
+    /// The engine has changed song by itself. Keys meant for the last one must not land in this one.
+    pub(super) fn follow_to(&mut self, index: usize) {
+        let was_busy = !matches!(self.focus, Focus::Grid | Focus::Prompt(_))
+            || self.last_edit.is_some_and(|then| self.now < then + STILL_TYPING);
+        let left = self.document().name();
+        self.turn_to(index);
+        if was_busy && matches!(self.focus, Focus::Grid) {
+            let text =
+                format!("The set has gone on to {}. Your edits to {left} are kept.", self.document().name());
+            self.focus = Focus::Question(Question::new(text).answer(Code::Escape, "go on", |_| Ok(())));
+        }
+    }
+
+    fn turn_to(&mut self, index: usize) {
         self.list.playing = index;
         self.mirror.begin(self.document().current_song().unwrap_or_else(|_| self.document().song.clone()));
         if !matches!(self.focus, Focus::Prompt(_)) {
@@ -54,15 +70,14 @@ impl Editor {
     pub(super) fn arrive(&mut self) {
         let (song, next) = (self.document().song.clone(), self.list.playing + 1);
         song.file_warnings().iter().take(1).for_each(|warning| self.complain(warning));
-        // A song that loops, or has no length of its own, waits for the performer.
-        if next < self.list.planned && song.states_its_length && song.loop_tick.is_none() {
+        if next < self.list.planned {
             let outcome = self.cue_song(next, Change::AtEnd);
             self.conclude(outcome);
         }
         self.offer_own_recovery();
     }
 
-    fn cue_song(&mut self, index: usize, change: Change) -> Result<()> {
+    pub(super) fn cue_song(&mut self, index: usize, change: Change) -> Result<()> {
         self.send_for(index, Input::Song(change, self.list.documents[index].current_song()?));
         if change == Change::Now {
             self.turn_to(index);
@@ -89,13 +104,11 @@ impl Editor {
             "orca" => Form::Orca,
             _ => bail!("write `new`, or `new orca`; `save-as` names the file"),
         };
-        let mut document = Document::blank(form, None)?;
-        let untitled =
-            self.list.documents.iter().filter(|open| open.song.source.name.starts_with("untitled")).count();
-        if untitled > 0 {
-            std::sync::Arc::make_mut(&mut document.song).source.name = format!("untitled {}", untitled + 1);
-        }
-        self.open_document(document)
+        let names =
+            std::iter::once("untitled".into()).chain((2..).map(|number| format!("untitled {number}")));
+        let mut free =
+            names.filter(|name| self.list.documents.iter().all(|open| recovery::owner(open) != *name));
+        self.open_document(Document::unnamed(form, &free.next().unwrap_or_default())?)
     }
 
     /// From a built-in song that is not in a set list, the neighbour is the next built-in one.

@@ -4,6 +4,7 @@ use super::document::Edit;
 use super::question::Question;
 use super::recovery::{self, Recovered};
 use super::{Code, Document, Editor, Request, prompt};
+use crate::engine::Change;
 use crate::error::{Error, Result, bail};
 use crate::files;
 use crate::grid::Patch;
@@ -14,7 +15,8 @@ use std::sync::Arc;
 impl Editor {
     pub(super) fn save(&mut self) -> Result<()> {
         let Some(path) = self.document().path.clone() else {
-            return self.open_prompt(&format!("save-as {}.toml", self.document().name()));
+            return self
+                .open_prompt(&format!("save-as {}.toml", files::stem(Path::new(&self.document().name()))));
         };
         let on_disk = files::read(&path, LARGEST_SONG).map(|bytes| files::decode(&bytes));
         if on_disk.is_ok_and(|text| text != self.document().disk_text) {
@@ -33,6 +35,10 @@ impl Editor {
     pub(super) fn save_as(&mut self, name: &str) -> Result<()> {
         let path = prompt::path(name);
         let path = if path.extension().is_none() { path.with_extension("toml") } else { path };
+        let is_there = |open: &Document| recovery::owner(open) == recovery::owner_at(&path);
+        if self.list.documents.iter().position(is_there).is_some_and(|index| index != self.list.playing) {
+            bail!("not saved: {} is open as another song; choose another name", path.display());
+        }
         self.confirm_replacing(&path.clone(), |editor| editor.save_to(path))
     }
 
@@ -68,8 +74,11 @@ impl Editor {
     fn write_file(&mut self, path: PathBuf, text: String) -> Result<()> {
         let folder = files::folder_of(&path).to_path_buf();
         let unsaved = |error: Error| Error::new(format!("not saved: {error}"));
-        bring_along(&self.document().song.source.files, &folder).map_err(unsaved)?;
-        files::write(&path, text.as_bytes()).map_err(unsaved)?;
+        bring_along(self.document(), &folder).map_err(unsaved)?;
+        let had_crlf =
+            files::read(&path, LARGEST_SONG).is_ok_and(|old| old.windows(2).any(|pair| pair == b"\r\n"));
+        files::write(&path, text.replace('\n', if had_crlf { "\r\n" } else { "\n" }).as_bytes())
+            .map_err(unsaved)?;
         self.say(format!("saved {}", path.display()));
         self.disk_fault = None;
         let document = self.list.current_mut();
@@ -117,10 +126,17 @@ impl Editor {
         }
         document.stamps = stamps;
         self.disk_fault = self.follow_disk().err().map(|error| error.to_string());
+        self.message.take_if(|_| self.disk_fault.is_some());
         self.needs_drawing = true;
     }
 
     fn follow_disk(&mut self) -> Result<()> {
+        let document = self.list.current_mut();
+        document.is_missing =
+            !document.disk_text.is_empty() && document.path.as_ref().is_some_and(|path| !path.exists());
+        if document.is_missing {
+            bail!("{} is gone from the disk; saving writes it again", document.name());
+        }
         let document = self.document();
         let on_disk =
             document.path.as_ref().filter(|path| path.exists()).map(|path| Source::open(path)).transpose()?;
@@ -169,8 +185,11 @@ impl Editor {
     }
 
     fn offer(&mut self, recovered: Recovered) {
-        let (question, declined) =
-            (Question::new(format!("There is unsaved work on {}.", recovered.owner)), recovered.clone());
+        let mut text = format!("There is unsaved work on {}.", recovered.owner);
+        if recovered.is_older_than_its_file() {
+            text += "\nThe file has changed since. The work lacks those changes; undo brings them back.";
+        }
+        let (question, declined) = (Question::new(text), recovered.clone());
         let question = question.answer(Code::Enter, "recover it", move |editor| editor.recover(&recovered));
         self.focus = super::Focus::Question(question.answer(Code::Escape, "leave it", move |editor| {
             editor.say(format!("it is kept as {}", declined.set_aside()?.display()));
@@ -179,36 +198,38 @@ impl Editor {
     }
 
     fn recover(&mut self, recovered: &Recovered) -> Result<()> {
-        let mut is_own = recovered.owner == recovery::owner(self.document());
-        if !is_own {
-            let document =
-                Document::open(Path::new(&recovered.owner)).or_else(|_| Document::blank(Form::Toml, None))?;
-            is_own = recovered.owner == recovery::owner(&document);
+        if recovered.owner != recovery::owner(self.document()) {
+            let document = Document::open(Path::new(&recovered.owner))
+                .or_else(|_| Document::unnamed(Form::Toml, &recovered.owner))?;
             self.open_document(document)?;
             self.focus = super::Focus::Grid;
         }
-        let outcome = self.replace_song(self.document().source_with(recovered.text.clone()));
-        if outcome.is_err() || !is_own {
-            let aside = recovered.set_aside()?;
-            outcome
-                .map_err(|error| Error::new(format!("{error}; the copy is kept as {}", aside.display())))?;
+        if let Err(error) = self.replace_song(self.document().source_with(recovered.text.clone())) {
+            bail!("{error}; the copy is kept as {}", recovered.set_aside()?.display());
         }
+        // The copy is this document's own from now on.
+        let document = self.list.current_mut();
+        document.backed_up = (recovered.owner == recovery::owner(document)).then_some(document.revision);
         self.back_up().map(|_| self.say("recovered; it is not saved yet"))
     }
 
     pub(super) fn quit(&mut self) -> Result<()> {
-        let unsaved: Vec<String> =
-            self.list.documents.iter().filter(|document| document.is_unsaved()).map(Document::name).collect();
-        if unsaved.is_empty() {
+        let documents = &self.list.documents;
+        let unsaved: Vec<usize> =
+            (0..documents.len()).filter(|index| documents[*index].is_unsaved()).collect();
+        let Some(&first) = unsaved.iter().min_by_key(|index| **index != self.list.playing) else {
             return self.request(Request::Quit);
-        }
-        let mut question = Question::new(format!("Not saved: {}.", unsaved.join(", ")));
-        if self.document().is_unsaved() {
-            question = question.answer(Code::Enter, &format!("save {}", self.document().name()), |editor| {
+        };
+        let names: Vec<String> = unsaved.iter().map(|index| documents[*index].name()).collect();
+        let question = Question::new(format!("Not saved: {}.", names.join(", ")));
+        let question =
+            question.answer(Code::Enter, &format!("save {}", documents[first].name()), move |editor| {
+                if first != editor.list.playing {
+                    editor.cue_song(first, Change::Now)?;
+                }
                 editor.save()?;
                 if editor.document().is_unsaved() { Ok(()) } else { editor.quit() }
             });
-        }
         let question = question.answer(Code::Tab, "quit, and offer the work again next time", |editor| {
             editor.back_up().and_then(|_| editor.request(Request::Quit))
         });
@@ -223,8 +244,17 @@ impl Editor {
 }
 
 /// Copies a song's samples and maps to a folder that lacks them, so that the song still opens from there.
-fn bring_along(assets: &Files, folder: &Path) -> Result<()> {
-    for (name, bytes) in assets.iter().filter(|(name, _)| !folder.join(name).exists()) {
+fn bring_along(document: &Document, folder: &Path) -> Result<()> {
+    for (name, bytes) in &document.song.source.files {
+        let path = folder.join(name);
+        if path.exists() {
+            let is_its_own =
+                matches!(&document.home, Home::Folder(home) if files::same_file(&home.join(name), &path));
+            if !is_its_own && !files::read(&path, bytes.len() as u64).is_ok_and(|there| there == **bytes) {
+                bail!("{} is another file than the {name} that the song uses", path.display());
+            }
+            continue;
+        }
         // A song must not be able to choose a place outside its own folder to be written to.
         if !Path::new(name)
             .components()
@@ -232,7 +262,6 @@ fn bring_along(assets: &Files, folder: &Path) -> Result<()> {
         {
             bail!("the song uses {name}, which cannot be found from {}", folder.display());
         }
-        let path = folder.join(name);
         files::make_folder(files::folder_of(&path))?;
         files::write(&path, bytes)?;
     }

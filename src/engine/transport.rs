@@ -43,8 +43,9 @@ impl Sequencer {
         let has_ended = self.state.t >= self.song.ticks;
         if self.is_on_bar() {
             self.land_held_edits();
-            if let Some((_, song)) =
-                self.next_song.take_if(|(change, _)| *change == Change::OnBar || has_ended)
+            // A song that loops, or has no length of its own, waits for the performer.
+            let is_over = has_ended && self.song.states_its_length && self.song.loop_tick.is_none();
+            if let Some((_, song)) = self.next_song.take_if(|(change, _)| *change == Change::OnBar || is_over)
             {
                 self.start_song(song);
             }

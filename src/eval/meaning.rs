@@ -15,7 +15,8 @@ use crate::time::CPU_HZ;
 pub fn describe(survey: &Survey, place: Place, kit: &Kit, art: &Art) -> String {
     let cell = survey.grid().get(place);
     if survey.role(place) == Role::Comment {
-        return "# comment · nothing in it runs; Space types a space".into();
+        let space = if survey.is_prose(place) { "; Space types a space" } else { "" };
+        return format!("# comment · nothing in it runs{space}");
     }
     if let Some(operator) = survey.operator(place) {
         let when = if operator.job == Job::Awaits { " Needs a bang." } else { "" };

@@ -152,6 +152,15 @@ impl Survey {
         running.filter_map(|(index, _)| self.operator_linked(Link::to(index)))
     }
 
+    /// Each cell that an operator writes, with that operator's place.
+    pub fn results(&self) -> impl Iterator<Item = (Place, Place)> + '_ {
+        let place = |index| self.grid.place(index);
+        self.marks
+            .iter()
+            .enumerate()
+            .filter_map(move |(index, mark)| Some((place(index), place(mark.writer?.index()))))
+    }
+
     pub fn writer(&self, place: Place) -> Option<(Place, &'static Operator)> {
         self.operator_linked(self.mark(place).writer)
     }

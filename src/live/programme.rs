@@ -15,6 +15,8 @@ pub struct Programme {
     /// The songs that had started at the last look, and the ticks and the time when the last of them did.
     began: (u64, u64, Exact),
     has_cued: bool,
+    /// The end is set. A take may still change song before it.
+    is_ending: bool,
 }
 
 pub enum Cue {
@@ -34,6 +36,7 @@ impl Programme {
             counts_only_played_ticks,
             began: (0, 0, Exact::default()),
             has_cued: false,
+            is_ending: false,
         }
     }
 
@@ -44,7 +47,7 @@ impl Programme {
     /// Call it before each block.
     pub fn cue(&mut self, sequencer: &Sequencer) -> Option<Cue> {
         let ticks = if self.counts_only_played_ticks { sequencer.ticks_scanned } else { sequencer.elapsed };
-        if self.has_cued && sequencer.songs_started != self.began.0 {
+        if self.has_cued && !self.is_ending && sequencer.songs_started != self.began.0 {
             let played = sequencer.state.t.min(ticks);
             (self.began, self.has_cued) =
                 ((sequencer.songs_started, ticks - played, Exact::from_cycle(sequencer.state.now)), false);
@@ -57,7 +60,7 @@ impl Programme {
         if !self.songs_to_come.is_empty() && end > sequencer.next_tick() {
             return None;
         }
-        self.has_cued = true;
+        (self.has_cued, self.is_ending) = (true, self.songs_to_come.is_empty());
         Some(
             self.songs_to_come
                 .pop_front()

@@ -82,6 +82,15 @@ fn read_offset<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Option
     read_within(OFFSETS, from)
 }
 
+/// A port alone may be written as a number.
+fn read_address<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Option<String>, D::Error> {
+    match toml::Value::deserialize(from)? {
+        toml::Value::String(address) => Ok(Some(address)),
+        toml::Value::Integer(port) => Ok(Some(port.to_string())),
+        _ => Err(serde::de::Error::custom("expected a port, or \"address:port\"")),
+    }
+}
+
 #[derive(Args, Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[command(next_help_heading = "Gear")]
@@ -120,6 +129,7 @@ pub struct Rig {
     pub osc_out: Option<String>,
     /// Take musical commands over OSC, on loopback unless an address is named
     #[arg(long, value_name = "[ADDRESS:]PORT")]
+    #[serde(deserialize_with = "read_address")]
     pub osc_in: Option<String>,
     /// Send the text of Orca's ; here; without it nothing is sent
     #[arg(long, value_name = "HOST:PORT")]

@@ -211,14 +211,16 @@ fn osc_takes_musical_commands_and_nothing_else() {
 
 #[test]
 fn the_config_binds_keys_and_names_its_mistakes() {
-    let config =
-        Config::parse("theme = 'light'\n[gear]\nbuffer = 512.0\n[keys]\n'ctrl+w' = 'bpm:90@bar'\nf1 = ''")
-            .unwrap();
+    let config = Config::parse(
+        "theme = 'light'\n[gear]\nbuffer = 512.0\nosc_in = 9000\n[keys]\n'ctrl+w' = 'bpm:90@bar'\nf1 = ''",
+    )
+    .unwrap();
     let line = |key| config.preferences.bindings.line(crate::editor::Key::parse(key).unwrap());
     assert_eq!(
         (line("ctrl+w"), line("f1"), line("ctrl+s"), config.rig.buffer),
         (Some("bpm:90@bar"), None, Some("save"), Some(512))
     );
+    assert_eq!(config.rig.osc_in.as_deref(), Some("9000"));
     let mistakes = [
         ("them = 'light'", "line 1, column 1: unknown key `them`; did you mean `theme`?"),
         ("[gear]\nbuffer = 1", "line 2, column 10: expected a whole number from 32 to 8192"),

@@ -65,16 +65,18 @@ impl Source {
         }
         let text = files::decode(&files::read(path, LARGEST_SONG)?);
         // Some editors add ".txt" to any name.
-        let has_grid_key = text
-            .lines()
-            .any(|line| ["grid='''", "grid=\"\"\""].iter().any(|key| line.replace(' ', "").starts_with(key)));
+        let opens_grid = |line: &str| matches!(line.replace(' ', "").as_str(), "grid='''" | "grid=\"\"\"");
+        let has_grid_key = || {
+            text.lines().any(opens_grid)
+                || text.parse::<toml::Table>().is_ok_and(|keys| keys.contains_key("grid"))
+        };
         if text.trim_start().starts_with(crate::tilemap::FIRST_LINE) {
             return Err(
                 Error::new("this is a tile map, not a song; `chipgrid map check` reads it").in_file(name)
             );
         }
         let form = match Form::of(path) {
-            Some(Form::Rows) | None if has_grid_key => Form::Toml,
+            Some(Form::Rows) | None if has_grid_key() => Form::Toml,
             Some(form) => form,
             None => return Err(Error::new("a song's name ends in .toml, .txt, .grid or .orca").in_file(name)),
         };

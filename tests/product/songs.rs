@@ -105,9 +105,10 @@ fn assert_libgme_agrees(folder: &Folder, song: &str, length: &str) {
                 && around.rms() > 0.005
             {
                 steady += 1;
-                wrong += usize::from(
-                    (12.0 * (inside.strongest() * periods[0]).log2() + 0.5).rem_euclid(12.0) > 1.0,
-                );
+                let mut found = inside.periods();
+                found.sort_by(f64::total_cmp);
+                let semitones = found.get(found.len() / 2).map(|period| 12.0 * (period / periods[0]).log2());
+                wrong += usize::from(semitones.is_none_or(|semitones| semitones.abs() > 0.5));
             }
         }
         assert!(wrong * 50 <= steady, "{song}, {voice}: {wrong} of {steady} steady notes differ");

@@ -49,7 +49,13 @@ fn commenting_out_loses_no_cell_and_goes_both_ways() {
     assert_cases(&[
         (".1A2/.3M4", "{ctrl+a}{ctrl+e}", "#1A2#/#3M4#"),
         (".1A2", "{ctrl+e}{ctrl+e}", ".1A2"),
-        ("1A2", "{ctrl+e}", "1A2"),
+        ("1A2/3", "{ctrl+e}", "#1A2#/.3"),
+        (".D4/..P04C", "{down}{ctrl+e}", ".D4/#.P04C#"),
+        ("#a#..1A2..#b#", "{ctrl+right}{ctrl+e}", "#a#.#1A2#.#b#"),
+        ("#a#..1A2..#b#", "{ctrl+right}{ctrl+e}{ctrl+e}", "#a#..1A2..#b#"),
+        ("#a#..1A2..#b#", "{ctrl+a}{ctrl+e}", "#a#.#1A2#.#b#"),
+        ("#a#..1A2..#b#", "{ctrl+e}", ".a...1A2..#b#"),
+        (".#ab", "{ctrl+e}", "..ab"),
         (".1A2..3M4", "{ctrl+right}{shift+left}{ctrl+e}", ".1A2.#3M4#"),
     ]);
 }
@@ -110,6 +116,33 @@ fn a_deleted_operator_takes_its_result_with_it() {
 }
 
 #[test]
+fn a_result_goes_however_its_operator_stops_writing_it() {
+    for (before, first, then, shown) in [
+        (".01TD", "", "{ctrl+e}", "#01TD#"),
+        (".01.D", "{end}{left}{left}T", "{ctrl+z}", ".01.D"),
+        ("111)D", "", "{right}{right}2", "112)D//...D"),
+    ] {
+        assert_eq!(Desk::with(before, "").keys(first).play(1).keys(then).play(1).shown(), shown, "{then}");
+    }
+}
+
+#[test]
+fn nothing_edits_the_grid_behind_the_guide_or_the_prompt() {
+    assert_cases(&[
+        ("ab", "{ctrl+c}{right}{f1}{ctrl+v}", "ab"),
+        ("", "a{f1}{ctrl+z}", "a"),
+        ("", "a{ctrl+k}{ctrl+z}", "a"),
+    ]);
+}
+
+#[test]
+fn the_hint_of_an_empty_song_makes_a_sound() {
+    let mut desk = Desk::with("", "");
+    let keys = desk.editor.hint().split_once("type ").unwrap().1.replace(", then Enter, then ", "{enter}");
+    assert!(desk.keys(&keys).play(1).sequencer.snapshot(None).voices[0].note.is_some());
+}
+
+#[test]
 fn typing_shows_before_the_engine_has_answered() {
     let mut desk = Desk::with("", "");
     let stale = Report { snapshot: desk.sequencer.snapshot(None), inputs_seen: 0, document: 0 };
@@ -121,7 +154,7 @@ fn typing_shows_before_the_engine_has_answered() {
 fn held_edits_show_at_once_and_sound_from_the_next_bar() {
     let mut desk = Desk::with("1A1", "");
     desk.play(2).keys("{ctrl+h}3M").play(2).keys("4{ctrl+h}").play(12);
-    assert_eq!((desk.shown().as_str(), desk.running().as_str()), ("3M4", "1A1/.2"));
+    assert_eq!((desk.shown().as_str(), desk.running().as_str()), ("3M4/.2", "1A1/.2"));
     assert_eq!(desk.play(1).shown(), "3M4/.c");
 }
 

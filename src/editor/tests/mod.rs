@@ -2,6 +2,7 @@
 
 mod editing;
 mod panels;
+mod set_list;
 mod storage;
 
 use super::*;
@@ -14,6 +15,8 @@ struct Desk {
     editor: Editor,
     sequencer: Sequencer,
     inputs_seen: u64,
+    /// The place in the set list of the song that was last cued.
+    cued: usize,
     clipboard: String,
     has_quit: bool,
 }
@@ -29,30 +32,36 @@ fn brief(grid: &Grid) -> String {
         .into()
 }
 
+fn document(rows: &str, rest: &str) -> Document {
+    let text = format!("grid = '''\n{}\n'''\n{rest}", rows.replace('/', "\n"));
+    Document::new(&Source::new("song", Form::Toml, text), Home::Nowhere, None).unwrap()
+}
+
 impl Desk {
     fn around(document: Document, recovery_folder: Option<&Path>) -> Self {
+        Self::of_set(vec![document], recovery_folder)
+    }
+
+    fn of_set(documents: Vec<Document>, recovery_folder: Option<&Path>) -> Self {
         let sequencer =
-            Sequencer::new(document.song.clone(), Wants { sound: true, picture: true, events: false });
+            Sequencer::new(documents[0].song.clone(), Wants { sound: true, picture: true, events: false });
         let preferences = Preferences {
             bindings: default_bindings(),
             recovery_folder: recovery_folder.map(Into::into),
             ..Preferences::default()
         };
         Self {
-            editor: Editor::new(vec![document], preferences),
+            editor: Editor::new(documents, preferences),
             sequencer,
             inputs_seen: 0,
+            cued: 0,
             clipboard: String::new(),
             has_quit: false,
         }
     }
 
     fn with(rows: &str, rest: &str) -> Self {
-        let text = format!("grid = '''\n{}\n'''\n{rest}", rows.replace('/', "\n"));
-        Self::around(
-            Document::new(&Source::new("song", Form::Toml, text), Home::Nowhere, None).unwrap(),
-            None,
-        )
+        Self::around(document(rows, rest), None)
     }
 
     /// Each character is typed, and `{name}` is a key.
@@ -74,7 +83,8 @@ impl Desk {
     fn grant_requests(&mut self) {
         for request in self.editor.take_requests() {
             match request {
-                Request::Engine(input, _) => {
+                Request::Engine(input, document) => {
+                    self.cued = self.cued.max(document);
                     self.inputs_seen += 1;
                     self.sequencer.apply(input);
                 }
@@ -95,7 +105,7 @@ impl Desk {
         let report = Report {
             snapshot: self.sequencer.snapshot(None),
             inputs_seen: self.inputs_seen,
-            document: self.editor.list.playing,
+            document: if self.sequencer.songs_started > 0 { self.cued } else { 0 },
         };
         self.editor.accept(report);
         self

@@ -44,8 +44,12 @@ fn saving_keeps_comments_and_order_and_writes_the_source() {
 
 #[test]
 fn any_grid_reads_back_as_it_was_saved() {
-    for keys in ["{down}{down}{right}1", "'''\\\"\"\"é", &format!("{}1", "{ctrl+right}{ctrl+down}".repeat(9))]
-    {
+    for keys in [
+        "{down}{down}{right}1",
+        "grid=\"\"\"{enter}a much longer row",
+        "'''\\\"\"\"é",
+        &format!("{}1", "{ctrl+right}{ctrl+down}".repeat(9)),
+    ] {
         for name in ["a.toml", "a.grid", "a.orca"] {
             let (disk, mut desk) = Disk::with(name, if name == "a.toml" { "grid = ''" } else { "" });
             desk.keys(keys).keys("{ctrl+s}");
@@ -74,7 +78,7 @@ fn a_failed_save_says_so_and_loses_nothing() {
 fn an_orca_file_stays_bare_rows_and_a_song_file_is_offered_for_settings() {
     let (disk, mut desk) = Disk::with("a.orca", "1A2 \r\n\r\n.3\r\n");
     desk.keys("5{ctrl+s}");
-    assert_eq!(disk.read("a.orca"), "5A2\n...\n.3.\n");
+    assert_eq!(disk.read("a.orca"), "5A2\r\n...\r\n.3.\r\n");
     desk.prompt("bpm 90").keys("{ctrl+s}{enter}");
     assert_eq!(
         disk.read("a.toml"),
@@ -165,4 +169,73 @@ fn a_map_is_added_after_its_summary_as_one_undo_step_and_reloads_when_it_changes
     disk.change("sky.png", [picture([0, 0x78, 0xf8]), vec![0]].concat(), &mut desk);
     assert_eq!(desk.play(1).sequencer.state.screen.picture().0[0], 8);
     assert!(!desk.keys("{ctrl+z}").text().contains("maps"));
+}
+
+#[test]
+fn each_untitled_song_is_recovered_as_itself() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    desk.prompt("new").keys("1").editor.tend_files();
+    std::thread::sleep(Duration::from_millis(20));
+    desk.prompt("new").keys("2").editor.tend_files();
+    let mut again = disk.open("a.toml");
+    again.editor.offer_any_recovery();
+    assert_eq!(again.keys("{enter}").source(), "2");
+    assert_eq!(again.prompt("new").keys("{enter}").source(), "1");
+}
+
+#[test]
+fn a_copy_that_another_window_made_is_set_aside_and_not_overwritten() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    let mut other = disk.open("a.toml");
+    other.keys("1").editor.tend_files();
+    desk.keys("2").editor.tend_files();
+    let aside = disk.path("recovery/declined").read_dir().unwrap().next().unwrap().unwrap().path();
+    assert!(fs::read_to_string(aside).unwrap().contains("1b"));
+}
+
+#[test]
+fn recovery_says_when_the_file_has_changed_since() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    desk.keys("1").editor.tend_files();
+    let warns = || matches!(&disk.open("a.toml").editor.focus, Focus::Question(question) if question.lines[1].contains("changed since"));
+    assert!(!warns());
+    fs::write(disk.path("a.toml"), SONG.replace("ab", "new")).unwrap();
+    assert!(warns());
+    assert_eq!(disk.open("a.toml").keys("{enter}{ctrl+z}").source(), "new");
+}
+
+#[test]
+fn a_deleted_file_counts_as_unsaved_until_it_is_back() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    fs::remove_file(disk.path("a.toml")).unwrap();
+    (0..2).for_each(|_| desk.editor.tend_files());
+    assert!(desk.message().contains("is gone") && !desk.keys("{ctrl+q}{escape}").has_quit);
+    disk.change("a.toml", SONG, &mut desk);
+    assert!(desk.message().is_empty() && desk.keys("{ctrl+q}").has_quit);
+}
+
+#[test]
+fn saving_under_a_new_name_takes_no_open_song_nor_anothers_sample() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    let save_as = |name: &str| format!("save-as {}", disk.path(name).display());
+    assert!(desk.prompt("open fern-valley").prompt(&save_as("a.toml")).message().contains("is open"));
+    let map = desk.editor.document().song.source.files.keys().next().unwrap().clone();
+    fs::create_dir(disk.path("maps")).unwrap();
+    fs::write(disk.path(&map), "mine").unwrap();
+    assert!(desk.prompt(&save_as("b.toml")).message().contains("is another file"));
+    assert!(disk.read(&map) == "mine" && !disk.path("b.toml").exists());
+}
+
+#[test]
+fn quitting_offers_to_save_a_song_that_is_not_the_one_shown() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    assert!(desk.keys("1").prompt("new").keys("{ctrl+q}{enter}").has_quit);
+    assert!(disk.read("a.toml").contains("1b"));
+}
+
+#[test]
+fn saving_keeps_windows_line_ends() {
+    let (disk, mut desk) = Disk::with("a.toml", &SONG.replace('\n', "\r\n"));
+    desk.keys("1{ctrl+s}2{ctrl+s}");
+    assert_eq!(disk.read("a.toml"), SONG.replace("ab", "12").replace('\n', "\r\n"));
 }

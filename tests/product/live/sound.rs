@@ -81,7 +81,8 @@ fn a_set_list_plays_each_song_to_its_end_with_no_gap_and_its_take_replays() {
     crate::support::assert_all_near(&set.onsets(), &expected, 0.001);
     assert_eq!(set.samples.len(), 134_400);
     rig.chipgrid("play set.take --record again.wav").ends_well();
-    assert!(Sound::read(&rig.path("again.wav")).samples[..134_000] == set.samples[..134_000]);
+    let again = Sound::read(&rig.path("again.wav")).samples;
+    assert!(again.len().abs_diff(134_400) <= 16 && again[..134_000] == set.samples[..134_000]);
 }
 
 #[test]
