@@ -338,7 +338,8 @@ pub fn steers_the_show(line: &str) -> bool {
     let (name, argument) = line.split_once(' ').unwrap_or((line, ""));
     matches!(
         (name, argument.is_empty()),
-        ("pause" | "panic" | "tap", _) | ("part" | "mute" | "solo" | "tempo", false)
+        ("pause" | "panic" | "tap" | "next" | "previous" | "record" | "projector", _)
+            | ("part" | "mute" | "solo" | "tempo", false)
     )
 }
 

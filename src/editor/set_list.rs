@@ -125,6 +125,8 @@ impl Editor {
         else {
             bail!("there is no song {} this one", if step > 0 { "after" } else { "before" });
         };
+        // This change of song will be no surprise.
+        self.last_edit = None;
         self.cue_song(index, Change::OnBar)
     }
 }

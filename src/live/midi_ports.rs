@@ -8,7 +8,10 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use midir::{Ignore, MidiIO, MidiInput, MidiInputConnection, MidiOutput};
 use std::time::Duration;
 
-const CLIENT: &str = "Chipgrid";
+/// Each has a name of its own, or JACK would number whichever came second.
+const SENDER: &str = "Chipgrid out";
+const RECEIVER: &str = "Chipgrid in";
+const LOOKOUT: &str = "Chipgrid lookout";
 const VIRTUAL: &str = "virtual";
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
@@ -27,10 +30,10 @@ pub fn names(direction: Direction) -> Result<Vec<String>> {
     let _hushed = device::hush_alsa();
     Ok(match direction {
         Direction::Out => {
-            ports(&MidiOutput::new(CLIENT).map_err(Error::new)?).into_iter().map(|(name, _)| name).collect()
+            ports(&MidiOutput::new(LOOKOUT).map_err(Error::new)?).into_iter().map(|(name, _)| name).collect()
         }
         Direction::In => {
-            ports(&MidiInput::new(CLIENT).map_err(Error::new)?).into_iter().map(|(name, _)| name).collect()
+            ports(&MidiInput::new(LOOKOUT).map_err(Error::new)?).into_iter().map(|(name, _)| name).collect()
         }
     })
 }
@@ -115,7 +118,7 @@ impl Watcher {
             lookout: &mut Option<T>,
             make: fn(&str) -> std::result::Result<T, midir::InitError>,
         ) -> Result<Vec<String>> {
-            let client = lookout.take().map_or_else(|| make("Chipgrid lookout"), Ok).map_err(Error::new)?;
+            let client = lookout.take().map_or_else(|| make(LOOKOUT), Ok).map_err(Error::new)?;
             Ok(ports(lookout.insert(client)).into_iter().map(|(name, _)| name).collect())
         }
         match direction {
@@ -142,7 +145,7 @@ impl Watcher {
                 .ok_or_else(|| Error::new("it has just gone"))
         }
         if direction == Direction::Out {
-            let client = MidiOutput::new(CLIENT).map_err(Error::new)?;
+            let client = MidiOutput::new(SENDER).map_err(Error::new)?;
             let mut connection = match name {
                 #[cfg(unix)]
                 VIRTUAL => midir::os::unix::VirtualOutput::create_virtual(client, "out"),
@@ -155,7 +158,7 @@ impl Watcher {
             let port: Port = Box::new(move |bytes| connection.send(bytes).unwrap_or_default());
             self.outgoing.send(Outgoing::Port(Some(port))).ok();
         } else {
-            let (mut client, studio) = (MidiInput::new(CLIENT).map_err(Error::new)?, self.studio.clone());
+            let (mut client, studio) = (MidiInput::new(RECEIVER).map_err(Error::new)?, self.studio.clone());
             client.ignore(Ignore::SysexAndActiveSense);
             let hear = move |_, bytes: &[u8], (): &mut ()| {
                 drop(studio.send(Message::Midi(clock::now(), bytes.to_vec())))

@@ -125,6 +125,7 @@ impl Output {
 
     fn say_silent(&mut self, why: String) {
         if !std::mem::replace(&mut self.has_said_silent, true) {
+            let why = why.trim_end_matches('.');
             self.notices.send(Notice::Problem(format!("{why}; playing silently until there is one"))).ok();
         }
     }

@@ -65,6 +65,11 @@ fn likeness(a: &[f64], b: &[f64]) -> f64 {
     dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()
 }
 
+/// The saw rises in stairs, of which a fading note crosses now one and now another, but it falls at once.
+fn periods_between_falls(sound: &Sound) -> Vec<f64> {
+    Sound { samples: sound.samples.iter().map(|sample| -sample).collect(), ..*sound }.periods()
+}
+
 /// Each voice alone, in our render and in libgme's playing of our NSF.
 fn assert_libgme_agrees(folder: &Folder, song: &str, length: &str) {
     assert_eq!(folder.chipgrid(&format!("render {song} -o a.nsf")).succeeds().stderr, "", "{song}");
@@ -97,7 +102,7 @@ fn assert_libgme_agrees(folder: &Folder, song: &str, length: &str) {
                 ours.between(start, start + 0.06),
                 theirs.between(later(start + 0.005), later(start + 0.055)),
             );
-            let periods = around.periods();
+            let periods = periods_between_falls(&around);
             let is_even = periods.iter().all(|period| (period / periods[0] - 1.0).abs() < 0.02);
             if periods.len() >= 3
                 && is_even
@@ -105,7 +110,7 @@ fn assert_libgme_agrees(folder: &Folder, song: &str, length: &str) {
                 && around.rms() > 0.005
             {
                 steady += 1;
-                let mut found = inside.periods();
+                let mut found = periods_between_falls(&inside);
                 found.sort_by(f64::total_cmp);
                 let semitones = found.get(found.len() / 2).map(|period| 12.0 * (period / periods[0]).log2());
                 wrong += usize::from(semitones.is_none_or(|semitones| semitones.abs() > 0.5));

@@ -21,6 +21,11 @@ fn keys_meant_for_a_song_that_has_just_ended_do_not_land_in_the_next() {
 }
 
 #[test]
+fn a_change_of_song_that_was_asked_for_holds_no_key_back() {
+    assert_eq!(two_songs().play(1).keys("1{ctrl+n}").play(16).keys("2").source(), "2d");
+}
+
+#[test]
 fn the_show_can_be_steered_while_a_question_waits() {
     let mut desk = Desk::with("]a", "");
     desk.keys("{down}1{ctrl+q}{f5}").play(1);

@@ -119,7 +119,7 @@ fn a_follower_waits_for_start_and_plays_each_of_its_leaders_ticks() {
     wait_for_message(&rig, "MIDI input: virtual", 1);
     wait_until("it runs", || rig.text("f.take").contains(" time"));
     assert_eq!(dumped(&rig), [""; 0]);
-    rig.run(BINARY, "play leader.toml --ticks 40 --midi-out Chipgrid:in");
+    rig.run(BINARY, "play leader.toml --ticks 40 --midi-out in:in");
     wait_until("it stops too", || rig.text("f.take").matches("\"stop\"").count() == 2);
     follower.signal(libc::SIGINT);
     follower.ends_well();
