@@ -13,7 +13,7 @@ use std::time::Instant;
 
 const BUSY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/busy.toml");
 const AS_LIBGME: &str = "--as-libgme";
-const RUNS: usize = 9;
+const RUNS: usize = 25;
 
 fn main() {
     match std::env::args().collect::<Vec<_>>().as_slice() {
@@ -60,10 +60,10 @@ fn chipgrid(action: &str, song: impl AsRef<Path>, options: &str, folder: &Path) 
     command
 }
 
-/// The median CPU seconds of two commands, run by turns.
+/// The least CPU seconds of two commands, run by turns. Other work on the machine can only add to a time.
 fn race(ours: &mut Command, theirs: &mut Command, runs: usize) -> (f64, f64) {
     let (ours, theirs): (Vec<f64>, Vec<f64>) = (0..runs).map(|_| (cost(ours).0, cost(theirs).0)).unzip();
-    (percentile(&ours, 0.5), percentile(&theirs, 0.5))
+    (percentile(&ours, 0.0), percentile(&theirs, 0.0))
 }
 
 fn times_real_time(song: &str, seconds: usize) -> f64 {
@@ -142,13 +142,14 @@ fn against_orca_c() {
     };
     let ratio = |patch: &PathBuf| {
         let mut ours = chipgrid("run", patch, "--ticks 1000000", Path::new("."));
-        let (ours, theirs) = race(&mut ours, Command::new(&cli).args(["-q", "-t", "1000000"]).arg(patch), 1);
+        let (ours, theirs) = race(&mut ours, Command::new(&cli).args(["-q", "-t", "1000000"]).arg(patch), 3);
         (theirs / ours, patch.file_name().unwrap().to_string_lossy().into_owned())
     };
     let mut results: Vec<(f64, String)> = patches(Path::new(&examples)).iter().map(ratio).collect();
     results.sort_by(|a, b| a.0.total_cmp(&b.0));
     println!("  {} patches: 1/{:.2} of its time at the median", results.len(), results[results.len() / 2].0);
-    results.iter().take(3).for_each(|(ratio, name)| println!("  among the worst, {name}: 1/{ratio:.2}"));
+    let worst = results.iter().enumerate().take_while(|(rank, (ratio, _))| *rank == 0 || *ratio < 1.5);
+    worst.for_each(|(_, (ratio, name))| println!("  among the worst, {name}: 1/{ratio:.2}"));
 }
 
 fn memory() {

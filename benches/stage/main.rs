@@ -169,6 +169,23 @@ fn follower() {
     );
 }
 
+/// How often the recording leaves the render. The last tenth of a second is still on its way at the end.
+fn gaps(mut recorded: &[f32], rendered: &[f32]) -> usize {
+    let first_sound = |samples: &[f32]| samples.iter().position(|sample| sample.abs() > 0.01).unwrap();
+    let (mut rendered, mut gaps) = (&rendered[..rendered.len() - 4800], 0);
+    loop {
+        let (matching, all) = rig::matching_samples(recorded, rendered);
+        if matching == all {
+            return gaps;
+        }
+        (recorded, rendered) =
+            (&recorded[first_sound(recorded) + matching..], &rendered[rendered.len() - all + matching..]);
+        rendered = &rendered[first_sound(&rendered[2400..]) + 2400..];
+        recorded = &recorded[recorded.windows(64).position(|piece| *piece == rendered[..64]).unwrap()..];
+        gaps += 1;
+    }
+}
+
 /// Types for a time with one other core busy, and compares the sink with the take.
 fn perform(song: &str, seconds: u64) {
     let (rig, _server) = stage(song);
@@ -185,19 +202,15 @@ fn perform(song: &str, seconds: u64) {
     let load = 100.0 * cpu_seconds(&editor) / began.elapsed().as_secs_f64();
     editor.signal(libc::SIGTERM);
     editor.ends_well();
-    let (matching, all) = rig::matching_samples(&rig.recorded(), &rig.rendered("show.take"));
-    println!(
-        "  the sink has {:.2} s of the take's {:.2} with no sample missing or changed",
-        matching as f64 / 48e3,
-        all as f64 / 48e3
-    );
+    let (recorded, rendered) = (rig.recorded(), rig.rendered("show.take"));
+    println!("  {} gaps at the sink in the take's {} s", gaps(&recorded, &rendered), rendered.len() / 48_000);
     let (early, late) = (memory[memory.len() / 10], memory[memory.len() - 1]);
     println!("  {load:.0}% of a core; memory {early:.1} MB a tenth of the way in, and {late:.1} at the end");
 }
 
 fn full_grid() {
     let song = measure::full_grid("bpm = 400\nloop = 1", &measure::DENSE_LOGIC);
-    perform(&song.replacen("'''\n1C82D4", "'''\n*P04A0", 1), 60);
+    perform(&song.replacen("'''\n1C82D43U8", "'''\n*P04A0...", 1), 60);
 }
 
 fn endurance() {

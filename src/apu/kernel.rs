@@ -13,10 +13,14 @@ pub const DELAY: usize = TAPS / 2 - 1;
 const LANES: usize = 8;
 const PHASE_BITS: u32 = 8;
 const PHASES: usize = 1 << PHASE_BITS;
-/// Rough steps use every fourth phase, which keeps their part of the table in the fastest cache.
-const ROUGH_PHASE_STRIDE: usize = 4;
 /// About 100 dB of stop-band rejection.
 const KAISER_BETA: f64 = 10.0;
+/// What is left of hiss above the band only folds back as more hiss. So its step is half as long, with the same
+/// band and 54 dB of rejection, and has few enough phases to stay in the fastest cache.
+const HISS_TAPS: usize = TAPS / 2;
+const HISS_BETA: f64 = 5.0;
+const HISS_PHASE_BITS: u32 = 6;
+const HISS_SPAN: usize = HISS_TAPS + LANES;
 /// The width of the filter's transition band at that rejection, as a share of the sample rate.
 const TRANSITION: f64 = 0.206;
 const HEARING_HZ: f64 = 20_000.0;
@@ -32,10 +36,18 @@ pub struct Step {
     pub height: f32,
 }
 
+/// Steps up and down by turns, a stride apart: one for each bit that is set in `edges`.
+#[derive(Clone, Copy)]
+pub struct Hiss {
+    pub first: Step,
+    pub stride: u32,
+    pub edges: u64,
+}
+
 /// For each phase, the step's rise from one sample to the next, with `LANES` zeros on both sides.
 pub struct Kernel {
-    rows: Vec<[f32; SPAN + LANES]>,
-    rough_rows: Vec<[f32; SPAN + LANES]>,
+    rows: Box<[[f32; SPAN + LANES]; PHASES + 1]>,
+    hiss_rows: Box<[[f32; HISS_SPAN + LANES]; 1 << HISS_PHASE_BITS]>,
 }
 
 fn bessel_i0(x: f64) -> f64 {
@@ -49,10 +61,44 @@ fn bessel_i0(x: f64) -> f64 {
 
 /// A low-pass filter's response `offset` samples from its centre. `cutoff` is a share of the sample rate.
 pub fn windowed_sinc(offset: f64, half_width: f64, cutoff: f64) -> f64 {
+    kaiser_sinc(offset, half_width, cutoff, KAISER_BETA)
+}
+
+fn kaiser_sinc(offset: f64, half_width: f64, cutoff: f64, beta: f64) -> f64 {
     let angle = 2.0 * PI * cutoff * offset;
     let sinc = if angle == 0.0 { 1.0 } else { libm::sin(angle) / angle };
     let across = offset / half_width;
-    sinc * bessel_i0(KAISER_BETA * (1.0 - across * across).max(0.0).sqrt())
+    sinc * bessel_i0(beta * (1.0 - across * across).max(0.0).sqrt())
+}
+
+/// Gives a step's row for each phase from 0 to `PHASES`. `ROW` counts the zeros too.
+fn rows<const ROW: usize>(cutoff: f64, beta: f64) -> impl Fn(usize) -> [f32; ROW] {
+    let taps = ROW - 2 * LANES;
+    let (half_width, mut step) = ((taps - 1) as f64 / 2.0, vec![0.0]);
+    for slice in 0..(taps - 1) * PHASES {
+        let offset = (slice as f64 + 0.5) / PHASES as f64 - half_width;
+        step.push(step[slice] + kaiser_sinc(offset, half_width, cutoff, beta));
+    }
+    move |phase| {
+        let last = step.len() - 1;
+        let risen =
+            |tap: usize| step[(tap * PHASES).saturating_sub(phase + PHASES / 2).min(last)] / step[last];
+        let mut row = [0.0; ROW];
+        for tap in 0..taps {
+            // The outermost half sample at each end is below the rejection; the end taps take it in.
+            let before = if tap == 0 { 0.0 } else { risen(tap) };
+            let after = if tap == taps - 1 { 1.0 } else { risen(tap + 1) };
+            row[LANES + tap] = (after - before) as f32;
+        }
+        row
+    }
+}
+
+/// The first sample of a position's group of lanes, and how many zeros of a row to skip to start there.
+#[inline(always)]
+fn group_and_skip(position: u32) -> (usize, usize) {
+    let sample = (position >> FRACTION_BITS) as usize;
+    (sample / LANES * LANES, LANES - sample % LANES)
 }
 
 impl Kernel {
@@ -68,76 +114,78 @@ impl Kernel {
     fn new(rate: u32) -> Self {
         // What lies between half the rate and this edge folds back above hearing.
         let stop_edge = (1.0 - HEARING_HZ / f64::from(rate)).clamp(0.5, 0.6);
-        let (cutoff, half_width) = (stop_edge - TRANSITION / 2.0, (TAPS - 1) as f64 / 2.0);
-        let mut step = vec![0.0];
-        for slice in 0..(TAPS - 1) * PHASES {
-            let offset = (slice as f64 + 0.5) / PHASES as f64 - half_width;
-            step.push(step[slice] + windowed_sinc(offset, half_width, cutoff));
+        let (cutoff, stride) = (stop_edge - TRANSITION / 2.0, PHASES >> HISS_PHASE_BITS);
+        let hiss_row = rows(cutoff, HISS_BETA);
+        Self {
+            rows: Box::new(std::array::from_fn(rows(cutoff, KAISER_BETA))),
+            hiss_rows: Box::new(std::array::from_fn(|phase| hiss_row(stride * phase + stride / 2))),
         }
-        let last = step.len() - 1;
-        let risen = |tap: usize, phase: usize| {
-            step[(tap * PHASES).saturating_sub(phase + PHASES / 2).min(last)] / step[last]
-        };
-        let row = |phase: usize| {
-            let mut row = [0.0; SPAN + LANES];
-            for tap in 0..TAPS {
-                // The outermost half sample at each end is below -100 dB; the end taps take it in.
-                let before = if tap == 0 { 0.0 } else { risen(tap, phase) };
-                let after = if tap == TAPS - 1 { 1.0 } else { risen(tap + 1, phase) };
-                row[LANES + tap] = (after - before) as f32;
-            }
-            row
-        };
-        let rough_phases = (ROUGH_PHASE_STRIDE / 2..PHASES).step_by(ROUGH_PHASE_STRIDE);
-        Self { rows: (0..=PHASES).map(row).collect(), rough_rows: rough_phases.map(row).collect() }
     }
 
-    /// Adds the steps' rises to `buffer`: `exact` ones between two phases, `rough` ones at the nearest.
-    pub fn add(&self, exact: &[Step], rough: &[Step], buffer: &mut [f32]) {
+    /// Adds the rises to `buffer`.
+    pub fn add(&self, steps: &[Step], hiss: &[Hiss], buffer: &mut [f32]) {
         #[cfg(target_arch = "x86_64")]
-        if std::arch::is_x86_feature_detected!("avx2") {
-            // SAFETY: the CPU has just been seen to have AVX2.
-            return unsafe { self.add_with_avx2(exact, rough, buffer) };
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") {
+            // SAFETY: the CPU has just been seen to have both.
+            return unsafe { self.add_with_avx2(steps, hiss, buffer) };
         }
-        self.add_portably(exact, rough, buffer);
+        self.add_portably(steps, hiss, buffer);
     }
 
     #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2")]
-    fn add_with_avx2(&self, exact: &[Step], rough: &[Step], buffer: &mut [f32]) {
-        self.add_portably(exact, rough, buffer);
+    #[target_feature(enable = "avx2,bmi1")]
+    fn add_with_avx2(&self, steps: &[Step], hiss: &[Hiss], buffer: &mut [f32]) {
+        self.add_portably(steps, hiss, buffer);
     }
 
     #[inline(always)]
-    pub(super) fn add_portably(&self, exact: &[Step], rough: &[Step], buffer: &mut [f32]) {
+    pub(super) fn add_portably(&self, steps: &[Step], hiss: &[Hiss], buffer: &mut [f32]) {
+        self.add_steps(steps, buffer);
+        // The shorter step starts later, so that the two have their centres together.
+        self.add_hiss(hiss, &mut buffer[(TAPS - HISS_TAPS) / 2..]);
+    }
+
+    /// Each is placed exactly, between two phases.
+    #[inline(always)]
+    fn add_steps(&self, steps: &[Step], buffer: &mut [f32]) {
         const BELOW_PHASE: u32 = FRACTION_BITS - PHASE_BITS;
-        let locate = |step: &Step| {
-            let sample = (step.position >> FRACTION_BITS) as usize;
-            (sample / LANES * LANES, LANES - sample % LANES, (step.position >> BELOW_PHASE) as usize % PHASES)
-        };
-        let span = |row: &[f32]| -> [f32; SPAN] { std::array::from_fn(|tap| row[tap]) };
-        for step in exact {
-            let (start, skip, phase) = locate(step);
+        for step in steps {
+            let ((start, skip), phase) =
+                (group_and_skip(step.position), (step.position >> BELOW_PHASE) as usize % PHASES);
             let late = step.height * (step.position % (1 << BELOW_PHASE)) as f32 / (1 << BELOW_PHASE) as f32;
             let early = step.height - late;
-            let (before, after) = (span(&self.rows[phase][skip..]), span(&self.rows[phase + 1][skip..]));
-            for (tap, sum) in buffer[start..start + SPAN].iter_mut().enumerate() {
-                *sum += before[tap] * early + after[tap] * late;
+            let (before, after) = (&self.rows[phase][skip..][..SPAN], &self.rows[phase + 1][skip..][..SPAN]);
+            let (sums, mut rises) = (&mut buffer[start..][..SPAN], [0.0; SPAN]);
+            for tap in 0..SPAN {
+                rises[tap] = sums[tap] + (before[tap] * early + after[tap] * late);
             }
+            sums.copy_from_slice(&rises);
         }
-        // Many rough steps fall in one group of lanes, so their sum stays in registers until the group changes.
-        let mut steps = rough.iter().peekable();
-        while let Some(first) = steps.peek() {
-            let start = locate(first).0;
-            let mut sums = span(&buffer[start..]);
-            while let Some(step) = steps.next_if(|step| locate(step).0 == start) {
-                let (_, skip, phase) = locate(step);
-                let rises = span(&self.rough_rows[phase / ROUGH_PHASE_STRIDE][skip..]);
-                for (sum, rise) in sums.iter_mut().zip(rises) {
-                    *sum += rise * step.height;
+    }
+
+    /// Many edges fall in one group of lanes, so their sum stays in registers until the group changes.
+    #[inline(always)]
+    fn add_hiss(&self, hiss: &[Hiss], buffer: &mut [f32]) {
+        let (mut start, mut sums) = (0, [0.0; HISS_SPAN]);
+        sums.copy_from_slice(&buffer[..HISS_SPAN]);
+        for &Hiss { first, stride, mut edges } in hiss {
+            let mut height = first.height;
+            while edges != 0 {
+                let position = first.position + edges.trailing_zeros() * stride;
+                let (group, skip) = group_and_skip(position);
+                if group != start {
+                    buffer[start..][..HISS_SPAN].copy_from_slice(&sums);
+                    sums.copy_from_slice(&buffer[group..][..HISS_SPAN]);
+                    start = group;
                 }
+                let phase = (position >> (FRACTION_BITS - HISS_PHASE_BITS)) as usize % self.hiss_rows.len();
+                let rises = &self.hiss_rows[phase][skip..][..HISS_SPAN];
+                for tap in 0..HISS_SPAN {
+                    sums[tap] += rises[tap] * height;
+                }
+                (edges, height) = (edges & (edges - 1), -height);
             }
-            buffer[start..start + SPAN].copy_from_slice(&sums);
         }
+        buffer[start..][..HISS_SPAN].copy_from_slice(&sums);
     }
 }

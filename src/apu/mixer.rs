@@ -14,6 +14,15 @@ pub const fn pulse_level(sum: u8) -> f32 {
     95.88 * sum as f32 / (8128.0 + 100.0 * sum as f32)
 }
 
+const PULSE_LEVELS: [f32; 32] = {
+    let (mut levels, mut sum) = ([0.0; 32], 0);
+    while sum < 32 {
+        levels[sum] = pulse_level(sum as u8);
+        sum += 1;
+    }
+    levels
+};
+
 pub fn tnd_level(triangle: u8, noise: u8, dmc: u8) -> f32 {
     const WEIGHTS: [f32; 3] = [1.0 / 8227.0, 1.0 / 12_241.0, 1.0 / 22_638.0];
     let sum = f32::from(triangle) * WEIGHTS[0] + f32::from(noise) * WEIGHTS[1] + f32::from(dmc) * WEIGHTS[2];
@@ -66,7 +75,12 @@ impl Apu {
         let mut outputs = [self.pulses[0].level(), self.pulses[1].level()];
         let mut at = self.now;
         loop {
-            step_to(pulse_level(outputs[0] + outputs[1]), &mut self.levels.pulses, at, synth);
+            step_to(
+                PULSE_LEVELS[usize::from(outputs[0] + outputs[1]) % 32],
+                &mut self.levels.pulses,
+                at,
+                synth,
+            );
             let first = usize::from(edges[1] < edges[0]);
             at = edges[first];
             if at >= end {
@@ -88,13 +102,11 @@ impl Apu {
             if self.noise.next_edge() != NEVER {
                 let levels = [0, self.noise.volume()].map(|noise| tnd_level(triangle, noise, dmc));
                 if self.noise.is_hiss() {
-                    let mut before = *last;
-                    self.noise.take_edges(at, |at, high| {
-                        let level = levels[usize::from(high)];
-                        synth.rough_step(at, level - before);
-                        before = level;
+                    let (period, rise) = (self.noise.period(), levels[1] - levels[0]);
+                    self.noise.take_hiss(at, |at, rises, edges| {
+                        synth.hiss(at, period, edges, if rises { rise } else { -rise })
                     });
-                    *last = before;
+                    *last = levels[usize::from(self.noise.level() > 0)];
                 } else {
                     self.noise.take_edges(at, |at, high| step_to(levels[usize::from(high)], last, at, synth));
                 }

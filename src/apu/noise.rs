@@ -82,7 +82,7 @@ impl Noise {
         if self.metallic { 6 } else { 1 }
     }
 
-    fn period(&self) -> Cycle {
+    pub fn period(&self) -> Cycle {
         DIVIDERS[usize::from(self.pitch & 15)].into()
     }
 
@@ -95,8 +95,31 @@ impl Noise {
         !self.metallic && self.period() <= 64
     }
 
+    /// Hi-hats make most of a song's edges, so these are found a word at a time. `flips` gets the time of an
+    /// edge, whether it rises, and a bit for each shift from there on, set if that shift flips the output.
+    #[inline(always)]
+    pub fn take_hiss(&mut self, end: Cycle, mut flips: impl FnMut(Cycle, bool, u64)) {
+        const SHIFTS_A_WORD: u64 = 64 - 15;
+        let period = self.period();
+        let mut due = end.saturating_sub(self.timer.next).div_ceil(period);
+        while due > 0 {
+            let (count, mut bits) = (due.min(SHIFTS_A_WORD), u64::from(self.register));
+            // Each bit to come is the difference of those 15 and 14 before it, so each turn finds 14 more.
+            for _ in 0..SHIFTS_A_WORD.div_ceil(14) {
+                bits = u64::from(self.register) | (bits ^ bits >> 1) << 15;
+            }
+            let edges = (bits ^ bits >> 1) & ((1 << count) - 1);
+            if edges != 0 {
+                let still = edges.trailing_zeros();
+                flips(self.timer.next + Cycle::from(still) * period, bits & 1 == 1, edges >> still);
+            }
+            self.register = (bits >> count) as u32 & 0x7FFF;
+            self.timer.next += count * period;
+            due -= count;
+        }
+    }
+
     /// Takes every edge before `end`, and tells `edge` when it is and whether the output is then high.
-    /// Hi-hats make most of a song's edges, so this loop keeps its state in registers.
     #[inline(always)]
     pub fn take_edges(&mut self, end: Cycle, mut edge: impl FnMut(Cycle, bool)) {
         let (tap, period) = (self.tap(), self.period());

@@ -3,7 +3,7 @@
 //! It works in blocks of a fixed size on a fixed grid, so how a caller asks for samples cannot change them.
 
 use super::filter::{Filter, Filters};
-use super::kernel::{DELAY, FRACTION_BITS, Kernel, SPAN, Step};
+use super::kernel::{DELAY, FRACTION_BITS, Hiss, Kernel, SPAN, Step};
 use crate::time::{CPU_HZ, Cycle};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -35,8 +35,8 @@ struct Block {
     first_cycle: Cycle,
     first_position: u64,
     per_cycle: u64,
-    exact: Vec<Step>,
-    rough: Vec<Step>,
+    steps: Vec<Step>,
+    hiss: Vec<Hiss>,
 }
 
 impl Block {
@@ -79,20 +79,21 @@ impl Synth {
 
     #[inline(always)]
     pub fn step(&mut self, at: Cycle, height: f32) {
-        self.block.exact.push(self.block.step(at, height));
+        self.block.steps.push(self.block.step(at, height));
     }
 
-    /// A step whose time may be off by 1/128 of a sample. These must come in order.
+    /// Steps up and down by turns, `period` apart from `at`: one for each bit that is set in `edges`.
     #[inline(always)]
-    pub fn rough_step(&mut self, at: Cycle, height: f32) {
-        self.block.rough.push(self.block.step(at, height));
+    pub fn hiss(&mut self, at: Cycle, period: Cycle, edges: u64, height: f32) {
+        let stride = ((period * self.block.per_cycle) >> (40 - FRACTION_BITS)) as u32;
+        self.block.hiss.push(Hiss { first: self.block.step(at, height), stride, edges });
     }
 
     pub fn end_block(&mut self, samples: &mut [f32; BLOCK]) {
         let kernel = self.kernel.get_or_insert_with(|| Kernel::for_rate(self.rate));
-        kernel.add(&self.block.exact, &self.block.rough, &mut self.rises);
-        self.block.exact.clear();
-        self.block.rough.clear();
+        kernel.add(&self.block.steps, &self.block.hiss, &mut self.rises);
+        self.block.steps.clear();
+        self.block.hiss.clear();
         self.filters.run(&self.rises[..BLOCK], samples);
         self.rises.copy_within(BLOCK.., 0);
         self.rises[SPAN..].fill(0.0);

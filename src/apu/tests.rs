@@ -1,6 +1,6 @@
 //! The same register writes go to our chip and to TetaNES's, and their channels' outputs are compared.
 
-use super::kernel::{FRACTION_BITS, Kernel, SPAN, Step};
+use super::kernel::{FRACTION_BITS, Hiss, Kernel, SPAN, Step};
 use super::*;
 use crate::engine::{Sequencer, Wants};
 use crate::song::Song;
@@ -239,10 +239,15 @@ fn every_cpu_path_gives_the_same_bits() {
         .collect();
     steps.sort_by_key(|step| step.position);
     let (mut chosen, mut portable) = ([0.0; BLOCK + SPAN], [0.0; BLOCK + SPAN]);
-    kernel.add(&steps, &steps, &mut chosen);
-    kernel.add_portably(&steps, &steps, &mut portable);
+    // Three edges by turns rise as far as one.
+    let early = steps.iter().filter(|step| step.position >> FRACTION_BITS < 120);
+    let hiss: Vec<Hiss> = early.map(|&first| Hiss { first, stride: 987_654, edges: 0b10_0101 }).collect();
+    kernel.add(&steps, &hiss, &mut chosen);
+    kernel.add_portably(&steps, &hiss, &mut portable);
     assert_eq!(chosen.map(f32::to_bits), portable.map(f32::to_bits));
-    let (risen, height) =
-        (chosen.iter().sum::<f32>(), 2.0 * steps.iter().map(|step| step.height).sum::<f32>());
+    let (risen, height) = (
+        chosen.iter().sum::<f32>(),
+        steps.iter().chain(hiss.iter().map(|hiss| &hiss.first)).map(|step| step.height).sum::<f32>(),
+    );
     assert!((risen - height).abs() < 1e-3, "the steps rise by {risen}, not {height}");
 }

@@ -153,6 +153,6 @@ impl Sequencer {
         if let Some(seeker) = &mut self.seeker {
             seeker.sequencer.change_settings(song.clone());
         }
-        (self.song, self.tick_lengths) = (song, None);
+        self.adopt(song);
     }
 }

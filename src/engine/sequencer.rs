@@ -6,18 +6,19 @@ use super::piano_roll;
 use super::seek::Seeker;
 use crate::apu::Voice;
 use crate::command::{Command, Timed};
-use crate::eval::{Dialect, Machine, Moment, Signal, Stage};
-use crate::grid::cell::{BANG, EMPTY};
+use crate::eval::{Dialect, Machine, Moment, Signal, Signals, Stage};
+use crate::grid::cell::{self, BANG, EMPTY};
 use crate::grid::{Grid, Patch, Place};
 use crate::screen::Screen;
 use crate::song::Song;
 use crate::sound::{Driver, Owner, band};
 use crate::time::{Cycle, Decimal, Exact, Tempo};
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 const MOST_WARNINGS: usize = 50;
+const MOST_KNOWN_COMMANDS: usize = 1024;
 
 /// What the caller will use. The rest is not made.
 #[derive(Clone, Copy, Default)]
@@ -78,7 +79,9 @@ pub struct Sequencer {
     pub revision: u64,
     pub(super) operators_run: u64,
     pub(super) tick_lengths: Option<(Tempo, [Exact; 2])>,
-    signals: Vec<Signal>,
+    signals: Signals,
+    /// What texts in the grid came to, since a command may be banged on every tick.
+    known_commands: BTreeMap<Vec<char>, Option<Timed>>,
     warned: BTreeSet<String>,
     pub warnings: Vec<String>,
 }
@@ -139,6 +142,7 @@ impl Sequencer {
             operators_run,
             tick_lengths,
             signals,
+            known_commands: BTreeMap::new(),
             warned,
             warnings,
         }
@@ -274,7 +278,7 @@ impl Sequencer {
         let (kit, art, driver, signals) = (&song.kit, &song.art, &mut state.driver, &mut self.signals);
         let result = act(&mut state.machine, &mut Stage { moment, kit, art, driver, screen, signals });
         self.revision += 1;
-        if !self.signals.is_empty() {
+        if !self.signals.list.is_empty() {
             self.pass_on_signals();
         }
         result
@@ -285,14 +289,13 @@ impl Sequencer {
         let plays_notes = is_orca && (self.wants.sound || self.wants.picture || self.wants.events);
         let mut signals = std::mem::take(&mut self.signals);
         let mut notes = Vec::new();
-        for signal in signals.drain(..) {
+        for signal in signals.list.drain(..) {
             let outbound = &mut self.state.outbound;
             match signal {
-                Signal::Command(text, place) => match Timed::parse_in(is_orca, &text) {
-                    Ok(Timed { command: Command::Step, .. }) if self.state.playing => {}
-                    Ok(timed) => self.enqueue(timed),
-                    Err(_) if text.is_empty() => {}
-                    Err(error) => self.warn(format!("{place} of the grid: {error}")),
+                Signal::Command(text, place) => match self.read_command(&signals.texts[text], place) {
+                    Some(Timed { command: Command::Step, .. }) if self.state.playing => {}
+                    Some(timed) => self.enqueue(timed),
+                    None => {}
                 },
                 Signal::PartSilenced(part) => {
                     self.state.driver.release_where(now, |_, note| note.part == Some(part));
@@ -307,12 +310,41 @@ impl Sequencer {
                 _ if !self.wants.events => {}
                 Signal::NoteOff { from } => outbound.end_notes(now, |held| held.from == from),
                 Signal::Midi(message) => outbound.events.push((now, Event::Midi(message))),
-                Signal::Osc { path, values } => outbound.events.push((now, Event::Osc { path, values })),
-                Signal::Udp(text) => outbound.events.push((now, Event::Udp(text))),
+                Signal::Osc(path, cells) => {
+                    let values =
+                        signals.texts[cells].iter().map(|cell| cell::value(*cell).unwrap_or(0).into());
+                    outbound
+                        .events
+                        .push((now, Event::Osc { path: format!("/{path}"), values: values.collect() }));
+                }
+                Signal::Udp(text) => {
+                    outbound.events.push((now, Event::Udp(signals.texts[text].iter().collect())))
+                }
             }
         }
+        signals.texts.clear();
         self.signals = signals;
         band::play(&mut notes, &self.song.routes, &mut self.state.driver, &self.song.kit, now);
+    }
+
+    fn read_command(&mut self, text: &[char], place: Place) -> Option<Timed> {
+        if let Some(known) = self.known_commands.get(text) {
+            return known.clone();
+        }
+        let read = Timed::parse_in(self.song.dialect == Dialect::Orca, &String::from_iter(text));
+        if let Some(error) = read.as_ref().err().filter(|_| !text.is_empty()) {
+            self.warn(format!("{place} of the grid: {error}"));
+        }
+        if self.known_commands.len() >= MOST_KNOWN_COMMANDS {
+            self.known_commands.clear();
+        }
+        self.known_commands.entry(text.to_vec()).or_insert(read.ok()).clone()
+    }
+
+    /// Plays by another song's settings from now on.
+    pub(super) fn adopt(&mut self, song: Arc<Song>) {
+        (self.song, self.tick_lengths) = (song, None);
+        self.known_commands.clear();
     }
 
     /// Each warning is given once.

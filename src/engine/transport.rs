@@ -159,7 +159,8 @@ impl Sequencer {
         self.state.source = song.grid.clone();
         self.state.held_edits.clear();
         self.state.driver.clear_mutes();
-        (self.song, self.tick_lengths, self.seeker, self.jumped) = (song, None, None, true);
+        self.adopt(song);
+        (self.seeker, self.jumped) = (None, true);
         self.songs_started += 1;
         self.restart();
     }

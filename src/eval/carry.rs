@@ -52,10 +52,13 @@ operator!(WRITE, 'X', "write", Throws, "Copies cell to x to the right and 1 + y 
     }
 });
 
+#[inline(always)]
 pub(super) fn stamp(site: &mut Site, x: i32, y: i32, count: i32) {
     site.hold_next(count as usize);
     if !site.idle {
-        (0..count).for_each(|i| site.put(x + i, 1 + y, site.peek(1 + i, 0)));
+        for i in 0..count {
+            site.put(x + i, 1 + y, site.peek(1 + i, 0));
+        }
     }
 }
 
@@ -63,7 +66,7 @@ operator!(STAMP, '&', "stamp", Throws, "Copies n cells to x to the right and 1 +
     |s, x = Number.at(-3), y = Number.at(-2), n = Number.at(-1); cells = Cell => stamp(s, x.value, y.value, n.value));
 
 /// Carries the cell behind the operator past the end of its chain.
-#[inline]
+#[inline(always)]
 pub(super) fn jump(site: &mut Site, dx: i32, dy: i32) {
     let cell = site.take(-dx, -dy);
     let mut distance = 1;
@@ -104,6 +107,7 @@ operator!(ECHO, ',', "echo", Copies, "Writes what its cell held that many ticks 
     s.put(0, 1, heard);
 });
 
+#[inline(always)]
 fn echo(site: &mut Site, cell: char, ticks: u64) -> char {
     let (played, key) = (site.stage.moment.played, (site.place.y << 16 | site.place.x) as u32);
     let slot = |played: u64| (played % VALUES as u64) as usize;

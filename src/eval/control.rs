@@ -16,18 +16,21 @@ pub(super) fn seven_bits(value: i32) -> u8 {
     (value * 127 / 35) as u8
 }
 
+#[inline(always)]
 pub(super) fn command(site: &mut Site) {
     site.hold_until(1, EMPTY, LIMIT);
     if site.fires() {
-        site.signal(Signal::Command(site.run_of(1, EMPTY, LIMIT).iter().collect(), site.place));
+        let text = site.quote(1, site.run_of(1, EMPTY, LIMIT).len());
+        site.signal(Signal::Command(text, site.place));
     }
 }
 
 /// Only a letter or a digit is sure to be allowed in an OSC address.
-pub(super) fn send_osc(site: &mut Site, path: char, values: std::ops::Range<i32>) {
+#[inline(always)]
+pub(super) fn send_osc(site: &mut Site, path: char, dx: usize, count: usize) {
     if path.is_ascii_alphanumeric() {
-        let values = values.map(|dx| cell::value(site.peek(dx, 0)).unwrap_or(0).into()).collect();
-        site.signal(Signal::Osc { path: format!("/{path}"), values });
+        let values = site.quote(dx, count);
+        site.signal(Signal::Osc(path, values));
     }
 }
 
@@ -65,6 +68,6 @@ operator!(OSC, '~', "OSC", Awaits,
 |s; path_and_values = Text => {
     s.hold_until(1, EMPTY, LIMIT);
     if s.fires() {
-        send_osc(s, s.peek(1, 0), 2..1 + s.run_of(1, EMPTY, LIMIT).len() as i32);
+        send_osc(s, s.peek(1, 0), 2, s.run_of(2, EMPTY, LIMIT).len());
     }
 });

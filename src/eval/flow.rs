@@ -4,14 +4,13 @@ use super::Kind::{Number, Part};
 use super::Signal;
 use super::operator::operator;
 use super::site::Site;
-use crate::grid::LIMIT;
 use crate::grid::cell::{EMPTY, OFF};
 
 operator!(BANG, '*', "bang", Frames, "Fires the neighbours that run after it, and is gone on the next tick.", "*P14C4",
     |s => s.light(0, 0));
 
 operator!(COMMENT, '#', "comment", Frames, "Holds the row up to the next #.", "#.A.NOTE.TO.SELF.#",
-    |s; text = Text => s.hold_until(1, '#', LIMIT));
+    |s; text = Text => s.hold_until(1, '#', s.dialect.longest_comment()));
 
 operator!(HOLD, 'H', "hold", Frames, "Holds the cell below, so that it does not run.", "H\n>",
     |s; below = Cell => s.hold_block(0, 1, 1, 1));
@@ -47,7 +46,7 @@ operator!(ORIGIN, '\\', "origin", Frames,
 });
 
 /// Moves into an empty cell. Says whether the way was blocked.
-#[inline]
+#[inline(always)]
 pub(super) fn advance(site: &mut Site, dx: i32, dy: i32) -> bool {
     let is_free = site.is_inside(dx, dy) && site.peek(dx, dy) == EMPTY;
     if site.acts() && is_free {
@@ -57,6 +56,7 @@ pub(super) fn advance(site: &mut Site, dx: i32, dy: i32) -> bool {
     site.acts() && !is_free
 }
 
+#[inline(always)]
 fn step(site: &mut Site, dx: i32, dy: i32) {
     if advance(site, dx, dy) {
         site.machine.blocked_movers.push(site.place);

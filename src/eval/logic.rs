@@ -16,23 +16,23 @@ pub const SCALES: [(&str, &[i32]); 8] = [
     ("chromatic", &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]),
 ];
 
-#[inline]
+#[inline(always)]
 pub(super) fn value_below(site: &Site) -> i32 {
     cell::value(site.peek(0, 1)).unwrap_or(0).into()
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn clock(site: &Site, rate: i32, modulo: i32) -> i32 {
     site.t().div_euclid(rate.into()).rem_euclid(modulo.into()) as i32
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn euclid(site: &Site, hits: i32, steps: i32) -> bool {
     let (hits, steps) = (i64::from(hits), i64::from(steps));
     (hits * (site.t() + steps - 1)).rem_euclid(steps) + hits >= steps
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn glide(site: &Site, rate: i32, target: i32) -> i32 {
     let now = value_below(site);
     now + (target - now).clamp(-rate, rate)
@@ -81,6 +81,7 @@ operator!(GLIDE, 'Z', "glide", Computes, "Moves the cell below toward target, by
     |s, rate = Number.at(-1).empty(1), target = Number.at(1) => s.result(glide(s, rate.value, target.value)));
 
 /// A rest stays a rest, and `-` stays `-`.
+#[inline(always)]
 fn pass_rest(site: &mut Site, octave: i32, cell: char) {
     site.result(octave);
     site.put(1, 1, if cell == OFF { OFF } else { EMPTY });

@@ -9,10 +9,9 @@ use crate::grid::{Grid, Patch, Place};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-pub(super) const HELD: u32 = 1;
-pub(super) const LIT: u32 = 2;
-pub(super) const GATED: u32 = 4;
-const ALL_FLAGS: u32 = 7;
+pub(super) const LIT: u32 = 1;
+pub(super) const GATED: u32 = 2;
+const ALL_FLAGS: u32 = 3;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Part {
@@ -52,7 +51,7 @@ pub struct Machine {
     #[serde(skip)]
     epoch: u32,
     #[serde(skip)]
-    index: Index,
+    pub(super) index: Index,
 }
 
 impl Machine {
@@ -117,17 +116,15 @@ impl Machine {
                 .iter()
                 .enumerate()
                 .filter(|(_, cell)| self.dialect.operator(**cell).is_some());
-            operators.for_each(|(index, _)| self.index.set(index, true));
+            operators.for_each(|(index, _)| self.index.mark(index));
         }
     }
 
+    /// What is written during a scan does not run in it.
     #[inline(always)]
     pub(super) fn set(&mut self, index: usize, cell: char) {
-        let old = std::mem::replace(&mut self.grid.cells_mut()[index], cell);
-        let is_operator = self.dialect.operator(cell).is_some();
-        if is_operator != self.dialect.operator(old).is_some() {
-            self.index.set(index, is_operator);
-        }
+        self.grid.cells_mut()[index] = cell;
+        self.index.mark(index);
     }
 
     #[inline(always)]
@@ -167,44 +164,50 @@ impl Machine {
             }
         }
         match self.dialect {
-            Dialect::Chipgrid => self.variables.forget_silenced(),
-            Dialect::Orca => self.variables.clear(),
+            Dialect::Chipgrid => {
+                self.variables.forget_silenced();
+                self.play::<false>(stage)
+            }
+            Dialect::Orca => {
+                self.variables.clear();
+                self.play::<true>(stage)
+            }
         }
-        self.scan(stage, None)
+    }
+
+    #[inline(never)]
+    fn play<const IS_ORCA: bool>(&mut self, stage: &mut Stage) -> u64 {
+        let mut site = Site::new(self, stage, None);
+        site.dialect = if IS_ORCA { Dialect::Orca } else { Dialect::Chipgrid };
+        let (mut cursor, mut ran) = (site.machine.index.begin_scan(), 0);
+        while site.advance(&mut cursor) {
+            if Dialect::run::<IS_ORCA>(&mut site) {
+                ran += 1;
+            } else {
+                site.pass_over();
+            }
+        }
+        ran
     }
 
     /// Finds each cell's role, and changes nothing.
     pub(super) fn survey(&mut self, stage: &mut Stage, survey: &mut Survey) {
         self.clear_flags();
-        self.scan(stage, Some(survey));
-    }
-
-    fn scan(&mut self, stage: &mut Stage, survey: Option<&mut Survey>) -> u64 {
-        let (width, dialect) = (self.grid.width(), self.dialect);
-        let mut site = Site::new(self, stage, survey);
-        let (mut row, mut row_start, mut ran) = (0, 0, 0);
-        while let Some(index) = site.machine.index.next(site.resume) {
-            site.resume = index + 1;
-            let (glyph, flags) = (site.machine.grid.cells()[index], site.machine.flags(index));
-            let Some(operator) = dialect.operator(glyph).filter(|_| flags & HELD == 0) else { continue };
-            if index - row_start >= width {
-                row = (index as u32 / width as u32) as usize;
-                row_start = row * width;
-            }
-            site.visit(operator, glyph, Place::new(index - row_start, row), flags & GATED != 0);
-            ran += 1;
+        let mut site = Site::new(self, stage, Some(survey));
+        let mut cursor = site.machine.index.begin_scan();
+        while site.advance(&mut cursor) {
+            site.run();
         }
-        ran
     }
 
     /// Runs one operator now, as if banged.
     pub fn fire(&mut self, place: Place, stage: &mut Stage) {
-        let glyph = self.grid.get(place);
-        if let Some(operator) = self.dialect.operator(glyph) {
+        if let Some(index) = self.grid.index(place) {
             self.clear_flags();
             let mut site = Site::new(self, stage, None);
             site.forced = true;
-            site.visit(operator, glyph, place, false);
+            site.go_to(index);
+            site.run();
         }
     }
 }

@@ -26,6 +26,6 @@ pub use mistakes::mistakes;
 pub use operator::{Job, Operator};
 pub use orca::semitone as orca_semitone;
 pub use port::Kind;
-pub use stage::{Art, Moment, Signal, Stage};
+pub use stage::{Art, Moment, Signal, Signals, Stage};
 pub use survey::{Role, Survey};
 pub use variables::Variables;

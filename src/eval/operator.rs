@@ -61,9 +61,13 @@ macro_rules! operator {
             example: $example,
             ports: &[$($port.named($crate::eval::operator::port_name(stringify!($input)))),*],
             data: $crate::eval::operator::first(&[$($crate::eval::Kind::$kind.at(1).named(stringify!($data)))?]),
-            run: |$site| {
-                $(let $input = $site.input(const { &$port });)*
-                $body
+            run: {
+                #[inline(always)]
+                fn run($site: &mut $crate::eval::site::Site) {
+                    $(let $input = $site.input(const { &$port });)*
+                    $body
+                }
+                run
             },
         };
     };

@@ -12,7 +12,6 @@ use crate::sound::band::MidiNote;
 
 const PITCH_BEND: u8 = 0xE0;
 const FIRST_KNOB: u8 = 64;
-const LONGEST_COMMENT: usize = 254;
 const LONGEST_DATAGRAM: usize = 16;
 
 /// Writes a value below, in the case of another input.
@@ -64,6 +63,7 @@ operator!(INCREMENT, 'I', "increment", Computes, "Adds step to the cell below on
 });
 
 /// A jumper behind which stands another is part of that one's chain.
+#[inline(always)]
 fn jump(site: &mut Site, dx: i32, dy: i32) {
     if site.peek(-dx, -dy) != site.glyph.to_ascii_uppercase() {
         carry::jump(site, dx, dy);
@@ -133,6 +133,7 @@ operator!(LERP, 'Z', "lerp", Computes, "Moves the cell below toward target, by a
     result_like(s, glide(s, step_of(rate), target.value), target);
 });
 
+#[inline(always)]
 fn step(site: &mut Site, dx: i32, dy: i32) {
     if flow::advance(site, dx, dy) {
         site.turn_into(cell::BANG);
@@ -151,9 +152,7 @@ operator!(BANG, '*', "bang", Frames, "Wakes its neighbours, and erases itself wh
     }
 });
 
-operator!(COMMENT, '#', "comment", Frames, "Holds the row up to the next #.", "#.A.NOTE.TO.SELF.#",
-    |s; text = Text => s.hold_until(1, '#', LONGEST_COMMENT));
-
+#[inline(always)]
 fn play(site: &mut Site, [channel, octave, note, velocity, length]: [Input; 5]) {
     if !site.fires_note() || octave.cell == EMPTY {
         return;
@@ -195,7 +194,8 @@ operator!(UDP, ';', "udp", Awaits, "Sends the text, up to the first empty cell a
 |s; text = Text => {
     s.hold_until(1, EMPTY, LONGEST_DATAGRAM);
     if s.fires() {
-        s.signal(Signal::Udp(s.run_of(1, EMPTY, LONGEST_DATAGRAM).iter().collect()));
+        let text = s.quote(1, s.run_of(1, EMPTY, LONGEST_DATAGRAM).len());
+        s.signal(Signal::Udp(text));
     }
 });
 
@@ -203,7 +203,7 @@ operator!(OSC, '=', "osc", Awaits, "Sends an OSC message to /path, with n values
 |s, path = Cell.at(1), n = Number.at(2); values = Number => {
     s.hold_next(n.value as usize);
     if s.fires() {
-        send_osc(s, path.cell, 3..3 + n.value);
+        send_osc(s, path.cell, 3, n.value as usize);
     }
 });
 

@@ -21,6 +21,7 @@ pub fn heading(cell: char) -> Option<(i32, i32)> {
     }
 }
 
+#[inline(always)]
 fn brush<'s>(site: &'s mut Site, colour: Input, layer: Input) -> Option<Brush<'s>> {
     let colour = if colour.cell == OFF { CLEAR } else { colour.value as u8 };
     site.fires().then_some(())?;

@@ -1,9 +1,12 @@
 //! The grid as the running operator sees it. Offsets are right and down from the operator.
+//!
+//! All that takes a site is inlined, since one call that did would force it out of the scan's registers.
 
-use super::machine::{GATED, HELD, LIT, Machine};
+use super::index::Cursor;
+use super::machine::{GATED, LIT, Machine};
 use super::port::{Input, Port};
 use super::survey::Survey;
-use super::{Dialect, Operator, Signal, Stage};
+use super::{Dialect, Signal, Stage};
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY};
 
@@ -13,6 +16,11 @@ pub(super) struct Site<'a, 'b> {
     /// When present, the scan only takes notes, and nothing is written or played.
     survey: Option<&'a mut Survey>,
     pub place: Place,
+    index: usize,
+    row_start: usize,
+    /// Copies of the machine's, which the compiler can see that no write changes.
+    pub dialect: Dialect,
+    size: (usize, usize),
     pub glyph: char,
     /// The index of the next cell to scan. Holding the cells on an operator's right is just skipping them.
     pub resume: usize,
@@ -24,50 +32,98 @@ pub(super) struct Site<'a, 'b> {
 }
 
 impl<'a, 'b> Site<'a, 'b> {
+    #[inline(always)]
     pub fn new(machine: &'a mut Machine, stage: &'a mut Stage<'b>, survey: Option<&'a mut Survey>) -> Self {
         let (place, resume, idle, forced, part, part_is_off, origin) = Default::default();
-        Self { machine, stage, survey, place, glyph: EMPTY, resume, idle, forced, part, part_is_off, origin }
+        let (dialect, size) = (machine.dialect, machine.grid.size());
+        Self {
+            machine,
+            stage,
+            survey,
+            place,
+            index: 0,
+            row_start: 0,
+            dialect,
+            size,
+            glyph: EMPTY,
+            resume,
+            idle,
+            forced,
+            part,
+            part_is_off,
+            origin,
+        }
+    }
+
+    /// Goes on to the next cell that may be an operator, if there is one.
+    #[inline(always)]
+    pub fn advance(&mut self, cursor: &mut Cursor) -> bool {
+        let Some(index) = self.machine.index.next(cursor, self.resume) else { return false };
+        self.go_to(index);
+        true
     }
 
     #[inline(always)]
-    pub fn visit(&mut self, operator: &'static Operator, glyph: char, place: Place, gated: bool) {
-        (self.place, self.glyph, self.idle) = (place, glyph, gated || self.part_is_off);
-        // Only Orca has lowercase operators, and they sleep until banged.
-        if glyph.is_ascii_lowercase() && !self.banged() {
-            return;
+    pub fn go_to(&mut self, index: usize) {
+        if index - self.row_start >= self.size.0 {
+            let is_next_row = index - self.row_start < 2 * self.size.0;
+            self.place.y = if is_next_row { self.place.y + 1 } else { index / self.size.0 };
+            self.row_start = self.place.y * self.size.0;
         }
+        (self.place.x, self.index, self.resume) = (index - self.row_start, index, index + 1);
+        self.glyph = self.machine.grid.cells()[index];
+        // Orca has neither gates nor parts.
+        self.idle =
+            self.dialect == Dialect::Chipgrid && (self.part_is_off || self.machine.flags(index) & GATED != 0);
+    }
+
+    /// The cell is no operator, so no scan need stop here until it is written again.
+    #[inline(always)]
+    pub fn pass_over(&mut self) {
+        self.machine.index.unmark(self.index);
+    }
+
+    /// Only Orca has lowercase operators, and they sleep until banged.
+    #[inline(always)]
+    pub fn wakes(&self) -> bool {
+        !self.glyph.is_ascii_lowercase() || self.banged()
+    }
+
+    pub fn run(&mut self) {
+        let Some(operator) = self.dialect.operator(self.glyph).filter(|_| self.wakes()) else { return };
         if let Some(survey) = &mut self.survey {
             self.idle &= !survey.wakes_all;
-            survey.note_operator(place, self.idle);
+            survey.note_operator(self.place, self.idle);
         }
         (operator.run)(self);
     }
 
     /// The tick, counted from the origin.
-    #[inline]
+    #[inline(always)]
     pub fn t(&self) -> i64 {
         self.stage.moment.t as i64 - self.origin
     }
 
     /// Whether the operator may have any effect.
-    #[inline]
+    #[inline(always)]
     pub fn acts(&self) -> bool {
         !self.idle && self.survey.is_none()
     }
 
     #[inline(always)]
     fn locate(&self, dx: i32, dy: i32) -> Option<usize> {
-        let Place { x, y } = self.place;
-        self.machine
-            .grid
-            .index(Place::new(x.wrapping_add_signed(dx as isize), y.wrapping_add_signed(dy as isize)))
+        let (Place { x, y }, (width, height), dx, dy) = (self.place, self.size, dx as isize, dy as isize);
+        let is_inside =
+            (dx == 0 || x.wrapping_add_signed(dx) < width) && (dy == 0 || y.wrapping_add_signed(dy) < height);
+        is_inside.then_some(self.index.wrapping_add_signed(dy * width as isize + dx))
     }
 
     #[inline(always)]
     pub fn peek(&self, dx: i32, dy: i32) -> char {
-        self.locate(dx, dy).map_or(EMPTY, |index| self.machine.grid.cells()[index])
+        if let Some(index) = self.locate(dx, dy) { self.machine.grid.cells()[index] } else { EMPTY }
     }
 
+    #[inline(always)]
     pub fn is_inside(&self, dx: i32, dy: i32) -> bool {
         self.locate(dx, dy).is_some()
     }
@@ -88,7 +144,7 @@ impl<'a, 'b> Site<'a, 'b> {
     #[inline(always)]
     pub fn take(&mut self, dx: i32, dy: i32) -> char {
         let Some(index) = self.locate(dx, dy) else { return EMPTY };
-        self.machine.flag(index, HELD);
+        self.machine.index.hold(index);
         if let Some(survey) = &mut self.survey {
             survey.note_input(index, self.place, None);
         }
@@ -96,32 +152,37 @@ impl<'a, 'b> Site<'a, 'b> {
     }
 
     /// Holds `count` cells that follow the operator's last input, or the operator itself.
-    #[inline]
+    #[inline(always)]
     pub fn hold_next(&mut self, count: usize) {
-        let row_end = (self.place.y + 1) * self.machine.grid.width();
+        let row_end = self.row_start + self.size.0;
         let held = self.resume..(self.resume + count).min(row_end);
         self.resume = self.resume.max(held.end);
         if let Some(survey) = &mut self.survey {
-            held.for_each(|index| survey.note_input(index, self.place, None));
+            for index in held {
+                survey.note_input(index, self.place, None);
+            }
         }
     }
 
+    #[inline(always)]
     pub fn hold_block(&mut self, dx: i32, dy: i32, width: i32, height: i32) {
-        for (x, y) in (dy..dy + height).flat_map(|y| (dx..dx + width).map(move |x| (x, y))) {
-            self.take(x, y);
+        for y in dy..dy + height {
+            for x in dx..dx + width {
+                self.take(x, y);
+            }
         }
     }
 
     /// The cells from `dx` to the row's end, up to `stop` and at most `most`.
-    #[inline]
+    #[inline(always)]
     pub fn run_of(&self, dx: usize, stop: char, most: usize) -> &[char] {
-        let rest = self.machine.grid.row(self.place.y).get(self.place.x + dx..).unwrap_or_default();
-        let rest = &rest[..rest.len().min(most)];
+        let end = (self.row_start + self.size.0).min(self.index + dx + most);
+        let rest = self.machine.grid.cells().get(self.index + dx..end).unwrap_or_default();
         &rest[..rest.iter().position(|cell| *cell == stop).unwrap_or(rest.len())]
     }
 
     /// Holds the text from `dx` up to `stop`, and that too unless it is an empty cell.
-    #[inline]
+    #[inline(always)]
     pub fn hold_until(&mut self, dx: usize, stop: char, most: usize) {
         let length = self.run_of(dx, stop, most).len();
         self.hold_next((length + usize::from(stop != EMPTY)).min(most));
@@ -131,16 +192,23 @@ impl<'a, 'b> Site<'a, 'b> {
     #[inline(always)]
     pub fn put(&mut self, dx: i32, dy: i32, cell: char) {
         let Some(index) = self.locate(dx, dy) else { return };
-        self.machine.flag(index, HELD);
+        if self.acts() {
+            self.machine.set(index, cell);
+            if cell == BANG && self.dialect == Dialect::Chipgrid {
+                self.light(dx, dy);
+            }
+        } else {
+            self.hold_result(index);
+        }
+    }
+
+    #[inline(always)]
+    fn hold_result(&mut self, index: usize) {
+        self.machine.index.hold(index);
         if let Some(survey) = &mut self.survey {
             survey.note_output(index, self.place);
             if !self.idle && self.machine.grid.cells()[index] == BANG {
                 self.machine.flag(index, LIT);
-            }
-        } else if !self.idle {
-            self.machine.set(index, cell);
-            if cell == BANG && self.machine.dialect == Dialect::Chipgrid {
-                self.light(dx, dy);
             }
         }
     }
@@ -157,6 +225,7 @@ impl<'a, 'b> Site<'a, 'b> {
     }
 
     /// Makes a `*` a bang until the next tick.
+    #[inline(always)]
     pub fn light(&mut self, dx: i32, dy: i32) {
         if let Some((index, place)) = self.locate(dx, dy).zip(self.place.offset(dx, dy)) {
             self.machine.flag(index, LIT);
@@ -164,31 +233,35 @@ impl<'a, 'b> Site<'a, 'b> {
         }
     }
 
+    #[inline(always)]
     pub fn shut_gate_below(&mut self) {
         if let Some(index) = self.locate(0, 1) {
             self.machine.flag(index, GATED);
         }
     }
 
+    #[inline(always)]
     pub fn turn_into(&mut self, cell: char) {
-        if let Some(index) = self.locate(0, 0) {
-            self.machine.set(index, cell);
+        self.machine.set(self.index, cell);
+        if cell == EMPTY {
+            self.machine.index.unmark(self.index);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn banged(&self) -> bool {
-        let is_bang = |dx, dy| {
-            self.locate(dx, dy).is_some_and(|index| {
-                self.machine.grid.cells()[index] == BANG
-                    && (self.machine.dialect == Dialect::Orca || self.machine.flags(index) & LIT != 0)
-            })
-        };
-        is_bang(-1, 0) || is_bang(0, -1) || is_bang(0, 1) || is_bang(1, 0) || self.forced
+        self.is_bang(-1, 0) || self.is_bang(0, -1) || self.is_bang(0, 1) || self.is_bang(1, 0) || self.forced
+    }
+
+    #[inline(always)]
+    fn is_bang(&self, dx: i32, dy: i32) -> bool {
+        let Some(index) = self.locate(dx, dy) else { return false };
+        self.machine.grid.cells()[index] == BANG
+            && (self.dialect == Dialect::Orca || self.machine.flags(index) & LIT != 0)
     }
 
     /// Whether an operator that awaits a bang acts now.
-    #[inline]
+    #[inline(always)]
     pub fn fires(&mut self) -> bool {
         let fires = self.acts() && self.banged();
         if fires {
@@ -198,18 +271,29 @@ impl<'a, 'b> Site<'a, 'b> {
     }
 
     /// Like `fires`, for an operator whose notes must end if it is deleted.
-    #[inline]
+    #[inline(always)]
     pub fn fires_note(&mut self) -> bool {
         self.machine.note_operators.push(self.place);
         self.fires()
     }
 
+    #[inline(always)]
     pub fn signal(&mut self, signal: Signal) {
-        self.stage.signals.push(signal);
+        self.stage.signals.list.push(signal);
+    }
+
+    /// Keeps `count` cells from `dx` on, for a signal.
+    #[inline(always)]
+    pub fn quote(&mut self, dx: usize, count: usize) -> std::ops::Range<usize> {
+        let (texts, row) = (&mut self.stage.signals.texts, self.machine.grid.row(self.place.y));
+        let (start, rest) = (texts.len(), row.get(self.place.x + dx..).unwrap_or_default());
+        texts.extend(rest.iter().take(count));
+        texts.resize(start + count, EMPTY);
+        start..start + count
     }
 
     /// A number below `count`, which depends only on the seed, the tick and the place.
-    #[inline]
+    #[inline(always)]
     pub fn random(&self, count: i32) -> i32 {
         // SplitMix64's finaliser.
         let mix = |mut bits: u64| {

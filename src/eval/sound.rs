@@ -23,22 +23,26 @@ pub fn voices_of(glyph: char) -> &'static [Voice] {
     }
 }
 
+#[inline(always)]
 fn named_voice(site: &Site, voice: Input) -> Option<Voice> {
     Voice::new(voice.value)
         .filter(|voice| voices_of(site.glyph).contains(voice) && site.stage.kit.chip.has(*voice))
 }
 
 /// A length in ticks. A note fired between ticks gets what is left of this one on top.
+#[inline(always)]
 pub(super) fn ticks(site: &Site, length: i32) -> Option<u32> {
     (length > 0).then_some(length as u32 + u32::from(site.forced))
 }
 
+#[inline(always)]
 fn new_note(site: &Site, instrument: Input, pitch: i32, length: i32) -> Note {
     let note = Note::new(Owner::Operator(site.place), instrument.value as u8, pitch);
     Note { part: site.part, ticks: ticks(site, length), ..note }
 }
 
 /// Starts or ends a note, on the voice named or else on one of `usual`.
+#[inline(always)]
 fn play(
     site: &mut Site,
     [octave, note, voice]: [Input; 3],

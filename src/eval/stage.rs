@@ -7,6 +7,7 @@ use crate::sound::band::MidiNote;
 use crate::sound::{Driver, Kit};
 use crate::tilemap::Scenery;
 use crate::time::Cycle;
+use std::ops::Range;
 
 #[derive(Clone, Debug)]
 pub struct Art {
@@ -24,16 +25,30 @@ impl Art {
     }
 }
 
-/// What a tick asks of the world beyond the chip and the screen.
+/// What a tick asks of the world beyond the chip and the screen. A range is a text, in [`Signals::texts`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Signal {
-    Command(String, Place),
-    NoteOn { note: MidiNote, from: Place, part: Option<u8> },
-    NoteOff { from: Place },
+    Command(Range<usize>, Place),
+    NoteOn {
+        note: MidiNote,
+        from: Place,
+        part: Option<u8>,
+    },
+    NoteOff {
+        from: Place,
+    },
     PartSilenced(u8),
     Midi([u8; 3]),
-    Osc { path: String, values: Vec<i32> },
-    Udp(String),
+    /// The path, then the values.
+    Osc(char, Range<usize>),
+    Udp(Range<usize>),
+}
+
+/// Kept from tick to tick, so that signalling allocates nothing.
+#[derive(Default)]
+pub struct Signals {
+    pub list: Vec<Signal>,
+    pub texts: Vec<char>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -54,5 +69,5 @@ pub struct Stage<'a> {
     pub driver: &'a mut Driver,
     /// None when nobody will look.
     pub screen: Option<&'a mut Screen>,
-    pub signals: &'a mut Vec<Signal>,
+    pub signals: &'a mut Signals,
 }

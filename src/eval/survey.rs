@@ -79,7 +79,7 @@ impl Survey {
         };
         let mut machine = Machine::new(grid.clone(), dialect);
         machine.variables = variables.cloned().unwrap_or_else(Variables::new);
-        let (driver, signals) = (&mut Driver::new(Chip::Nes), &mut Vec::new());
+        let (driver, signals) = (&mut Driver::new(Chip::Nes), &mut Default::default());
         let moment = Moment { ticks_per_bar: 1, ..Moment::default() };
         machine.survey(&mut Stage { moment, kit, art, driver, screen: None, signals }, &mut survey);
         survey

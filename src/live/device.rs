@@ -7,7 +7,7 @@ use crate::engine::RATES;
 use crate::error::{Error, Result};
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{
-    BufferSize, Device, ErrorKind, SampleFormat, Stream, StreamConfig, SupportedBufferSize,
+    BufferSize, Device, ErrorKind, Host, SampleFormat, Stream, StreamConfig, SupportedBufferSize,
     SupportedStreamConfig,
 };
 use crossbeam_channel::Sender;
@@ -17,6 +17,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 pub const USUAL_RATE: u32 = 48_000;
+const OPENING_TIME: Duration = Duration::from_secs(2);
 const MOST_OTHER_CONFIGS: usize = 16;
 
 #[derive(Clone, Debug)]
@@ -33,7 +34,9 @@ pub struct Feed {
     pub playhead: Arc<Playhead>,
     pub rate: u32,
     pub name: String,
-    _keeps_open: Sender<()>,
+    /// Takes whether the stream is to stand still. Only a host on which that saves something has it.
+    pub rests: Option<Sender<bool>>,
+    _keeps_open: Sender<bool>,
 }
 
 /// ALSA prints its own complaints, at every attempt to reopen. They are caught while this is held.
@@ -61,25 +64,47 @@ pub fn serve(wish: &Wish, hand_over: &Sender<Result<Feed>>) {
     let _hushed = hush_alsa();
     // The sound library's threads inherit this.
     clock::run_this_thread_in_real_time();
-    let (keeps_open, closed) = crossbeam_channel::bounded(0);
-    match open(wish, keeps_open) {
-        Ok((_stream, feed)) => {
+    let (host, (orders, ordered)) = (cpal::default_host(), crossbeam_channel::unbounded());
+    match open(&host, wish, orders) {
+        Ok((stream, feed)) => {
             drop(hand_over.send(Ok(feed)));
-            closed.recv().unwrap_or_default();
+            let mut _stand_in = None;
+            // A stream that does not start again is noticed by its silence.
+            for is_resting in ordered {
+                if is_resting {
+                    _stand_in = slow_silence(wish);
+                    stream.pause().ok();
+                } else {
+                    stream.play().ok();
+                    _stand_in = None;
+                }
+            }
         }
         Err(error) => drop(hand_over.send(Err(error))),
     }
 }
 
-fn open(wish: &Wish, keeps_open: Sender<()>) -> Result<(Stream, Feed)> {
-    let host = cpal::default_host();
-    let (name, device) = match &wish.device {
+/// Keeps the sound server from putting the device to sleep, which would cost the next note its start.
+fn slow_silence(wish: &Wish) -> Option<Stream> {
+    // The server refuses a second stream from the same client.
+    let (_, device) = find(&cpal::default_host(), wish).ok()?;
+    let config =
+        StreamConfig { channels: 1, sample_rate: USUAL_RATE, buffer_size: BufferSize::Fixed(USUAL_RATE / 4) };
+    let silence = |out: &mut [f32], _: &cpal::OutputCallbackInfo| out.fill(0.0);
+    let stream = device.build_output_stream(config, silence, drop, Some(OPENING_TIME)).ok()?;
+    stream.play().ok().map(|()| stream)
+}
+
+fn find(host: &Host, wish: &Wish) -> Result<(String, Device)> {
+    match &wish.device {
         Some(wanted) => rig::choose(host.output_devices().map_err(Error::new)?.filter_map(named), wanted)
-            .ok_or_else(|| Error::new(format!("none is called “{wanted}”; `chipgrid devices` lists them")))?,
-        None => {
-            host.default_output_device().and_then(named).ok_or_else(|| Error::new("the system has none"))?
-        }
-    };
+            .ok_or_else(|| Error::new(format!("none is called “{wanted}”; `chipgrid devices` lists them"))),
+        None => host.default_output_device().and_then(named).ok_or_else(|| Error::new("the system has none")),
+    }
+}
+
+fn open(host: &Host, wish: &Wish, orders: Sender<bool>) -> Result<(Stream, Feed)> {
+    let (name, device) = find(host, wish)?;
     let usual = device.default_output_config();
     let others = device.supported_output_configs().into_iter().flatten().map(|range| {
         let rate =
@@ -91,7 +116,11 @@ fn open(wish: &Wish, keeps_open: Sender<()>) -> Result<(Stream, Feed)> {
         let (callback, ring, playhead) = Callback::new(config.sample_rate, config.channels.into());
         let rate = config.sample_rate;
         match start(&device, config, format, callback, playhead.clone()) {
-            Ok(stream) => return Ok((stream, Feed { ring, playhead, rate, name, _keeps_open: keeps_open })),
+            Ok(stream) => {
+                // The PulseAudio client clears four megabytes for every call, which is most of an idle program's work.
+                let rests = (host.id().name() == "PulseAudio").then(|| orders.clone());
+                return Ok((stream, Feed { ring, playhead, rate, name, rests, _keeps_open: orders }));
+            }
             Err(cause) => drop(refusal.get_or_insert(cause.to_string())),
         }
     }
@@ -150,7 +179,7 @@ fn start(
                         let latency = info.timestamp().playback.saturating_duration_since(info.timestamp().callback);
                         callback.fill(out, clock::now() + latency.as_nanos() as i64);
                     };
-                    device.build_output_stream(config, on_call, on_error, Some(Duration::from_secs(2)))
+                    device.build_output_stream(config, on_call, on_error, Some(OPENING_TIME))
                 })*
                 other => return Err(Error::new(format!("its {other} samples are not supported"))),
             }

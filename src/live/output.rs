@@ -27,6 +27,7 @@ struct Open {
     calls: u64,
     last_call: i64,
     underruns: u64,
+    resting_since: Option<i64>,
 }
 
 pub struct Output {
@@ -83,6 +84,18 @@ impl Output {
         self.fall_silent();
     }
 
+    /// Holds the stream still, and the song's time with it, or lets both go on. Gives whether it is resting.
+    pub fn rest(&mut self, rests: bool) -> bool {
+        let Some(open) = self.open.as_mut().filter(|open| open.feed.rests.is_some()) else { return false };
+        if rests != open.resting_since.is_some() {
+            let now = clock::now();
+            self.first_heard += now - open.resting_since.unwrap_or(now);
+            (open.resting_since, open.last_call) = (rests.then_some(now), now);
+            open.feed.rests.iter().for_each(|stream| stream.send(rests).unwrap_or_default());
+        }
+        rests
+    }
+
     fn nanoseconds(&self, frames: u64) -> i64 {
         (u128::from(frames) * SECOND as u128 / u128::from(self.rate)) as i64
     }
@@ -117,7 +130,13 @@ impl Output {
                 (self.rate, self.wish.rate, self.pushed, self.first_heard) =
                     (feed.rate, Some(feed.rate), 0, clock::now() + SILENT_LEAD);
                 // A new stream may take a while over its first call.
-                self.open = Some(Open { feed, calls: 0, last_call: clock::now() + SECOND, underruns: 0 });
+                self.open = Some(Open {
+                    feed,
+                    calls: 0,
+                    last_call: clock::now() + SECOND,
+                    underruns: 0,
+                    resting_since: None,
+                });
             }
             Err(cause) => self.say_silent(format!("no audio device: {cause}")),
         }
@@ -167,7 +186,8 @@ impl Output {
             self.underruns += underruns - std::mem::replace(&mut open.underruns, underruns);
             self.margin = (self.margin * 3 / 2).min(LARGEST_MARGIN);
         }
-        if playhead.has_failed.load(Relaxed) || now - open.last_call > SILENT_DEVICE.max(3 * call) {
+        let has_frozen = open.resting_since.is_none() && now - open.last_call > SILENT_DEVICE.max(3 * call);
+        if playhead.has_failed.load(Relaxed) || has_frozen {
             self.fall_silent();
             self.say_silent("the audio device has stopped".into());
         }

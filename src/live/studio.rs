@@ -21,6 +21,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 const POLL: Duration = Duration::from_millis(2);
+const RESTING_POLL: Duration = Duration::from_millis(100);
+const REST_AFTER: i64 = 2 * SECOND;
 /// So that no stream of messages can keep the engine from its work.
 const MOST_MESSAGES_A_TURN: usize = 64;
 const FASTEST_REPORTS: Cycle = CPU_HZ / 120;
@@ -125,7 +127,7 @@ impl Studio {
         self.duties.programme.iter_mut().for_each(|programme| programme.begin(&self.engine.sequencer));
         self.begin_recordings();
         std::mem::take(&mut self.duties.first_inputs).into_iter().for_each(|input| self.apply(input));
-        let mut over_at = None;
+        let (mut over_at, mut last_busy) = (None, clock::now());
         while over_at.is_none_or(|time| clock::now() < time) {
             self.output.tend();
             if self.output.rate != self.engine.rate() {
@@ -144,7 +146,12 @@ impl Studio {
                 }
             }
             self.show_gauges();
-            let first = self.lines.messages.recv_timeout(POLL).ok();
+            let is_resting = self.output.rest(clock::now() - last_busy > REST_AFTER);
+            let first = self.lines.messages.recv_timeout(if is_resting { RESTING_POLL } else { POLL }).ok();
+            if first.is_some() || self.needs_time_to_pass() {
+                last_busy = clock::now();
+                self.output.rest(false);
+            }
             let messages: Vec<Message> =
                 first.into_iter().chain(self.lines.messages.try_iter()).take(MOST_MESSAGES_A_TURN).collect();
             if !messages.into_iter().all(|message| self.handle(message)) {
@@ -152,6 +159,14 @@ impl Studio {
             }
         }
         self.flush_recordings();
+    }
+
+    fn needs_time_to_pass(&self) -> bool {
+        let is_still = |(last, _): &(Snapshot, u64)| !last.playing && last.is_silent();
+        !self.last_report.as_ref().is_some_and(is_still)
+            || self.engine.sequencer.is_seeking()
+            || self.duties.follower.is_some()
+            || !self.recorders.is_empty()
     }
 
     fn samples_left(&self) -> Option<u64> {

@@ -1,6 +1,7 @@
 //! The sound's quality: filters, gain, aliases, clicks and drift.
 
 use crate::support::*;
+use std::f64::consts::PI;
 
 #[test]
 fn the_filters_match_their_analogue_formulas() {
@@ -160,5 +161,22 @@ fn a_note_that_replaces_a_low_one_is_not_kept_waiting() {
         let sound = play_raw("", &timed(&[(0, "P01A0"), (tick, "P07C1..0")]), 1.1);
         let start = tick as f64 * TICK;
         assert_near(sound.between(start + 0.0015, start + 0.005).key(), 96.0, 0.3, tick);
+    }
+}
+
+#[test]
+fn hiss_has_the_spectrum_of_a_held_random_bit() {
+    for (pitch, divider) in [(0, 4.0), (2, 16.0), (4, 64.0)] {
+        let song = chipgrid::Song::from_toml(&format!("filter = 'none'\ngrid = '*N0{pitch}0'")).unwrap();
+        let sound = Sound::from_engine(&mut chipgrid::Engine::new(&song, 48_000).unwrap(), 48_000, 5.0);
+        let (spectrum, clock) = (sound.between(1.0, 5.0).spectrum(), CPU_HZ / divider);
+        let level = |middle: f64| {
+            let droop = |hertz: f64| (PI * hertz / clock).sin() / (PI * hertz / clock);
+            let band = spectrum.iter().filter(|(hertz, _)| (hertz - middle).abs() < 1000.0);
+            decibels(band.map(|(hertz, level)| (level / droop(*hertz)).powi(2)).sum::<f64>().sqrt())
+        };
+        for middle in [6000.0, 12_000.0, 18_500.0] {
+            assert_near(level(middle), level(2000.0), 0.5, format!("pitch {pitch} at {middle} Hz"));
+        }
     }
 }

@@ -120,7 +120,7 @@ fn a_result_goes_however_its_operator_stops_writing_it() {
     for (before, first, then, shown) in [
         (".01TD", "", "{ctrl+e}", "#01TD#"),
         (".01.D", "{end}{left}{left}T", "{ctrl+z}", ".01.D"),
-        ("111)D", "", "{right}{right}2", "112)D//...D"),
+        ("111)D", "", "{right}{right}2", "112)D"),
     ] {
         assert_eq!(Desk::with(before, "").keys(first).play(1).keys(then).play(1).shown(), shown, "{then}");
     }

@@ -177,3 +177,19 @@ fn with_no_display_it_points_to_play_and_render() {
         "chipgrid render",
     ]);
 }
+
+#[test]
+fn a_paused_window_rests_its_stream_keeps_the_sink_awake_and_plays_again() {
+    let (_turn, mut rig) = rig_with("", "D2\n*P14C");
+    let _server = rig.start_sound(FLOAT_SINK);
+    let (_editor, _) = open(&mut rig, "song.toml --buffer 2048");
+    let streams = |state: &str| rig.run("pactl", "list sink-inputs").matches(state).count();
+    wait_until("it plays", || streams("Corked: no") == 1);
+    rig.press("space");
+    wait_until("it rests", || (streams("Corked: yes"), streams("Corked: no")) == (1, 1));
+    let _recorder = rig.record_sink(48_000);
+    rig.press("space");
+    wait_until("the sink has sound", || rig.recorded().iter().any(|sample| *sample > 0.05));
+    wait_until("one stream is left", || streams("Corked:") == 1);
+    assert_eq!(rig.text("messages"), "");
+}
