@@ -119,15 +119,18 @@ fn screen() {
 
 fn against_libgme() {
     let folder = tempfile::tempdir().unwrap();
-    cost(&mut chipgrid("render", BUSY, "-o a.nsf", folder.path()));
-    let mut peer = Command::new(std::env::current_exe().unwrap());
-    peer.args([AS_LIBGME, "a.nsf", "b.raw"]).current_dir(&folder);
-    let (ours, theirs) = race(&mut chipgrid("render", BUSY, "-o a.wav", folder.path()), &mut peer, RUNS);
-    println!(
-        "  Chipgrid {ours:.3} s ({:.0} × real time), libgme {theirs:.3} s: 1/{:.2} of its time",
-        180.0 / ours,
-        theirs / ours
-    );
+    for (name, song) in [("busy.toml", BUSY), ("first-light, which has DPCM drums", "first-light")] {
+        cost(&mut chipgrid("render", song, "--seconds 180 -o a.nsf", folder.path()));
+        let mut peer = Command::new(std::env::current_exe().unwrap());
+        peer.args([AS_LIBGME, "a.nsf", "b.raw"]).current_dir(&folder);
+        let (ours, theirs) =
+            race(&mut chipgrid("render", song, "--seconds 180 -o a.wav", folder.path()), &mut peer, RUNS);
+        println!(
+            "  {name}: {ours:.3} s ({:.0} × real time), libgme {theirs:.3} s: 1/{:.2} of its time",
+            180.0 / ours,
+            theirs / ours
+        );
+    }
 }
 
 fn patches(folder: &Path) -> Vec<PathBuf> {

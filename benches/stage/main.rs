@@ -139,16 +139,17 @@ fn osc_timing() {
     let arrivals: Vec<Instant> =
         (0..600).map(|_| socket.recv(&mut [0; 64]).map(|_| Instant::now()).unwrap()).collect();
     player.ends_well();
-    // The sink gives its samples in bursts, so a line through all the onsets stands for when each is heard.
-    let ideal = |times: &[Instant]| -> Vec<f64> {
-        (0..)
-            .zip(times)
-            .map(|(index, time)| milliseconds(arrivals[0], *time) - 100.0 * f64::from(index))
-            .collect()
+    // The sink gives its samples in bursts, so the five nearest onsets together stand for when each is heard.
+    let onsets: Vec<Instant> = onsets.try_iter().collect();
+    assert_eq!(onsets.len(), arrivals.len());
+    let lateness = |(five, sent): (&[Instant], &Instant)| {
+        let estimates =
+            (-2..).zip(five).map(|(beat, onset)| milliseconds(*onset, *sent) + 100.0 * f64::from(beat));
+        percentile(&estimates.collect::<Vec<_>>(), 0.5)
     };
-    let (sent, heard) = (ideal(&arrivals), percentile(&ideal(&onsets.try_iter().collect::<Vec<_>>()), 0.5));
-    let errors: Vec<f64> = sent.iter().map(|time| (time - heard).abs()).collect();
-    let (offset, worst) = (percentile(&sent, 0.5) - heard, percentile(&errors, 0.99));
+    let late: Vec<f64> = onsets.windows(5).zip(&arrivals[2..]).map(lateness).collect();
+    let errors: Vec<f64> = late.iter().map(|late| late.abs()).collect();
+    let (offset, worst) = (percentile(&late, 0.5), percentile(&errors, 0.99));
     println!(
         "  from the tick's sound at the sink: {offset:+.2} ms at the median, within {worst:.2} at the 99th percentile"
     );

@@ -85,14 +85,13 @@ impl Channel for Dmc {
         if self.shifter.is_some() || self.buffer.is_some() { self.timer.next } else { NEVER }
     }
 
+    #[inline(always)]
     fn take_edge(&mut self) {
         self.timer.next += self.period();
         if let Some(byte) = &mut self.shifter {
-            match (*byte & 1, self.level) {
-                (1, ..=125) => self.level += 2,
-                (0, 2..) => self.level -= 2,
-                _ => {}
-            }
+            // A step that would leave 0 to 127 is not made. The bits are as good as random, so there is no branch.
+            let stepped = (self.level + 4 * (*byte & 1)).wrapping_sub(2);
+            self.level = std::hint::select_unpredictable(stepped < 128, stepped, self.level);
             *byte >>= 1;
         }
         self.bits_played = (self.bits_played + 1) % 8;

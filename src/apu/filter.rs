@@ -18,6 +18,8 @@ pub enum Filter {
 /// A level this small is silence. Left to decay, it would reach the slow subnormal numbers.
 const NEGLIGIBLE: f64 = 1e-12;
 
+const GROUP: usize = 8;
+
 /// Turns rises into samples: the first high-pass is a sum that leaks.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Filters {
@@ -76,18 +78,28 @@ impl Filters {
         self.nes = (filter == Filter::Nes).then(|| self.nes.take().unwrap_or_else(sections));
     }
 
-    pub fn run(&mut self, rises: &[f32], samples: &mut [f32]) {
-        let (leak, mut sum) = (self.leak, self.sum);
-        let (leak2, leak4) = (leak * leak, leak * leak * leak * leak);
-        // Four samples a turn, so that only one multiplication in four waits for the one before.
-        for (rises, samples) in rises.as_chunks::<4>().0.iter().zip(samples.as_chunks_mut::<4>().0) {
-            let [a, b, c, d] = rises.map(f64::from);
-            let (first_pair, second_pair) = (a * leak + b, c * leak + d);
-            let second = sum * leak2 + first_pair;
-            let sums =
-                [sum * leak + a, second, second * leak + c, sum * leak4 + (first_pair * leak2 + second_pair)];
-            *samples = sums.map(|sum| (sum * self.scale) as f32);
-            sum = sums[3];
+    #[inline(always)]
+    pub fn run<const N: usize>(&mut self, rises: &[f32; N], samples: &mut [f32; N]) {
+        // The sum's response to one rise, over a group of samples, and the same for what came before the group.
+        let (mut ramp, mut decay, mut power) = ([0.0; 2 * GROUP], [0.0; GROUP], 1.0);
+        for lane in 0..GROUP {
+            ramp[GROUP + lane] = power as f32;
+            power *= self.leak;
+            decay[lane] = power as f32;
+        }
+        // Only one multiplication in a group waits for the last group's, and it is the only one that needs 64 bits.
+        let (mut sum, scale) = (self.sum, self.scale as f32);
+        for (rises, samples) in rises.as_chunks::<GROUP>().0.iter().zip(samples.as_chunks_mut::<GROUP>().0) {
+            let mut risen = [0.0; GROUP];
+            for (at, rise) in rises.iter().enumerate() {
+                for lane in 0..GROUP {
+                    risen[lane] += rise * ramp[GROUP - at + lane];
+                }
+            }
+            for lane in 0..GROUP {
+                samples[lane] = scale * (risen[lane] + sum as f32 * decay[lane]);
+            }
+            sum = sum * power + f64::from(risen[GROUP - 1]);
         }
         let settled = |level: f64| if level.abs() < NEGLIGIBLE { 0.0 } else { level };
         self.sum = settled(sum);

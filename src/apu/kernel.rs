@@ -1,7 +1,4 @@
 //! The band-limited step, tabulated, and the loops that add it to a buffer.
-//!
-//! Every path does the same multiplications and additions on each sample in the same order, with no fused
-//! multiply-add, so all CPUs give the same bits.
 
 use std::f64::consts::PI;
 use std::sync::{Arc, OnceLock};
@@ -16,10 +13,10 @@ const PHASES: usize = 1 << PHASE_BITS;
 /// About 100 dB of stop-band rejection.
 const KAISER_BETA: f64 = 10.0;
 /// What is left of hiss above the band only folds back as more hiss. So its step is half as long, with the same
-/// band and 54 dB of rejection, and has few enough phases to stay in the fastest cache.
+/// band and 54 dB of rejection, and takes the nearest of fewer phases.
 const HISS_TAPS: usize = TAPS / 2;
 const HISS_BETA: f64 = 5.0;
-const HISS_PHASE_BITS: u32 = 6;
+const HISS_PHASES: usize = 64;
 const HISS_SPAN: usize = HISS_TAPS + LANES;
 /// The width of the filter's transition band at that rejection, as a share of the sample rate.
 const TRANSITION: f64 = 0.206;
@@ -29,6 +26,7 @@ const HEARING_HZ: f64 = 20_000.0;
 pub const SPAN: usize = TAPS + LANES;
 /// A step's position has this many bits below the sample.
 pub const FRACTION_BITS: u32 = 22;
+const BELOW_PHASE: u32 = FRACTION_BITS - PHASE_BITS;
 
 #[derive(Clone, Copy)]
 pub struct Step {
@@ -47,7 +45,7 @@ pub struct Hiss {
 /// For each phase, the step's rise from one sample to the next, with `LANES` zeros on both sides.
 pub struct Kernel {
     rows: Box<[[f32; SPAN + LANES]; PHASES + 1]>,
-    hiss_rows: Box<[[f32; HISS_SPAN + LANES]; 1 << HISS_PHASE_BITS]>,
+    hiss_rows: Box<[[f32; HISS_SPAN + LANES]; HISS_PHASES]>,
 }
 
 fn bessel_i0(x: f64) -> f64 {
@@ -114,7 +112,7 @@ impl Kernel {
     fn new(rate: u32) -> Self {
         // What lies between half the rate and this edge folds back above hearing.
         let stop_edge = (1.0 - HEARING_HZ / f64::from(rate)).clamp(0.5, 0.6);
-        let (cutoff, stride) = (stop_edge - TRANSITION / 2.0, PHASES >> HISS_PHASE_BITS);
+        let (cutoff, stride) = (stop_edge - TRANSITION / 2.0, PHASES / HISS_PHASES);
         let hiss_row = rows(cutoff, HISS_BETA);
         Self {
             rows: Box::new(std::array::from_fn(rows(cutoff, KAISER_BETA))),
@@ -123,23 +121,8 @@ impl Kernel {
     }
 
     /// Adds the rises to `buffer`.
-    pub fn add(&self, steps: &[Step], hiss: &[Hiss], buffer: &mut [f32]) {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") {
-            // SAFETY: the CPU has just been seen to have both.
-            return unsafe { self.add_with_avx2(steps, hiss, buffer) };
-        }
-        self.add_portably(steps, hiss, buffer);
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,bmi1")]
-    fn add_with_avx2(&self, steps: &[Step], hiss: &[Hiss], buffer: &mut [f32]) {
-        self.add_portably(steps, hiss, buffer);
-    }
-
     #[inline(always)]
-    pub(super) fn add_portably(&self, steps: &[Step], hiss: &[Hiss], buffer: &mut [f32]) {
+    pub fn add(&self, steps: &[Step], hiss: &[Hiss], buffer: &mut [f32]) {
         self.add_steps(steps, buffer);
         // The shorter step starts later, so that the two have their centres together.
         self.add_hiss(hiss, &mut buffer[(TAPS - HISS_TAPS) / 2..]);
@@ -148,7 +131,6 @@ impl Kernel {
     /// Each is placed exactly, between two phases.
     #[inline(always)]
     fn add_steps(&self, steps: &[Step], buffer: &mut [f32]) {
-        const BELOW_PHASE: u32 = FRACTION_BITS - PHASE_BITS;
         for step in steps {
             let ((start, skip), phase) =
                 (group_and_skip(step.position), (step.position >> BELOW_PHASE) as usize % PHASES);
@@ -178,7 +160,7 @@ impl Kernel {
                     sums.copy_from_slice(&buffer[group..][..HISS_SPAN]);
                     start = group;
                 }
-                let phase = (position >> (FRACTION_BITS - HISS_PHASE_BITS)) as usize % self.hiss_rows.len();
+                let phase = (position >> BELOW_PHASE) as usize % PHASES / (PHASES / HISS_PHASES);
                 let rises = &self.hiss_rows[phase][skip..][..HISS_SPAN];
                 for tap in 0..HISS_SPAN {
                     sums[tap] += rises[tap] * height;

@@ -3,7 +3,7 @@
 //! Channels bend each other only within a group, so each group jumps from edge to edge on its own.
 
 use super::synth::Synth;
-use super::{Apu, Channel, NEVER, Voice};
+use super::{Apu, Channel, Voice};
 use crate::time::Cycle;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,7 @@ const PULSE_LEVELS: [f32; 32] = {
     levels
 };
 
+#[inline(always)]
 pub fn tnd_level(triangle: u8, noise: u8, dmc: u8) -> f32 {
     const WEIGHTS: [f32; 3] = [1.0 / 8227.0, 1.0 / 12_241.0, 1.0 / 22_638.0];
     let sum = f32::from(triangle) * WEIGHTS[0] + f32::from(noise) * WEIGHTS[1] + f32::from(dmc) * WEIGHTS[2];
@@ -93,30 +94,43 @@ impl Apu {
     }
 
     fn mix_tnd(&mut self, end: Cycle, synth: &mut Synth) {
-        let last = &mut self.levels.tnd;
-        let mut at = self.now;
+        let (now, mut last, Self { triangle, noise, dmc, .. }) = (self.now, self.levels.tnd, &mut *self);
+        let volume = noise.volume();
+        // With the noise low, and with it high.
+        let both = |triangle: u8, dmc: u8| [tnd_level(triangle, 0, dmc), tnd_level(triangle, volume, dmc)];
+        let mut levels = both(triangle.level(), dmc.level());
+        step_to(levels[usize::from(noise.is_high())], &mut last, now, synth);
         loop {
-            let (triangle, dmc) = (self.triangle.level(), self.dmc.level());
-            step_to(tnd_level(triangle, self.noise.level(), dmc), last, at, synth);
-            at = self.triangle.next_edge().min(self.dmc.next_edge()).min(end);
-            if self.noise.next_edge() != NEVER {
-                let levels = [0, self.noise.volume()].map(|noise| tnd_level(triangle, noise, dmc));
-                if self.noise.is_hiss() {
-                    let (period, rise) = (self.noise.period(), levels[1] - levels[0]);
-                    self.noise.take_hiss(at, |at, rises, edges| {
-                        synth.hiss(at, period, edges, if rises { rise } else { -rise })
-                    });
-                    *last = levels[usize::from(self.noise.level() > 0)];
-                } else {
-                    self.noise.take_edges(at, |at, high| step_to(levels[usize::from(high)], last, at, synth));
-                }
+            let at = triangle.next_edge().min(dmc.next_edge()).min(end);
+            if volume > 0 && noise.is_hiss() {
+                let (period, heights) = (noise.period(), [levels[0] - levels[1], levels[1] - levels[0]]);
+                noise.take_hiss(at, |at, rises, edges| {
+                    synth.hiss(at, period, edges, heights[usize::from(rises)])
+                });
+                last = levels[usize::from(noise.is_high())];
+            } else if volume > 0 {
+                noise.take_edges(at, |at, high| step_to(levels[usize::from(high)], &mut last, at, synth));
             }
-            match at {
-                _ if at == end => break,
-                _ if at == self.triangle.next_edge() => self.triangle.take_edge(),
-                _ => self.dmc.take_edge(),
+            if at == end {
+                break;
             }
+            let is_triangles = at == triangle.next_edge();
+            if is_triangles {
+                triangle.take_edge()
+            } else {
+                dmc.take_edge()
+            }
+            levels = both(triangle.level(), dmc.level());
+            let level = levels[usize::from(noise.is_high())];
+            // A one-bit sample's own noise lies far above what the short step adds.
+            if is_triangles {
+                synth.step(at, level - last)
+            } else {
+                synth.hiss(at, 0, 1, level - last)
+            }
+            last = level;
         }
+        self.levels.tnd = last;
     }
 
     /// One voice's level, from 0 to 1, at `points` instants spaced `apart` from now, as if nothing more were written.

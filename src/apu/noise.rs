@@ -90,9 +90,13 @@ impl Noise {
         if self.length.running() { self.envelope.volume() } else { 0 }
     }
 
-    /// White up to the top of hearing, so that a tiny error in an edge's time is only more of the same noise.
+    /// The long loop has no pitch, so a tiny error in an edge is only more of the same noise.
     pub fn is_hiss(&self) -> bool {
-        !self.metallic && self.period() <= 64
+        !self.metallic
+    }
+
+    pub fn is_high(&self) -> bool {
+        self.register & 1 == 0
     }
 
     /// Hi-hats make most of a song's edges, so these are found a word at a time. `flips` gets the time of an
@@ -101,9 +105,9 @@ impl Noise {
     pub fn take_hiss(&mut self, end: Cycle, mut flips: impl FnMut(Cycle, bool, u64)) {
         const SHIFTS_A_WORD: u64 = 64 - 15;
         let period = self.period();
-        let mut due = end.saturating_sub(self.timer.next).div_ceil(period);
-        while due > 0 {
-            let (count, mut bits) = (due.min(SHIFTS_A_WORD), u64::from(self.register));
+        while self.timer.next < end {
+            let span = (end - self.timer.next).min(SHIFTS_A_WORD * period) as u32;
+            let (count, mut bits) = (u64::from(span.div_ceil(period as u32)), u64::from(self.register));
             // Each bit to come is the difference of those 15 and 14 before it, so each turn finds 14 more.
             for _ in 0..SHIFTS_A_WORD.div_ceil(14) {
                 bits = u64::from(self.register) | (bits ^ bits >> 1) << 15;
@@ -115,7 +119,6 @@ impl Noise {
             }
             self.register = (bits >> count) as u32 & 0x7FFF;
             self.timer.next += count * period;
-            due -= count;
         }
     }
 
@@ -140,7 +143,7 @@ impl Noise {
 
 impl Channel for Noise {
     fn level(&self) -> u8 {
-        if self.register & 1 == 0 { self.volume() } else { 0 }
+        u8::from(self.is_high()) * self.volume()
     }
 
     fn next_edge(&self) -> Cycle {

@@ -89,14 +89,33 @@ impl Synth {
         self.block.hiss.push(Hiss { first: self.block.step(at, height), stride, edges });
     }
 
+    /// Every path does the same multiplications and additions on each sample in the same order, with no fused
+    /// multiply-add, so all CPUs give the same bits.
     pub fn end_block(&mut self, samples: &mut [f32; BLOCK]) {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") {
+            // SAFETY: the CPU has just been seen to have both.
+            return unsafe { self.end_block_with_avx2(samples) };
+        }
+        self.end_block_portably(samples);
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1")]
+    fn end_block_with_avx2(&mut self, samples: &mut [f32; BLOCK]) {
+        self.end_block_portably(samples);
+    }
+
+    #[inline(always)]
+    pub(super) fn end_block_portably(&mut self, samples: &mut [f32; BLOCK]) {
         let kernel = self.kernel.get_or_insert_with(|| Kernel::for_rate(self.rate));
         kernel.add(&self.block.steps, &self.block.hiss, &mut self.rises);
         self.block.steps.clear();
         self.block.hiss.clear();
-        self.filters.run(&self.rises[..BLOCK], samples);
-        self.rises.copy_within(BLOCK.., 0);
-        self.rises[SPAN..].fill(0.0);
+        let rises: &mut [f32; BLOCK + SPAN] = self.rises.first_chunk_mut().expect("it is made that long");
+        self.filters.run(rises.first_chunk().expect("a block is shorter"), samples);
+        rises.copy_within(BLOCK.., 0);
+        rises[SPAN..].fill(0.0);
         self.blocks_made += 1;
     }
 }

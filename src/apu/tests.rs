@@ -1,6 +1,5 @@
 //! The same register writes go to our chip and to TetaNES's, and their channels' outputs are compared.
 
-use super::kernel::{FRACTION_BITS, Hiss, Kernel, SPAN, Step};
 use super::*;
 use crate::engine::{Sequencer, Wants};
 use crate::song::Song;
@@ -233,21 +232,20 @@ fn the_drivers_own_writes_sound_the_same_on_tetanes() {
 
 #[test]
 fn every_cpu_path_gives_the_same_bits() {
-    let (mut random, kernel) = (fastrand::Rng::with_seed(7), Kernel::for_rate(44_100));
-    let mut steps: Vec<Step> = (0..500)
-        .map(|_| Step { position: random.u32(..(BLOCK as u32) << FRACTION_BITS), height: random.f32() - 0.5 })
-        .collect();
-    steps.sort_by_key(|step| step.position);
-    let (mut chosen, mut portable) = ([0.0; BLOCK + SPAN], [0.0; BLOCK + SPAN]);
-    // Three edges by turns rise as far as one.
-    let early = steps.iter().filter(|step| step.position >> FRACTION_BITS < 120);
-    let hiss: Vec<Hiss> = early.map(|&first| Hiss { first, stride: 987_654, edges: 0b10_0101 }).collect();
-    kernel.add(&steps, &hiss, &mut chosen);
-    kernel.add_portably(&steps, &hiss, &mut portable);
-    assert_eq!(chosen.map(f32::to_bits), portable.map(f32::to_bits));
-    let (risen, height) = (
-        chosen.iter().sum::<f32>(),
-        steps.iter().chain(hiss.iter().map(|hiss| &hiss.first)).map(|step| step.height).sum::<f32>(),
-    );
-    assert!((risen - height).abs() < 1e-3, "the steps rise by {risen}, not {height}");
+    let (mut random, mut chosen) = (fastrand::Rng::with_seed(7), Synth::new(44_100, 0));
+    chosen.tune(Filter::Nes, 0.0);
+    let mut start = 0;
+    for _ in 0..20 {
+        let end = chosen.begin_block();
+        for _ in 0..200 {
+            chosen.step(random.u64(start..end), random.f32() - 0.5);
+            chosen.hiss(random.u64(start..end - 64), 4, random.u16(..).into(), random.f32() - 0.5);
+        }
+        let (mut found, mut wanted) = ([0.0; BLOCK], [0.0; BLOCK]);
+        chosen.clone().end_block_portably(&mut wanted);
+        chosen.end_block(&mut found);
+        assert!(found.iter().any(|sample| sample.abs() > 0.1));
+        assert_eq!(found.map(f32::to_bits), wanted.map(f32::to_bits));
+        start = end;
+    }
 }

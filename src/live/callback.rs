@@ -12,6 +12,8 @@ use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
 pub struct Playhead {
     pub calls: AtomicU64,
     pub underruns: AtomicU64,
+    /// Calls that came after the device must have run dry. Sound servers do not report those.
+    pub late_calls: AtomicU64,
     /// The most frames that one call has asked for.
     pub largest_call: AtomicU64,
     /// When the ring's first sample was, or will be, heard, in nanoseconds on the live clock.
@@ -26,6 +28,7 @@ pub struct Callback {
     rate: u32,
     channels: usize,
     frames_taken: u64,
+    runs_dry_at: i64,
 }
 
 impl Callback {
@@ -34,14 +37,25 @@ impl Callback {
         let ((producer, ring), playhead) =
             (HeapRb::new(4 * rate as usize).split(), Arc::new(Playhead::default()));
         (
-            Self { ring, playhead: playhead.clone(), rate, channels: channels.max(1), frames_taken: 0 },
+            Self {
+                ring,
+                playhead: playhead.clone(),
+                rate,
+                channels: channels.max(1),
+                frames_taken: 0,
+                runs_dry_at: i64::MAX,
+            },
             producer,
             playhead,
         )
     }
 
-    /// `heard_at` is when the first frame of `out` will be heard.
-    pub fn fill<T: Sample + FromSample<f32>>(&mut self, out: &mut [T], heard_at: i64) {
+    fn nanoseconds(&self, frames: u64) -> i64 {
+        (u128::from(frames) * 1_000_000_000 / u128::from(self.rate)) as i64
+    }
+
+    /// The first frame of `out` will be heard `latency` after `now`.
+    pub fn fill<T: Sample + FromSample<f32>>(&mut self, out: &mut [T], now: i64, latency: i64) {
         let (playhead, wanted) = (&self.playhead, (out.len() / self.channels) as u64);
         out.fill(T::EQUILIBRIUM);
         playhead.calls.fetch_add(1, Relaxed);
@@ -55,9 +69,11 @@ impl Callback {
             frame[..self.channels.min(2)].fill(T::from_sample(sample.clamp(-1.0, 0.999_999_9)));
             taken += 1;
         }
-        let played = (u128::from(self.frames_taken) * 1_000_000_000 / u128::from(self.rate)) as i64;
-        playhead.first_heard.store(heard_at - played, Relaxed);
-        playhead.largest_call.fetch_max(wanted, Relaxed);
+        playhead.first_heard.store(now + latency - self.nanoseconds(self.frames_taken), Relaxed);
+        let largest = playhead.largest_call.fetch_max(wanted, Relaxed).max(wanted);
+        playhead.late_calls.fetch_add(u64::from(now > self.runs_dry_at), Relaxed);
+        // Some hosts report no latency, but each keeps at least a call in hand.
+        self.runs_dry_at = now + latency.max(self.nanoseconds(largest)) + self.nanoseconds(wanted);
         playhead.underruns.fetch_add(u64::from(taken < wanted), Relaxed);
         self.frames_taken += taken;
     }

@@ -177,7 +177,7 @@ fn start(
                 $(SampleFormat::$format => {
                     let on_call = move |out: &mut [$sample], info: &cpal::OutputCallbackInfo| {
                         let latency = info.timestamp().playback.saturating_duration_since(info.timestamp().callback);
-                        callback.fill(out, clock::now() + latency.as_nanos() as i64);
+                        callback.fill(out, clock::now(), latency.as_nanos() as i64);
                     };
                     device.build_output_stream(config, on_call, on_error, Some(OPENING_TIME))
                 })*

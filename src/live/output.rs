@@ -21,12 +21,15 @@ const SILENT_LEAD: i64 = 20 * MILLISECOND;
 /// The ring holds this much more than a call takes, and half as much again after each underrun.
 const FIRST_MARGIN: i64 = 5 * MILLISECOND;
 const LARGEST_MARGIN: i64 = 150 * MILLISECOND;
+const MANY_UNDERRUNS: u64 = 5;
 
 struct Open {
     feed: Feed,
     calls: u64,
     last_call: i64,
     underruns: u64,
+    /// One more than have come, while the call that ends a rest is still to come.
+    late_calls: u64,
     resting_since: Option<i64>,
 }
 
@@ -38,6 +41,7 @@ pub struct Output {
     opened: (Sender<Result<Feed>>, Receiver<Result<Feed>>),
     notices: Sender<Notice>,
     has_said_silent: bool,
+    has_advised: bool,
     margin: i64,
     pub rate: u32,
     pub underruns: u64,
@@ -59,6 +63,7 @@ impl Output {
             opened,
             notices,
             has_said_silent,
+            has_advised: false,
             margin,
             rate,
             underruns,
@@ -91,6 +96,7 @@ impl Output {
             let now = clock::now();
             self.first_heard += now - open.resting_since.unwrap_or(now);
             (open.resting_since, open.last_call) = (rests.then_some(now), now);
+            open.late_calls = open.feed.playhead.late_calls.load(Relaxed) + 1;
             open.feed.rests.iter().for_each(|stream| stream.send(rests).unwrap_or_default());
         }
         rests
@@ -135,6 +141,7 @@ impl Output {
                     calls: 0,
                     last_call: clock::now() + SECOND,
                     underruns: 0,
+                    late_calls: 0,
                     resting_since: None,
                 });
             }
@@ -185,6 +192,13 @@ impl Output {
         if underruns > open.underruns {
             self.underruns += underruns - std::mem::replace(&mut open.underruns, underruns);
             self.margin = (self.margin * 3 / 2).min(LARGEST_MARGIN);
+        }
+        let late_calls = playhead.late_calls.load(Relaxed).max(open.late_calls);
+        self.underruns += late_calls - std::mem::replace(&mut open.late_calls, late_calls);
+        if self.underruns >= MANY_UNDERRUNS && !std::mem::replace(&mut self.has_advised, true) {
+            let advice =
+                format!("the sound is dropping out; try --buffer {}", (4 * self.wish.buffer).min(8192));
+            self.notices.send(Notice::Problem(advice)).ok();
         }
         let has_frozen = open.resting_since.is_none() && now - open.last_call > SILENT_DEVICE.max(3 * call);
         if playhead.has_failed.load(Relaxed) || has_frozen {

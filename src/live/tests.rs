@@ -40,16 +40,27 @@ fn the_callback_copies_and_counts_underruns_without_touching_the_heap() {
     assert!(HEAP_CALLS.get() > at_first, "the count must work");
     ring.push_slice(&[0.5, -2.0, 0.25]);
     let (before, mut early, mut whole, mut short) = (HEAP_CALLS.get(), [9.0f32; 3], [9i16; 6], [9u8; 6]);
-    callback.fill(&mut early, clock::now());
+    callback.fill(&mut early, 0, 0);
     playhead.has_started.store(true, Relaxed);
-    callback.fill(&mut whole, clock::now());
-    callback.fill(&mut short, clock::now());
+    callback.fill(&mut whole, 0, 0);
+    callback.fill(&mut short, 0, 0);
     assert_eq!(HEAP_CALLS.get(), before);
     assert_eq!(
         (early, whole, short),
         ([0.0; 3], [16_384, 16_384, 0, -32_768, -32_768, 0], [160, 160, 128, 128, 128, 128])
     );
     assert_eq!(playhead.underruns.load(Relaxed), 1);
+}
+
+#[test]
+fn a_call_that_comes_after_the_device_has_run_dry_is_counted() {
+    let (mut callback, _ring, playhead) = Callback::new(1000, 1);
+    playhead.has_started.store(true, Relaxed);
+    let late_calls = [0, 5, 19, 35, 40].map(|now| {
+        callback.fill(&mut [0.0f32; 5], now * clock::MILLISECOND, 10 * clock::MILLISECOND);
+        playhead.late_calls.load(Relaxed)
+    });
+    assert_eq!(late_calls, [0, 0, 0, 1, 1]);
 }
 
 #[test]

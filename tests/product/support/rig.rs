@@ -115,7 +115,8 @@ impl Rig {
     /// `sink` gives the null sink's rate, channels and format.
     pub fn start_sound(&self, sink: &str) -> Running {
         fs::remove_file(self.path("pulse.socket")).ok();
-        let options = "-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm --realtime=no --high-priority=no";
+        // As on a desktop, it takes real-time priority where that is allowed.
+        let options = "-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm --realtime --high-priority";
         let (socket, cookie) = (self.path("pulse.socket"), self.path("cookie"));
         let mut command = self.command("pulseaudio", options);
         command.arg("-L").arg(format!("module-null-sink sink_name=stage norewinds=1 {sink}"));
