@@ -51,6 +51,10 @@ fn guess_encoding(bytes: &[u8]) -> &'static encoding_rs::Encoding {
     }
 }
 
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    Ok(decode(&read(path, limit)?))
+}
+
 /// The file ending in lower case, or nothing.
 pub fn ending(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

@@ -60,7 +60,7 @@ pub fn discard(folder: &Path, document: &mut Document) {
 }
 
 fn read(file: PathBuf) -> Option<Recovered> {
-    let whole = files::decode(&files::read(&file, 2 * LARGEST_SONG).ok()?);
+    let whole = files::read_text(&file, 2 * LARGEST_SONG).ok()?;
     let (heading, text) = whole.split_once('\n')?;
     let (owner, base) = heading.strip_prefix(HEADING)?.rsplit_once(BASE)?;
     Some(Recovered { owner: serde_json::from_str(owner).ok()?, base: base.into(), text: text.into(), file })
@@ -77,8 +77,8 @@ pub fn newest(folder: &Path) -> Option<Recovered> {
 
 impl Recovered {
     pub fn is_older_than_its_file(&self) -> bool {
-        let on_disk = files::read(Path::new(&self.owner), LARGEST_SONG);
-        on_disk.is_ok_and(|bytes| files::checksum(&files::decode(&bytes)) != self.base)
+        let on_disk = files::read_text(Path::new(&self.owner), LARGEST_SONG);
+        on_disk.is_ok_and(|text| files::checksum(&text) != self.base)
     }
 
     /// Moves the copy to where it is no longer offered, nor overwritten.

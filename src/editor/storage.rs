@@ -18,7 +18,7 @@ impl Editor {
             return self
                 .open_prompt(&format!("save-as {}.toml", files::stem(Path::new(&self.document().name()))));
         };
-        let on_disk = files::read(&path, LARGEST_SONG).map(|bytes| files::decode(&bytes));
+        let on_disk = files::read_text(&path, LARGEST_SONG);
         if on_disk.is_ok_and(|text| text != self.document().disk_text) {
             let question = Question::new(format!("{} was changed by another program.", path.display()));
             let question =

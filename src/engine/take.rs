@@ -108,7 +108,7 @@ impl Scribe {
 }
 
 pub fn open(path: &Path) -> Result<Performance> {
-    read(&files::decode(&files::read(path, LARGEST_TAKE)?)).map_err(|error| error.in_file(path.display()))
+    read(&files::read_text(path, LARGEST_TAKE)?).map_err(|error| error.in_file(path.display()))
 }
 
 pub fn read(text: &str) -> Result<Performance> {

@@ -51,7 +51,7 @@ impl Callback {
     }
 
     fn nanoseconds(&self, frames: u64) -> i64 {
-        (u128::from(frames) * 1_000_000_000 / u128::from(self.rate)) as i64
+        super::clock::nanoseconds(frames, self.rate.into())
     }
 
     /// The first frame of `out` will be heard `latency` after `now`.

@@ -12,6 +12,11 @@ pub fn now() -> i64 {
     EPOCH.elapsed().as_nanos() as i64
 }
 
+/// How long `count` frames or cycles last, at so many a second.
+pub fn nanoseconds(count: u64, a_second: u64) -> i64 {
+    (u128::from(count) * SECOND as u128 / u128::from(a_second)) as i64
+}
+
 pub fn until(time: i64) -> Duration {
     Duration::from_nanos((time - now()).max(0) as u64)
 }

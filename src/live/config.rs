@@ -38,7 +38,7 @@ pub fn path() -> Option<PathBuf> {
 }
 
 fn read(path: &Path) -> Result<String> {
-    if path.exists() { Ok(files::decode(&files::read(path, MEGABYTE)?)) } else { Ok(String::new()) }
+    if path.exists() { files::read_text(path, MEGABYTE) } else { Ok(String::new()) }
 }
 
 impl Config {

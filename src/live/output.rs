@@ -103,7 +103,7 @@ impl Output {
     }
 
     fn nanoseconds(&self, frames: u64) -> i64 {
-        (u128::from(frames) * SECOND as u128 / u128::from(self.rate)) as i64
+        clock::nanoseconds(frames, self.rate.into())
     }
 
     /// When the next frame to be pushed will be heard.

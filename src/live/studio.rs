@@ -91,7 +91,7 @@ pub struct Studio {
 }
 
 fn nanoseconds(cycle: Cycle) -> i64 {
-    (u128::from(cycle) * SECOND as u128 / u128::from(CPU_HZ)) as i64
+    clock::nanoseconds(cycle, CPU_HZ)
 }
 
 impl Studio {

@@ -63,7 +63,7 @@ impl Source {
             let text = files::decode(bundled::read(song).unwrap_or_default());
             return Ok((Self::new(&name, Form::Toml, text), Home::Bundled(song.parent().unwrap_or(song))));
         }
-        let text = files::decode(&files::read(path, LARGEST_SONG)?);
+        let text = files::read_text(path, LARGEST_SONG)?;
         // Some editors add ".txt" to any name.
         let opens_grid = |line: &str| matches!(line.replace(' ', "").as_str(), "grid='''" | "grid=\"\"\"");
         let has_grid_key = || {
