@@ -18,7 +18,7 @@ pub(super) fn seven_bits(value: i32) -> u8 {
 
 #[inline(always)]
 pub(super) fn command(site: &mut Site) {
-    site.hold_until(1, EMPTY, LIMIT);
+    site.hold_until(EMPTY, LIMIT);
     if site.fires() {
         let text = site.quote(1, site.run_of(1, EMPTY, LIMIT).len());
         site.signal(Signal::Command(text, site.place));
@@ -66,7 +66,7 @@ operator!(MIDI_CONTROL, '!', "MIDI control", Awaits, "Sends a MIDI control chang
 operator!(OSC, '~', "OSC", Awaits,
 "Sends an OSC message to /path, with each value up to the first empty cell as an integer.", "D4....\n*~a1z.",
 |s; path_and_values = Text => {
-    s.hold_until(1, EMPTY, LIMIT);
+    s.hold_until(EMPTY, LIMIT);
     if s.fires() {
         send_osc(s, s.peek(1, 0), 2, s.run_of(2, EMPTY, LIMIT).len());
     }

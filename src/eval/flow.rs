@@ -10,7 +10,13 @@ operator!(BANG, '*', "bang", Frames, "Fires the neighbours that run after it, an
     |s => s.light(0, 0));
 
 operator!(COMMENT, '#', "comment", Frames, "Holds the row up to the next #.", "#.A.NOTE.TO.SELF.#",
-    |s; text = Text => s.hold_until(1, '#', s.dialect.longest_comment()));
+|s; text = Text => loop {
+    s.hold_until('#', s.dialect.longest_comment());
+    // A tracker is rows of comments side by side, which need not each go back to the scan.
+    if !s.passes_next('#') {
+        break;
+    }
+});
 
 operator!(HOLD, 'H', "hold", Frames, "Holds the cell below, so that it does not run.", "H\n>",
     |s; below = Cell => s.hold_block(0, 1, 1, 1));

@@ -42,6 +42,11 @@ impl Index {
         self.words[cell / 64].due &= !(1 << (cell % 64));
     }
 
+    #[inline(always)]
+    pub fn is_due(&self, cell: usize) -> bool {
+        self.words[cell / 64].due >> (cell % 64) & 1 != 0
+    }
+
     pub fn begin_scan(&mut self) -> Cursor {
         for (group, summary) in self.summary.iter_mut().enumerate() {
             let mut rest = *summary;

@@ -192,7 +192,7 @@ operator!(BEND, '?', "pb", Awaits, "Sends a MIDI pitch bend.", "D4...\n.?00i",
 operator!(UDP, ';', "udp", Awaits, "Sends the text, up to the first empty cell and at most 16 cells, over UDP.",
 "D4....\n.;03C.",
 |s; text = Text => {
-    s.hold_until(1, EMPTY, LONGEST_DATAGRAM);
+    s.hold_until(EMPTY, LONGEST_DATAGRAM);
     if s.fires() {
         let text = s.quote(1, s.run_of(1, EMPTY, LONGEST_DATAGRAM).len());
         s.signal(Signal::Udp(text));

@@ -78,7 +78,7 @@ operator!(SPRITE, 'O', "sprite", Awaits,
 operator!(TEXT, '"', "text", Awaits, "Writes the text up to the next \", 8 pixels a letter. A dot is a space.",
 "D1..............\n*\"5a42Hé.là.♪\"..",
 |s, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), layer = Layer.at(4).empty(1); text = Text => {
-    s.hold_until(5, '"', LIMIT);
+    s.hold_until('"', LIMIT);
     let mut letters = [EMPTY; WIDTH / 8];
     let text = s.run_of(5, '"', letters.len());
     letters[..text.len()].copy_from_slice(text);

@@ -154,9 +154,12 @@ impl<'a, 'b> Site<'a, 'b> {
     /// Holds `count` cells that follow the operator's last input, or the operator itself.
     #[inline(always)]
     pub fn hold_next(&mut self, count: usize) {
-        let row_end = self.row_start + self.size.0;
-        let held = self.resume..(self.resume + count).min(row_end);
-        self.resume = self.resume.max(held.end);
+        self.hold_up_to((self.resume + count).min(self.row_start + self.size.0));
+    }
+
+    #[inline(always)]
+    fn hold_up_to(&mut self, end: usize) {
+        let held = std::mem::replace(&mut self.resume, end)..end;
         if let Some(survey) = &mut self.survey {
             for index in held {
                 survey.note_input(index, self.place, None);
@@ -181,11 +184,33 @@ impl<'a, 'b> Site<'a, 'b> {
         &rest[..rest.iter().position(|cell| *cell == stop).unwrap_or(rest.len())]
     }
 
-    /// Holds the text from `dx` up to `stop`, and that too unless it is an empty cell.
+    /// Holds the text after the last input up to `stop`, and that too unless it is an empty cell.
     #[inline(always)]
-    pub fn hold_until(&mut self, dx: usize, stop: char, most: usize) {
-        let length = self.run_of(dx, stop, most).len();
-        self.hold_next((length + usize::from(stop != EMPTY)).min(most));
+    pub fn hold_until(&mut self, stop: char, most: usize) {
+        let end = (self.row_start + self.size.0).min(self.resume + most);
+        let (cells, mut past) = (&self.machine.grid.cells()[..end], self.resume);
+        while past < end {
+            if cells[past] == stop {
+                past += usize::from(stop != EMPTY);
+                break;
+            }
+            past += 1;
+        }
+        self.hold_up_to(past);
+    }
+
+    /// Steps past a `glyph` that is due to run after one empty cell, and says whether there was one.
+    #[inline(always)]
+    pub fn passes_next(&mut self, glyph: char) -> bool {
+        let next = self.resume + 1;
+        let is_there = self.survey.is_none()
+            && next < self.row_start + self.size.0
+            && self.machine.grid.cells()[self.resume..=next] == [EMPTY, glyph]
+            && self.machine.index.is_due(next);
+        if is_there {
+            self.resume = next + 1;
+        }
+        is_there
     }
 
     /// Writes a cell and holds it.
@@ -242,7 +267,8 @@ impl<'a, 'b> Site<'a, 'b> {
 
     #[inline(always)]
     pub fn turn_into(&mut self, cell: char) {
-        self.machine.set(self.index, cell);
+        // The cell is marked already, and the scan has passed it.
+        self.machine.grid.cells_mut()[self.index] = cell;
         if cell == EMPTY {
             self.machine.index.unmark(self.index);
         }
