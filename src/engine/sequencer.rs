@@ -80,8 +80,8 @@ pub struct Sequencer {
     pub(super) operators_run: u64,
     pub(super) tick_lengths: Option<(Tempo, [Exact; 2])>,
     signals: Signals,
-    /// What texts in the grid came to, since a command may be banged on every tick.
-    known_commands: BTreeMap<Vec<char>, Option<Timed>>,
+    /// The last text at each place and what it came to, since a command may be banged on every tick.
+    known_commands: BTreeMap<Place, (Vec<char>, Option<Timed>)>,
     warned: BTreeSet<String>,
     pub warnings: Vec<String>,
 }
@@ -328,7 +328,7 @@ impl Sequencer {
     }
 
     fn read_command(&mut self, text: &[char], place: Place) -> Option<Timed> {
-        if let Some(known) = self.known_commands.get(text) {
+        if let Some((_, known)) = self.known_commands.get(&place).filter(|(last, _)| last == text) {
             return known.clone();
         }
         let read = Timed::parse_in(self.song.dialect == Dialect::Orca, &String::from_iter(text));
@@ -338,7 +338,9 @@ impl Sequencer {
         if self.known_commands.len() >= MOST_KNOWN_COMMANDS {
             self.known_commands.clear();
         }
-        self.known_commands.entry(text.to_vec()).or_insert(read.ok()).clone()
+        let timed = read.ok();
+        self.known_commands.insert(place, (text.to_vec(), timed.clone()));
+        timed
     }
 
     /// Plays by another song's settings from now on.

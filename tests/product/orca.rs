@@ -114,6 +114,12 @@ fn another_command_is_named_in_a_warning() {
 }
 
 #[test]
+fn a_bad_command_that_the_grid_writes_is_named_at_each_of_its_places() {
+    let warnings = Folder::with_song(ORCA, &".01Xq zDz ..$ ".repeat(2)).render("x.wav --ticks 4");
+    assert_mentions(&warnings, &["row 3, column 3", "row 6, column 3"]);
+}
+
+#[test]
 fn a_chord_on_one_channel_is_spread_over_the_voices() {
     let (folder, voices) = stems("", ":03C.4 :03E.4 :03G.4");
     let key = |voice| Sound::read(&folder.path(&format!("s-{voice}.wav"))).between(0.04, 0.2).keys(0.16)[0];
