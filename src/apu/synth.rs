@@ -39,11 +39,17 @@ struct Block {
     hiss: Vec<Hiss>,
 }
 
+/// Drops the bits of a position that the kernel has no use for.
+#[inline(always)]
+fn for_kernel(position: u64) -> u32 {
+    (position >> (40 - FRACTION_BITS)) as u32
+}
+
 impl Block {
     #[inline(always)]
     fn step(&self, at: Cycle, height: f32) -> Step {
         let position = self.first_position + (at - self.first_cycle) * self.per_cycle;
-        Step { position: (position >> (40 - FRACTION_BITS)) as u32, height }
+        Step { position: for_kernel(position), height }
     }
 }
 
@@ -85,7 +91,7 @@ impl Synth {
     /// Steps up and down by turns, `period` apart from `at`: one for each bit that is set in `edges`.
     #[inline(always)]
     pub fn hiss(&mut self, at: Cycle, period: Cycle, edges: u64, height: f32) {
-        let stride = ((period * self.block.per_cycle) >> (40 - FRACTION_BITS)) as u32;
+        let stride = for_kernel(period * self.block.per_cycle);
         self.block.hiss.push(Hiss { first: self.block.step(at, height), stride, edges });
     }
 

@@ -34,9 +34,10 @@ pub struct Feed {
     pub playhead: Arc<Playhead>,
     pub rate: u32,
     pub name: String,
-    /// Takes whether the stream is to stand still. Only a host on which that saves something has it.
-    pub rests: Option<Sender<bool>>,
-    _keeps_open: Sender<bool>,
+    /// Takes whether the stream is to stand still. Dropping it closes the stream.
+    pub orders: Sender<bool>,
+    /// Whether standing still saves anything on this host.
+    pub can_rest: bool,
 }
 
 /// ALSA prints its own complaints, at every attempt to reopen. They are caught while this is held.
@@ -118,8 +119,8 @@ fn open(host: &Host, wish: &Wish, orders: Sender<bool>) -> Result<(Stream, Feed)
         match start(&device, config, format, callback, playhead.clone()) {
             Ok(stream) => {
                 // The PulseAudio client clears four megabytes for every call, which is most of an idle program's work.
-                let rests = (host.id().name() == "PulseAudio").then(|| orders.clone());
-                return Ok((stream, Feed { ring, playhead, rate, name, rests, _keeps_open: orders }));
+                let can_rest = host.id().name() == "PulseAudio";
+                return Ok((stream, Feed { ring, playhead, rate, name, orders, can_rest }));
             }
             Err(cause) => drop(refusal.get_or_insert(cause.to_string())),
         }

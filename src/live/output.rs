@@ -3,6 +3,7 @@
 use super::Notice;
 use super::clock::{self, MILLISECOND, SECOND};
 use super::device::{self, Feed, USUAL_RATE, Wish};
+use super::rig::BUFFERS;
 use crate::error::Result;
 use crossbeam_channel::{Receiver, Sender};
 use ringbuf::traits::{Observer, Producer};
@@ -91,13 +92,13 @@ impl Output {
 
     /// Holds the stream still, and the song's time with it, or lets both go on. Gives whether it is resting.
     pub fn rest(&mut self, rests: bool) -> bool {
-        let Some(open) = self.open.as_mut().filter(|open| open.feed.rests.is_some()) else { return false };
+        let Some(open) = self.open.as_mut().filter(|open| open.feed.can_rest) else { return false };
         if rests != open.resting_since.is_some() {
             let now = clock::now();
             self.first_heard += now - open.resting_since.unwrap_or(now);
             (open.resting_since, open.last_call) = (rests.then_some(now), now);
             open.late_calls = open.feed.playhead.late_calls.load(Relaxed) + 1;
-            open.feed.rests.iter().for_each(|stream| stream.send(rests).unwrap_or_default());
+            open.feed.orders.send(rests).ok();
         }
         rests
     }
@@ -196,8 +197,8 @@ impl Output {
         let late_calls = playhead.late_calls.load(Relaxed).max(open.late_calls);
         self.underruns += late_calls - std::mem::replace(&mut open.late_calls, late_calls);
         if self.underruns >= MANY_UNDERRUNS && !std::mem::replace(&mut self.has_advised, true) {
-            let advice =
-                format!("the sound is dropping out; try --buffer {}", (4 * self.wish.buffer).min(8192));
+            let larger = (4 * i64::from(self.wish.buffer)).min(*BUFFERS.end());
+            let advice = format!("the sound is dropping out; try --buffer {larger}");
             self.notices.send(Notice::Problem(advice)).ok();
         }
         let has_frozen = open.resting_since.is_none() && now - open.last_call > SILENT_DEVICE.max(3 * call);

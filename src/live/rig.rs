@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-const BUFFERS: RangeInclusive<i64> = 32..=8192;
+pub(super) const BUFFERS: RangeInclusive<i64> = 32..=8192;
 const OFFSETS: RangeInclusive<i64> = -500..=500;
 
 /// What a MIDI keyboard plays.
