@@ -80,8 +80,8 @@ pub struct Sequencer {
     pub(super) operators_run: u64,
     pub(super) tick_lengths: Option<(Tempo, [Exact; 2])>,
     signals: Signals,
-    /// The last text at each place and what it came to, since a command may be banged on every tick.
-    known_commands: BTreeMap<Place, (Vec<char>, Option<Timed>)>,
+    /// Each text's command, or the place where it was last refused, since one may be banged on every tick.
+    known_commands: BTreeMap<Vec<char>, Result<Timed, Place>>,
     warned: BTreeSet<String>,
     pub warnings: Vec<String>,
 }
@@ -328,8 +328,10 @@ impl Sequencer {
     }
 
     fn read_command(&mut self, text: &[char], place: Place) -> Option<Timed> {
-        if let Some((_, known)) = self.known_commands.get(&place).filter(|(last, _)| last == text) {
-            return known.clone();
+        match self.known_commands.get(text) {
+            Some(Ok(timed)) => return Some(timed.clone()),
+            Some(Err(refused_at)) if *refused_at == place => return None,
+            _ => {}
         }
         let read = Timed::parse_in(self.song.dialect == Dialect::Orca, &String::from_iter(text));
         if let Some(error) = read.as_ref().err().filter(|_| !text.is_empty()) {
@@ -339,7 +341,7 @@ impl Sequencer {
             self.known_commands.clear();
         }
         let timed = read.ok();
-        self.known_commands.insert(place, (text.to_vec(), timed.clone()));
+        self.known_commands.insert(text.to_vec(), timed.clone().ok_or(place));
         timed
     }
 
