@@ -17,6 +17,9 @@ const RETRY: i64 = 400 * MILLISECOND;
 const MOST_STUCK: usize = 4;
 const SLOW_RETRY: i64 = 30 * SECOND;
 const SILENT_DEVICE: i64 = 250 * MILLISECOND;
+/// An idle sink can take a stream's first calls at once, and then sleep on for two seconds.
+const WAKING_DEVICE: i64 = 2250 * MILLISECOND;
+const FIRST_CALLS: u64 = 8;
 /// How far ahead of the wall clock the song runs with no device.
 const SILENT_LEAD: i64 = 20 * MILLISECOND;
 /// The ring holds this much more than a call takes, and half as much again after each underrun.
@@ -136,11 +139,10 @@ impl Output {
                 }
                 (self.rate, self.wish.rate, self.pushed, self.first_heard) =
                     (feed.rate, Some(feed.rate), 0, clock::now() + SILENT_LEAD);
-                // A new stream may take a while over its first call.
                 self.open = Some(Open {
                     feed,
                     calls: 0,
-                    last_call: clock::now() + SECOND,
+                    last_call: clock::now(),
                     underruns: 0,
                     late_calls: 0,
                     resting_since: None,
@@ -184,7 +186,7 @@ impl Output {
             open.last_call = now;
             // Each reading is a little off, so only a large change is taken at once.
             let error = if first_heard == 0 { 0 } else { first_heard - self.first_heard };
-            self.first_heard += if error.abs() > 10 * MILLISECOND || calls < 8 {
+            self.first_heard += if error.abs() > 10 * MILLISECOND || calls < FIRST_CALLS {
                 error
             } else {
                 error / (calls as i64).min(64)
@@ -201,7 +203,8 @@ impl Output {
             let advice = format!("the sound is dropping out; try --buffer {larger}");
             self.notices.send(Notice::Problem(advice)).ok();
         }
-        let has_frozen = open.resting_since.is_none() && now - open.last_call > SILENT_DEVICE.max(3 * call);
+        let patience = if calls < FIRST_CALLS { WAKING_DEVICE } else { SILENT_DEVICE };
+        let has_frozen = open.resting_since.is_none() && now - open.last_call > patience.max(3 * call);
         if playhead.has_failed.load(Relaxed) || has_frozen {
             self.fall_silent();
             self.say_silent("the audio device has stopped".into());

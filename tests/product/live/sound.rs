@@ -30,6 +30,15 @@ fn a_device_with_its_own_rate_format_and_channels_is_met_on_those_terms() {
 }
 
 #[test]
+fn a_sink_that_is_slow_to_wake_is_not_taken_for_frozen() {
+    let (_turn, rig) = rig_with("", TUNE);
+    let _server = rig.start_drowsy_sound(FLOAT_SINK);
+    rig.chipgrid("play song.toml --seconds 2 --buffer 2048").ends_well();
+    let messages = rig.text("messages");
+    assert!(!messages.contains("playing silently"), "{messages}");
+}
+
+#[test]
 fn a_killed_or_frozen_server_stops_nothing_and_the_sound_comes_back() {
     let (_turn, rig) = rig_with("loop = 1", TUNE);
     let sounds = || {

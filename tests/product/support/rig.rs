@@ -114,12 +114,17 @@ impl Rig {
 
     /// `sink` gives the null sink's rate, channels and format.
     pub fn start_sound(&self, sink: &str) -> Running {
+        self.start_drowsy_sound(&format!("norewinds=1 {sink}"))
+    }
+
+    /// Left to its defaults, an idle null sink looks for a new stream only every two seconds.
+    pub fn start_drowsy_sound(&self, sink: &str) -> Running {
         fs::remove_file(self.path("pulse.socket")).ok();
         // As on a desktop, it takes real-time priority where that is allowed.
         let options = "-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm --realtime --high-priority";
         let (socket, cookie) = (self.path("pulse.socket"), self.path("cookie"));
         let mut command = self.command("pulseaudio", options);
-        command.arg("-L").arg(format!("module-null-sink sink_name=stage norewinds=1 {sink}"));
+        command.arg("-L").arg(format!("module-null-sink sink_name=stage {sink}"));
         command.arg("-L").arg(format!(
             "module-native-protocol-unix socket={} auth-cookie={}",
             socket.display(),
