@@ -14,6 +14,7 @@ mod samples;
 mod scores;
 mod song_file;
 mod songs;
+mod stored;
 mod support;
 mod video;
 mod voices;

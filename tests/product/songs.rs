@@ -136,11 +136,6 @@ fn stored(name: &str) -> String {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name).display().to_string()
 }
 
-fn render_stored(folder: &Folder, name: &str, options: &str) {
-    let mut command = folder.command(crate::support::BINARY, &format!("render {options}"));
-    assert_eq!(crate::support::Outcome::of(command.arg(stored(name))).succeeds().stderr, "");
-}
-
 #[test]
 fn the_recorded_clicks_win_the_playable_piece() {
     let (folder, take) = (Folder::new(), std::fs::read_to_string(stored("lighthouse.take")).unwrap());
@@ -155,21 +150,4 @@ fn the_recorded_clicks_win_the_playable_piece() {
     let last_click = inputs.iter().rposition(|line| line.contains(" click ")).unwrap();
     assert_eq!(lamp(&inputs), 0xf8b800);
     assert_ne!(lamp(&[&inputs[..last_click], &inputs[last_click + 1..]].concat()), 0xf8b800);
-}
-
-#[test]
-fn the_song_and_the_take_of_format_1_render_as_they_did() {
-    for (source, name) in [("format-1/song.toml", "song"), ("format-1/show.take", "show")] {
-        let folder = Folder::new();
-        render_stored(&folder, source, "-o a.wav --rate 8000");
-        render_stored(&folder, source, "-o a.png --scale 1");
-        let (now, then) = (
-            Sound::read(&folder.path("a.wav")),
-            Sound::read(Path::new(&stored(&format!("format-1/{name}.wav")))),
-        );
-        assert!(now.samples.len() == then.samples.len() && then.peak() > 0.1, "{source}");
-        assert_near(now.largest_difference(&then), 0.0, 0.001, source);
-        Picture::read(&folder.path("a.png"))
-            .assert_is(&Picture::read(Path::new(&stored(&format!("format-1/{name}.png")))));
-    }
 }
