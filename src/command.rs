@@ -7,6 +7,7 @@ use crate::grid::{LIMIT, Place};
 use crate::time::{BPM, Decimal, MOST_BARS, SWING};
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::ops::RangeInclusive;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,11 +27,15 @@ pub enum Command {
     Solo(Voice),
     /// One tick, while stopped.
     Step,
+    /// Changes the tempo of the moment, by millionths of a bpm.
+    NudgeBpm(i32),
     /// The rest are Orca's. This one moves the tempo by 1 bpm a tick.
     GlideBpm(Decimal),
     Frame(u64),
     Skip(i64),
     Write(String, Place),
+    /// The MIDI controller that knob 0 stands for.
+    FirstKnob(u8),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -132,8 +137,12 @@ impl Timed {
 
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim();
-        let waits = [("@beat", Wait::Beat), ("@bar", Wait::Bar)];
-        let waiting = waits.into_iter().find_map(|(ending, wait)| Some((text.strip_suffix(ending)?, wait)));
+        let waits = [("beat", Wait::Beat), ("bar", Wait::Bar)];
+        let waiting = text.rsplit_once('@').and_then(|(body, ending)| {
+            waits
+                .into_iter()
+                .find_map(|(name, wait)| name.eq_ignore_ascii_case(ending).then_some((body, wait)))
+        });
         let (body, wait) = waiting.unwrap_or((text, Wait::Now));
         let parts: Vec<&str> = body.splitn(3, ':').map(str::trim).collect();
         let Some(word) = VOCABULARY.iter().find(|word| word.name().eq_ignore_ascii_case(parts[0])) else {
@@ -153,6 +162,25 @@ impl Timed {
     /// Reads the text of a `;`, or of Orca's `$`.
     pub fn parse_in(orca: bool, text: &str) -> Result<Self> {
         if orca { parse_orca(text).map(Self::now) } else { Self::parse(text) }
+    }
+
+    /// Reads the text of a `$` as the JavaScript Orca does.
+    pub fn parse_orca_js(text: &str) -> Result<Self> {
+        const TEMPOS: RangeInclusive<f64> = 60.0..=300.0;
+        let (name, argument) = text.split_once(':').unwrap_or((text, ""));
+        if name.eq_ignore_ascii_case("cc") {
+            let Some(controller) = whole(argument) else {
+                bail!("`{}` is malformed; write it like `cc:0`", excerpt(text));
+            };
+            return Ok(Self::now(Command::FirstKnob(controller.clamp(0, u8::MAX.into()) as u8)));
+        }
+        Ok(Self::now(match parse_orca(text)? {
+            Command::Bpm(bpm) => Command::Bpm(Decimal::clamped(bpm.value(), TEMPOS)),
+            Command::GlideBpm(bpm) => Command::GlideBpm(Decimal::clamped(bpm.value(), TEMPOS)),
+            // There the tick that gives the command is the one that takes the number.
+            Command::Frame(frame) => Command::Frame(frame + 1),
+            command => command,
+        }))
     }
 }
 
@@ -220,6 +248,8 @@ impl fmt::Display for Timed {
             Command::Mute(voice) => write!(f, "mute:{}", voice.index()),
             Command::Solo(voice) => write!(f, "solo:{}", voice.index()),
             Command::Step => write!(f, "run"),
+            Command::NudgeBpm(millionths) => write!(f, "tempo {:+}", f64::from(*millionths) / 1e6),
+            Command::FirstKnob(controller) => write!(f, "cc:{controller}"),
             Command::GlideBpm(bpm) => write!(f, "apm:{bpm}"),
             Command::Frame(frame) => write!(f, "frame:{frame}"),
             Command::Skip(frames) => write!(f, "skip:{frames}"),

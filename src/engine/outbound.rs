@@ -3,7 +3,7 @@
 use crate::apu::Voice;
 use crate::grid::Place;
 use crate::grid::cell::{HIGHEST_PITCH, MIDI_C0};
-use crate::sound::band::{DRUM_CHANNEL, MidiNote};
+use crate::sound::band::{DRUM_CHANNEL, Ends, MidiNote};
 use crate::sound::{Driver, Note, drums, instrument};
 use crate::time::{Cycle, Decimal, Meter, Tempo};
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,9 @@ pub struct Held {
     pub ticks: Option<u32>,
     pub from: Place,
     pub part: Option<u8>,
+    /// A `%` of orca-js played it.
+    #[serde(default)]
+    mono: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -63,18 +66,26 @@ pub struct Outbound {
 
 impl Outbound {
     pub fn start_note(&mut self, note: MidiNote, from: Place, part: Option<u8>, now: Cycle) {
-        let MidiNote { channel, key, velocity, ticks, mono } = note;
+        let MidiNote { channel, key, velocity, ticks, ends } = note;
         self.end_notes(now, |held| {
-            (mono && held.channel == channel) || (held.from == from && held.ticks.is_none())
+            let gives_way = match ends {
+                Ends::Nothing => velocity == 0 && held.key == key,
+                Ends::Channel => true,
+                Ends::LastMono => held.mono,
+            };
+            (gives_way && held.channel == channel) || (held.from == from && held.ticks.is_none())
         });
-        if self
-            .notes
-            .insert(u16::from(channel) * 128 + u16::from(key), Held { channel, key, ticks, from, part })
-            .is_some()
-        {
+        if velocity == 0 {
+            return;
+        }
+        let held = Held { channel, key, ticks, from, part, mono: ends == Ends::LastMono };
+        if self.notes.insert(u16::from(channel) * 128 + u16::from(key), held).is_some() {
             self.events.push((now, Event::Midi([NOTE_OFF | channel, key, 0])));
         }
         self.events.push((now, Event::Midi([NOTE_ON | channel, key, velocity])));
+        if ticks == Some(0) {
+            self.end_notes(now, |held| held.ticks == Some(0));
+        }
     }
 
     pub fn end_notes(&mut self, now: Cycle, mut ends: impl FnMut(&mut Held) -> bool) {

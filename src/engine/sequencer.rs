@@ -6,8 +6,8 @@ use super::piano_roll;
 use super::seek::Seeker;
 use crate::apu::Voice;
 use crate::command::{Command, Timed};
-use crate::eval::{Dialect, Machine, Moment, Signal, Signals, Stage};
-use crate::grid::cell::{self, BANG, EMPTY};
+use crate::eval::{Machine, Moment, Signal, Signals, Stage};
+use crate::grid::cell::{BANG, EMPTY};
 use crate::grid::{Grid, Patch, Place};
 use crate::screen::Screen;
 use crate::song::Song;
@@ -43,6 +43,9 @@ pub struct State {
     pub tempo: Tempo,
     /// The swing that this pair of ticks began with. A change waits for the next pair, or the beat would move.
     pub(super) pair_swing: Decimal,
+    /// Whether an odd number of tick lengths has passed, playing or stopped.
+    #[serde(default)]
+    odd_elapsed: bool,
     pub(super) gliding_to: Option<Decimal>,
     pub playing: bool,
     pub(super) stepping: bool,
@@ -102,6 +105,7 @@ impl State {
             next_tick,
             tempo,
             pair_swing: tempo.swing,
+            odd_elapsed: false,
             gliding_to,
             playing,
             stepping,
@@ -220,7 +224,7 @@ impl Sequencer {
             self.prepare();
         }
         // While stopped the position stands still, so the swing alternates by the ticks that pass instead.
-        let parity = if self.state.playing { self.state.t } else { self.elapsed } % 2;
+        let parity = if self.state.playing { self.state.t % 2 } else { self.state.odd_elapsed.into() };
         if parity == 0 {
             self.state.pair_swing = self.state.tempo.swing;
         }
@@ -232,6 +236,7 @@ impl Sequencer {
         self.state.next_tick = self.state.next_tick + length;
         self.state.driver.set_tick_span(now, self.state.next_tick.cycle() - now);
         self.elapsed += 1;
+        self.state.odd_elapsed = !self.state.odd_elapsed;
         if self.wants.events {
             self.state.outbound.announce_tempo(tempo.bpm, now);
             if self.state.playing {
@@ -260,7 +265,7 @@ impl Sequencer {
                 state.machine.variables.set(name, EMPTY);
             }
         }
-        if self.wants.picture && self.song.dialect == Dialect::Orca {
+        if self.wants.picture && self.song.dialect.is_orca() {
             piano_roll::draw(&mut state.screen, &state.driver);
         }
         (state.t, state.played, state.followed) = (state.t + 1, state.played + 1, state.followed + 1);
@@ -285,15 +290,17 @@ impl Sequencer {
     }
 
     fn pass_on_signals(&mut self) {
-        let (now, is_orca) = (self.state.now, self.song.dialect == Dialect::Orca);
+        let (now, is_orca) = (self.state.now, self.song.dialect.is_orca());
         let plays_notes = is_orca && (self.wants.sound || self.wants.picture || self.wants.events);
         let mut signals = std::mem::take(&mut self.signals);
+        signals.order_as(self.song.dialect);
         let mut notes = Vec::new();
         for signal in signals.list.drain(..) {
             let outbound = &mut self.state.outbound;
             match signal {
                 Signal::Command(text, place) => match self.read_command(&signals.texts[text], place) {
                     Some(Timed { command: Command::Step, .. }) if self.state.playing => {}
+                    Some(Timed { command: command @ Command::FirstKnob(_), .. }) => self.obey(command),
                     Some(timed) => self.enqueue(timed),
                     None => {}
                 },
@@ -310,9 +317,13 @@ impl Sequencer {
                 _ if !self.wants.events => {}
                 Signal::NoteOff { from } => outbound.end_notes(now, |held| held.from == from),
                 Signal::Midi(message) => outbound.events.push((now, Event::Midi(message))),
+                Signal::Knob { status, knob, value } => {
+                    if let Some(controller) = self.state.machine.controller(knob) {
+                        outbound.events.push((now, Event::Midi([status, controller, value])));
+                    }
+                }
                 Signal::Osc(path, cells) => {
-                    let values =
-                        signals.texts[cells].iter().map(|cell| cell::value(*cell).unwrap_or(0).into());
+                    let values = signals.texts[cells].iter().map(|cell| self.song.dialect.osc_value(*cell));
                     outbound
                         .events
                         .push((now, Event::Osc { path: format!("/{path}"), values: values.collect() }));
@@ -333,7 +344,7 @@ impl Sequencer {
             Some(Err(refused_at)) if *refused_at == place => return None,
             _ => {}
         }
-        let read = Timed::parse_in(self.song.dialect == Dialect::Orca, &String::from_iter(text));
+        let read = self.song.dialect.read_command(&String::from_iter(text));
         if let Some(error) = read.as_ref().err().filter(|_| !text.is_empty()) {
             self.warn(format!("{place} of the grid: {error}"));
         }
@@ -358,3 +369,6 @@ impl Sequencer {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

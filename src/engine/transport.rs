@@ -112,6 +112,12 @@ impl Sequencer {
             Command::Frame(frame) => self.jump(frame.min(u32::MAX.into())),
             Command::Skip(frames) => self.jump(t.saturating_add_signed(frames).min(u32::MAX.into())),
             Command::Bpm(bpm) => (state.tempo.bpm, state.gliding_to) = (bpm, None),
+            Command::NudgeBpm(millionths) => {
+                let bpm = state.tempo.bpm.value() + f64::from(millionths) / 1e6;
+                state.tempo.bpm = Decimal::clamped(bpm, BPM);
+                state.gliding_to = None;
+            }
+            Command::FirstKnob(controller) => state.machine.first_knob = Some(controller),
             Command::GlideBpm(bpm) => state.gliding_to = Some(bpm),
             Command::Swing(swing) => state.tempo.swing = swing,
             Command::Set(name, cell) => variables.set(name, cell),

@@ -7,7 +7,7 @@ use super::site::Site;
 use super::sound::ticks;
 use crate::grid::LIMIT;
 use crate::grid::cell::{self, EMPTY, MIDI_C0, OFF};
-use crate::sound::band::MidiNote;
+use crate::sound::band::{Ends, MidiNote};
 
 pub(super) const CONTROL_CHANGE: u8 = 0xB0;
 
@@ -48,7 +48,7 @@ operator!(MIDI_NOTE, ':', "MIDI note", Awaits, "Sends a MIDI note. Channel 0 is 
     if let Some(semitone) = cell::semitone(note.cell).filter(|_| velocity.value > 0) {
         let key = (MIDI_C0 + cell::pitch(octave.value, semitone)) as u8;
         let (channel, velocity) = (channel.value as u8, (velocity.value * 127 / 15) as u8);
-        let note = MidiNote { channel, key, velocity, ticks: ticks(s, length.value), mono: false };
+        let note = MidiNote { channel, key, velocity, ticks: ticks(s, length.value), ends: Ends::Nothing };
         s.signal(Signal::NoteOn { note, from: s.place, part: s.part });
     } else if note.cell == OFF {
         s.signal(Signal::NoteOff { from: s.place });

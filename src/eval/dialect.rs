@@ -1,15 +1,21 @@
-//! The two operator tables.
+//! The dialects, and the operator table of each.
 
 use super::site::Site;
-use super::{Operator, carry, control, flow, logic, orca, picture, sound};
+use super::{Operator, carry, control, flow, logic, orca, orca_c, orca_js, picture, sound};
+use crate::command::Timed;
+use crate::error::{Error, Result, bail, excerpt};
+use crate::grid::cell;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Dialect {
     #[default]
     Chipgrid,
+    /// orca-c's grid, with the octaves, the controllers and the `$` of the JavaScript Orca.
     Orca,
+    OrcaC,
+    OrcaJs,
 }
 
 pub struct Family {
@@ -56,6 +62,40 @@ const ORCA: &[Family] = {
     ]
 };
 
+const ORCA_C: &[Family] = {
+    use carry::{QUERY, TRACK, WRITE};
+    use flow::COMMENT;
+    use logic::{DELAY, IF};
+    use orca::*;
+    use orca_c::{BEND, CONTROL, MIDI};
+    &[
+        Family { name: "Output", operators: &[MIDI, MONO, CONTROL, BEND, UDP, OSC] },
+        Family { name: "Time", operators: &[DELAY, UCLID, CLOCK, TRACK] },
+        Family { name: "Values", operators: &[ADD, SUBTRACT, MULTIPLY, LESSER, IF, RANDOM, INCREMENT, LERP] },
+        Family {
+            name: "Wiring",
+            operators: &[JUMPER, JYMPER, VARIABLE, KONKAT, READ, QUERY, WRITE, GENERATOR, PUSH],
+        },
+        Family { name: "Flow", operators: &[BANG, COMMENT, HALT, NORTH, EAST, SOUTH, WEST] },
+    ]
+};
+
+const ORCA_JS: &[Family] = {
+    use flow::COMMENT;
+    use orca::{ADD, BANG, EAST, HALT, MULTIPLY, NORTH, SOUTH, SUBTRACT, WEST};
+    use orca_js::*;
+    &[
+        Family { name: "Output", operators: &[MIDI, MONO, CONTROL, BEND, UDP, OSC, SELF] },
+        Family { name: "Time", operators: &[DELAY, UCLID, CLOCK, TRACK] },
+        Family { name: "Values", operators: &[ADD, SUBTRACT, MULTIPLY, LESSER, IF, RANDOM, INCREMENT, LERP] },
+        Family {
+            name: "Wiring",
+            operators: &[JUMPER, JYMPER, VARIABLE, KONKAT, READ, QUERY, WRITE, GENERATOR, PUSH],
+        },
+        Family { name: "Flow", operators: &[BANG, COMMENT, HALT, NORTH, EAST, SOUTH, WEST] },
+    ]
+};
+
 type Table = [Option<&'static Operator>; 128];
 
 const fn by_glyph(mut families: &'static [Family], lowercase_too: bool) -> Table {
@@ -75,13 +115,49 @@ const fn by_glyph(mut families: &'static [Family], lowercase_too: bool) -> Table
     table
 }
 
-static TABLES: [Table; 2] = [by_glyph(CHIPGRID, false), by_glyph(ORCA, true)];
+static TABLES: [Table; 4] =
+    [by_glyph(CHIPGRID, false), by_glyph(ORCA, true), by_glyph(ORCA_C, true), by_glyph(ORCA_JS, true)];
 
 const fn run_of(operator: Option<&Operator>) -> fn(&mut Site) {
     if let Some(operator) = operator { operator.run } else { |_| {} }
 }
 
 impl Dialect {
+    pub const ALL: [Self; 4] = [Self::Chipgrid, Self::Orca, Self::OrcaC, Self::OrcaJs];
+
+    /// As a song file spells it.
+    pub fn name(self) -> &'static str {
+        ["chipgrid", "orca", "orca-c", "orca-js"][self as usize]
+    }
+
+    /// Whether it is any of the Orcas.
+    #[inline(always)]
+    pub fn is_orca(self) -> bool {
+        self != Self::Chipgrid
+    }
+
+    /// Reads the text of a `;`, or of Orca's `$`.
+    pub fn read_command(self, text: &str) -> Result<Timed> {
+        if self == Self::OrcaJs { Timed::parse_orca_js(text) } else { Timed::parse_in(self.is_orca(), text) }
+    }
+
+    /// The integer that OSC carries for a cell.
+    pub fn osc_value(self, cell: char) -> i32 {
+        let of_a_symbol = if self == Self::OrcaJs && cell != cell::BANG { -1 } else { 0 };
+        cell::value(cell).map_or(of_a_symbol, i32::from)
+    }
+
+    /// The MIDI key of the octave and the note of an Orca's `:`.
+    #[inline(always)]
+    pub(super) fn orca_key(self, octave: i32, semitone: i32) -> u8 {
+        let key = match self {
+            Self::OrcaC => 12 * octave.min(9) + semitone,
+            Self::OrcaJs => 24 + 12 * (octave + semitone / 12).min(8) + semitone % 12,
+            Self::Chipgrid | Self::Orca => 24 + 12 * octave.min(8) + semitone,
+        };
+        key.min(127) as u8
+    }
+
     /// Runs the operator that `site.glyph` names, and says whether there is one. It is the table as a `match`,
     /// which lets the compiler build each operator into the scan and keep the site in registers.
     #[inline(always)]
@@ -113,16 +189,31 @@ impl Dialect {
     }
 
     pub fn families(self) -> &'static [Family] {
-        [CHIPGRID, ORCA][self as usize]
+        [CHIPGRID, ORCA, ORCA_C, ORCA_JS][self as usize]
     }
 
     #[inline(always)]
     pub fn longest_comment(self) -> usize {
-        [crate::grid::LIMIT, 254][self as usize]
+        if matches!(self, Self::Orca | Self::OrcaC) { 254 } else { crate::grid::LIMIT }
     }
 
     /// The least width and height of a grid.
     pub fn smallest_grid(self) -> (usize, usize) {
-        [(64, 32), (0, 0)][self as usize]
+        if self.is_orca() { (0, 0) } else { (64, 32) }
+    }
+}
+
+impl std::str::FromStr for Dialect {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match Self::ALL.into_iter().find(|dialect| dialect.name().eq_ignore_ascii_case(name)) {
+            Some(dialect) => Ok(dialect),
+            None => bail!(
+                "`{}` is not a dialect; these are: {}",
+                excerpt(name),
+                Self::ALL.map(Self::name).join(", ")
+            ),
+        }
     }
 }

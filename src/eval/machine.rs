@@ -39,6 +39,12 @@ pub struct Machine {
     pub(super) cameras: Vec<(i64, i64)>,
     pub(super) bangs: Vec<Place>,
     pub(super) blocked_movers: Vec<Place>,
+    /// This tick's variables in orca-js, where any character is a name and case matters.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) named: BTreeMap<char, char>,
+    /// The controller of knob 0 in orca-js, once `$cc` has chosen one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_knob: Option<u8>,
     /// The operators that acted on a bang since the tick began.
     #[serde(skip)]
     pub fired: Vec<Place>,
@@ -68,6 +74,8 @@ impl Machine {
             cameras,
             bangs,
             blocked_movers,
+            named: BTreeMap::new(),
+            first_knob: None,
             fired,
             note_operators,
             flags,
@@ -172,7 +180,35 @@ impl Machine {
                 self.variables.clear();
                 self.play::<true>(stage)
             }
+            Dialect::OrcaC | Dialect::OrcaJs => {
+                self.variables.clear();
+                self.named.clear();
+                self.play_by_table(stage)
+            }
         }
+    }
+
+    /// Slower than `play`, but one copy of it serves any dialect.
+    #[inline(never)]
+    fn play_by_table(&mut self, stage: &mut Stage) -> u64 {
+        let mut site = Site::new(self, stage, None);
+        let mut cursor = site.machine.index.begin_scan();
+        let mut ran = 0;
+        while site.advance(&mut cursor) {
+            if site.dialect.operator(site.glyph).is_some() {
+                site.run();
+                ran += 1;
+            } else {
+                site.pass_over();
+            }
+        }
+        ran
+    }
+
+    /// The MIDI controller that a knob of orca-js stands for, if there is one so high.
+    pub fn controller(&self, knob: u8) -> Option<u8> {
+        let first = self.first_knob.unwrap_or(super::orca::FIRST_KNOB);
+        Some(first.saturating_add(knob)).filter(|controller| *controller < 128)
     }
 
     #[inline(never)]

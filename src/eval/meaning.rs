@@ -3,7 +3,7 @@
 use super::logic::SCALES;
 use super::port::{Fallback, Kind};
 use super::survey::{Reading, Role, Survey};
-use super::{Art, Dialect, Job, orca, picture};
+use super::{Art, Job, orca, picture};
 use crate::apu::{BIT_PERIODS, DIVIDERS, Voice};
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY, OFF};
@@ -45,7 +45,7 @@ pub fn describe(survey: &Survey, place: Place, kit: &Kit, art: &Art) -> String {
             number(cell).map_or(String::new(), |n| format!(" · {cell} = {n}"))
         ),
         (None, None) => match (survey.dialect().operator(cell), cell::value(cell)) {
-            (Some(operator), _) if survey.dialect() == Dialect::Orca => {
+            (Some(operator), _) if survey.dialect().is_orca() => {
                 format!("{cell} {} · asleep until banged", operator.name)
             }
             (_, Some(value)) => format!("{cell} = {value} · no operator reads it"),
@@ -72,7 +72,9 @@ fn meaning(survey: &Survey, reading: Reading, cell: char, kit: &Kit, art: &Art) 
         Kind::Cell | Kind::Carried | Kind::Text | Kind::Command => return None,
         Kind::Note => note(cell, sibling("octave").filter(|_| reading.port.name == "note")),
         Kind::OrcaNote => match orca::semitone(cell).zip(sibling("octave")) {
-            Some((semitone, octave)) => cell::pitch_name(12 * (octave.min(8) + 1) + semitone),
+            Some((semitone, octave)) => {
+                cell::pitch_name(i32::from(survey.dialect().orca_key(octave, semitone)) - cell::MIDI_C0)
+            }
             None => "a rest".into(),
         },
         Kind::Colour if cell == OFF => "erases".into(),

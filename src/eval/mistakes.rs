@@ -1,9 +1,8 @@
 //! What is surely wrong in a grid, found without playing it.
 
 use super::survey::{Reading, Survey};
-use super::{Art, Dialect, Job, Kind, Operator, picture, sound};
+use super::{Art, Job, Kind, Operator, picture, sound};
 use crate::apu::Voice;
-use crate::command::Timed;
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY};
 use crate::sound::{Effect, Kit};
@@ -50,13 +49,13 @@ fn bangs_can_travel(survey: &Survey) -> bool {
                 operator.job == Job::Throws
             }
             Job::Throws => aims.any(|aim| survey.writer(aim).is_some()),
-            _ => survey.dialect() == Dialect::Orca && operator.glyph == '$',
+            _ => survey.dialect().is_orca() && operator.glyph == '$',
         }
     })
 }
 
 fn can_be_banged(survey: &Survey, place: Place) -> bool {
-    let is_orca = survey.dialect() == Dialect::Orca;
+    let is_orca = survey.dialect().is_orca();
     [(-1, 0), (0, -1), (1, 0), (0, 1)].into_iter().filter_map(|(dx, dy)| place.offset(dx, dy)).any(
         |neighbour| {
             // Orca's bangs last into the next tick, so there the order does not matter.
@@ -93,7 +92,7 @@ fn bad_command(survey: &Survey, place: Place) -> Option<String> {
             "a dot is an empty cell, so this command ends at `{text}`; a cue can hold decimals"
         ));
     }
-    Timed::parse_in(survey.dialect() == Dialect::Orca, &text).err().map(|error| error.cause().to_string())
+    survey.dialect().read_command(&text).err().map(|error| error.cause().to_string())
 }
 
 fn bad_input(reading: Reading, cell: char, kit: &Kit, art: &Art) -> Option<String> {

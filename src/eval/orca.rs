@@ -1,4 +1,4 @@
-//! Orca's operators, with orca-c's rules.
+//! The operators of the `orca` dialect. The other two Orcas share those that they do not declare again.
 
 use super::Kind::{Cell, Number, OrcaNote};
 use super::control::{CONTROL_CHANGE, command, send_osc, seven_bits};
@@ -8,22 +8,22 @@ use super::port::Input;
 use super::site::Site;
 use super::{Signal, carry, flow, sound};
 use crate::grid::cell::{self, EMPTY};
-use crate::sound::band::MidiNote;
+use crate::sound::band::{Ends, MidiNote};
 
-const PITCH_BEND: u8 = 0xE0;
-const FIRST_KNOB: u8 = 64;
+pub(super) const PITCH_BEND: u8 = 0xE0;
+pub(super) const FIRST_KNOB: u8 = 64;
 const LONGEST_DATAGRAM: usize = 16;
 
 /// Writes a value below, in the case of another input.
 #[inline(always)]
-fn result_like(site: &mut Site, value: i32, model: Input) {
+pub(super) fn result_like(site: &mut Site, value: i32, model: Input) {
     let digit = cell::digit(value);
     site.put(0, 1, if ('@'..='_').contains(&model.cell) { digit.to_ascii_uppercase() } else { digit });
 }
 
 /// Only an empty cell or a bang takes a step's default. Any other symbol is 0.
 #[inline]
-fn step_of(input: Input) -> i32 {
+pub(super) fn step_of(input: Input) -> i32 {
     if input.given().is_some() || matches!(input.cell, EMPTY | cell::BANG) { input.value } else { 0 }
 }
 
@@ -159,9 +159,10 @@ fn play(site: &mut Site, [channel, octave, note, velocity, length]: [Input; 5]) 
     }
     let velocity = if velocity.cell == EMPTY { 127 } else { (velocity.value * 8 - 1).min(127) };
     if let Some(semitone) = semitone(note.cell).filter(|_| velocity > 0) {
-        let key = (24 + 12 * octave.value.min(8) + semitone).min(127) as u8;
+        let key = site.dialect.orca_key(octave.value, semitone);
         let (channel, ticks) = (channel.value.min(15) as u8, sound::ticks(site, length.value));
-        let note = MidiNote { channel, key, velocity: velocity as u8, ticks, mono: site.glyph == '%' };
+        let ends = if site.glyph == '%' { Ends::Channel } else { Ends::Nothing };
+        let note = MidiNote { channel, key, velocity: velocity as u8, ticks, ends };
         site.signal(Signal::NoteOn { note, from: site.place, part: None });
     }
 }

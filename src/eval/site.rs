@@ -283,7 +283,7 @@ impl<'a, 'b> Site<'a, 'b> {
     fn is_bang(&self, dx: i32, dy: i32) -> bool {
         let Some(index) = self.locate(dx, dy) else { return false };
         self.machine.grid.cells()[index] == BANG
-            && (self.dialect == Dialect::Orca || self.machine.flags(index) & LIT != 0)
+            && (self.dialect.is_orca() || self.machine.flags(index) & LIT != 0)
     }
 
     /// Whether an operator that awaits a bang acts now.

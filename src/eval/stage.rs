@@ -1,12 +1,14 @@
 //! All that operators can reach outside the grid.
 
+use super::Dialect;
 use crate::grid::Place;
 use crate::grid::cell::VALUES;
 use crate::screen::{Screen, Sprite};
-use crate::sound::band::MidiNote;
+use crate::sound::band::{Ends, MidiNote};
 use crate::sound::{Driver, Kit};
 use crate::tilemap::Scenery;
 use crate::time::Cycle;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
@@ -39,6 +41,12 @@ pub enum Signal {
     },
     PartSilenced(u8),
     Midi([u8; 3]),
+    /// A control change of orca-js. A `$cc` later in the same tick still decides its controller.
+    Knob {
+        status: u8,
+        knob: u8,
+        value: u8,
+    },
     /// The path, then the values.
     Osc(char, Range<usize>),
     Udp(Range<usize>),
@@ -49,6 +57,31 @@ pub enum Signal {
 pub struct Signals {
     pub list: Vec<Signal>,
     pub texts: Vec<char>,
+}
+
+impl Signals {
+    /// The two Orcas send a tick's messages kind by kind, and only the last `%` of each channel.
+    pub fn order_as(&mut self, dialect: Dialect) {
+        if !matches!(dialect, Dialect::OrcaC | Dialect::OrcaJs) {
+            return;
+        }
+        let mut has_mono = BTreeSet::new();
+        self.list.reverse();
+        self.list.retain(|signal| match signal {
+            Signal::NoteOn { note, .. } if note.ends != Ends::Nothing => has_mono.insert(note.channel),
+            _ => true,
+        });
+        self.list.reverse();
+        self.list.sort_by_key(|signal| match signal {
+            Signal::Command(..) => 0,
+            Signal::NoteOn { note, .. } if note.ends == Ends::Nothing => 2,
+            Signal::NoteOn { .. } => 4,
+            _ if dialect == Dialect::OrcaC => 1,
+            Signal::Udp(_) => 5,
+            Signal::Osc(..) => 6,
+            _ => 3,
+        });
+    }
 }
 
 #[derive(Clone, Copy, Default)]

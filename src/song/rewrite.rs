@@ -75,7 +75,7 @@ impl Text {
 
     /// The keys that a file of bare rows could not hold.
     pub fn settings(&self, dialect: Dialect, form: Form) -> Vec<String> {
-        let keeps_dialect = (dialect == Dialect::Orca) == (form == Form::Orca);
+        let keeps_dialect = dialect == if form == Form::Orca { Dialect::Orca } else { Dialect::Chipgrid };
         let keys =
             self.0.iter().map(|(key, _)| key).filter(|key| !matches!(*key, "format" | "grid" | "dialect"));
         keys.chain((!keeps_dialect).then_some("dialect")).map(String::from).collect()

@@ -23,11 +23,20 @@ const TREBLE_VOICES: [Voice; 6] =
 pub struct MidiNote {
     pub channel: u8,
     pub key: u8,
+    /// With 0 it only ends notes.
     pub velocity: u8,
-    /// None holds.
+    /// None holds. With 0 it ends at once over MIDI, and lasts a tick on the chip.
     pub ticks: Option<u32>,
-    /// It ends the channel's other notes.
-    pub mono: bool,
+    pub ends: Ends,
+}
+
+/// Which other notes of its channel a note ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ends {
+    Nothing,
+    Channel,
+    /// Only the last note of this same kind. The chip cannot tell them apart, so there it ends them all.
+    LastMono,
 }
 
 /// A song's wishes for one channel.
@@ -42,12 +51,16 @@ pub fn play(notes: &mut [MidiNote], routes: &[Route; CHANNELS], driver: &mut Dri
     notes.sort_by_key(|note| note.key);
     for midi in notes.iter() {
         let (route, owner) = (routes[usize::from(midi.channel) % CHANNELS], Owner::Channel(midi.channel));
-        if midi.mono {
+        if midi.ends != Ends::Nothing {
             driver.release_where(now, |_, note| note.owner == owner);
+        }
+        if midi.velocity == 0 {
+            continue;
         }
         let pitch = (i32::from(midi.key) - MIDI_C0).clamp(0, HIGHEST_PITCH);
         let volume = (u32::from(midi.velocity) * LOUDEST).div_ceil(127) as u8;
-        let mut note = Note { volume, ticks: midi.ticks, ..Note::new(owner, PLAIN, pitch) };
+        let ticks = midi.ticks.map(|ticks| ticks.max(1));
+        let mut note = Note { volume, ticks, ..Note::new(owner, PLAIN, pitch) };
         let voice = route.voice.filter(|voice| kit.chip.has(*voice));
         if voice.map_or(midi.channel == DRUM_CHANNEL, Voice::is_drum) {
             strike(midi.key, note, route, driver, kit, now);

@@ -163,3 +163,27 @@ fn untidy_patches_open_and_keep_their_size() {
         assert_eq!(printed, "1A2.#E\n.3....\n......\n..3A4.\n...7..\n");
     }
 }
+
+grids! { "dialect = 'orca-c'";
+    orca_c_has_the_same_grid_but_no_self_operator {
+        ".C. .", (1, 1) => "012345670"; "1AC .", 1 => "1AC .D"; "$E..", 1 => "$.E";
+    }
+}
+
+grids! { "dialect = 'orca-js'";
+    orca_js_has_few_defaults {
+        ".C. .7", 2 => ".C .7"; "3D. .", (1, 1) => "****"; ".I5 .3", (1, 1) => "333"; "1I. .3", (1, 1) => "00";
+        ".U4 .", (1, 1) => "...."; ".Z5 .1", (1, 1) => "11"; ".L3 .5", 1 => ".L3 .0"; "..Tk .", 1 => "..Tk ..k";
+        "..Pk .", 1 => "..Pk ..k"; "...Gk .", 1 => "...Gk ...k"; "...Qk .", 1 => "...Qk ...k";
+    }
+    orca_js_tells_the_case_of_a_variable { "aV1.AV2 2KaA .", 1 => "aV1.AV2 2KaA ..12"; }
+    orca_js_finds_nothing_beyond_the_edge { "..O ..7", 1 => "..O ..7"; "F. .", 1 => "F"; "J 7", 1 => "J 7"; }
+    orca_js_holds_osc_values_up_to_an_empty_cell { "=a0E.E. .", 1 => "=a0E..E"; }
+    orca_js_counts_on_from_the_frame_that_it_is_given { "Cz . Dz .$frame:10", (0, 1) => "0bcd"; }
+}
+
+#[test]
+fn random_includes_its_upper_end_in_orca_js() {
+    let seen = trace("dialect = 'orca-js'", "2R5 .", (1, 1), 100);
+    assert_eq!(DIGITS.chars().filter(|value| seen.contains(*value)).collect::<String>(), "2345");
+}
