@@ -91,7 +91,7 @@ impl Score {
             }
             Event::Midi(bytes) => (Lane::Channel(bytes[0] & 15), bytes),
             // An Orca patch's voices play its MIDI notes, which are in the file already.
-            Event::Mirror(voice, bytes) if dialect != Dialect::Orca => (Lane::Voice(voice), bytes),
+            Event::Mirror(voice, bytes) if !dialect.is_orca() => (Lane::Voice(voice), bytes),
             _ => return Ok(()),
         };
         match LiveEvent::parse(&bytes) {

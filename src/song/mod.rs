@@ -3,6 +3,7 @@
 mod arrangement;
 mod assets;
 pub mod bundled;
+mod dialect;
 pub mod explain;
 mod read;
 pub mod rewrite;

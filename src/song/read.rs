@@ -185,7 +185,7 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
         reader.warn(&cue.bar, format!("this cue comes after the song's last bar, {bars}"));
     }
     let (written, first_line) = reader.grid(source.form, &file)?;
-    let chip = file.chip.unwrap_or(if file.dialect == Dialect::Orca { Chip::Vrc6 } else { Chip::Nes });
+    let chip = file.chip.unwrap_or(if file.dialect.is_orca() { Chip::Vrc6 } else { Chip::Nes });
     Ok(Song {
         tempo,
         meter,
