@@ -176,7 +176,7 @@ grids! { "dialect = 'orca-js'";
         ".U4 .", (1, 1) => "...."; ".Z5 .1", (1, 1) => "11"; ".L3 .5", 1 => ".L3 .0"; "..Tk .", 1 => "..Tk ..k";
         "..Pk .", 1 => "..Pk ..k"; "...Gk .", 1 => "...Gk ...k"; "...Qk .", 1 => "...Qk ...k";
     }
-    orca_js_tells_the_case_of_a_variable { "aV1.AV2 2KaA .", 1 => "aV1.AV2 2KaA ..12"; }
+    orca_js_tells_the_case_of_a_variable { "H AV2 aV1 2KaA .", 1 => "H AV2 aV1 2KaA ..12"; }
     orca_js_finds_nothing_beyond_the_edge { "..O ..7", 1 => "..O ..7"; "F. .", 1 => "F"; "J 7", 1 => "J 7"; }
     orca_js_holds_osc_values_up_to_an_empty_cell { "=a0E.E. .", 1 => "=a0E..E"; }
     orca_js_counts_on_from_the_frame_that_it_is_given { "Cz . Dz .$frame:10", (0, 1) => "0bcd"; }
