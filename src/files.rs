@@ -27,11 +27,13 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Text in UTF-8, UTF-16 or Windows-1252, given `\n` line ends and composed accents.
+/// Text in UTF-8, UTF-16 or Windows-1252. No detecting crate knows UTF-16 without a BOM, which songs may be in.
 pub fn decode(bytes: &[u8]) -> String {
-    let (encoding, mark) =
-        encoding_rs::Encoding::for_bom(bytes).unwrap_or_else(|| (guess_encoding(bytes), 0));
-    let (text, _) = encoding.decode_without_bom_handling(&bytes[mark..]);
+    normalize(&guess_encoding(bytes).decode(bytes).0)
+}
+
+/// Gives text `\n` line ends and composed accents.
+pub fn normalize(text: &str) -> String {
     // 0x1A is the end-of-file mark of DOS tools.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
     let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
@@ -70,6 +72,26 @@ pub fn folder_of(path: &Path) -> &Path {
 
 pub fn same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// Whether a file is in a folder or below it, once links are followed.
+pub fn is_within(file: &Path, folder: &Path) -> bool {
+    file.canonicalize().is_ok_and(|file| folder.canonicalize().is_ok_and(|folder| file.starts_with(folder)))
+}
+
+/// The path of a name in a folder. A name from macOS may have its accents as separate characters on disk.
+pub fn find(folder: &Path, name: &str) -> PathBuf {
+    let mut path = folder.to_path_buf();
+    for part in Path::new(name).components() {
+        let spelled_alike = || {
+            let wanted = normalize(&part.as_os_str().to_string_lossy());
+            let mut entries = path.read_dir().ok()?.flatten();
+            entries.find(|entry| normalize(&entry.file_name().to_string_lossy()) == wanted)
+        };
+        let exact = path.join(part);
+        path = if exact.exists() { exact } else { spelled_alike().map_or(exact, |entry| entry.path()) };
+    }
+    path
 }
 
 /// A file being written. It replaces its target on `commit`; dropped before that, it leaves no trace.

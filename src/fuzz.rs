@@ -7,7 +7,7 @@ use crate::engine::{Engine, Input, Sequencer, Wants, take};
 use crate::files;
 use crate::live::{Config, osc};
 use crate::song::{Song, bundled, rewrite::Text};
-use crate::sound::Sample;
+use crate::sound::recording;
 use crate::tilemap::{Map, Scenery};
 use crate::time::CPU_HZ;
 use std::path::Path;
@@ -177,7 +177,7 @@ fn takes() {
 900000 time
 "#;
     fuzz(&[take.as_bytes()], 10, |bytes| {
-        let Ok(performance) = take::read(&files::decode(bytes)) else { return false };
+        let Ok(performance) = take::decode(bytes) else { return false };
         let mut engine = performance.engine(8000, Wants { sound: true, picture: true, events: true });
         while engine.sequencer.state.now < CPU_HZ / 2 {
             engine.next_block();
@@ -194,7 +194,9 @@ fn osc_packets() {
 
 #[test]
 fn samples() {
-    fuzz(&[&bundled_file("samples/hit.wav")[..2000]], 5, |bytes| Sample::from_wav("x", bytes).is_ok());
+    fuzz(&[&bundled_file("samples/hit.wav")[..2000]], 5, |bytes| {
+        recording::convert("x", bytes, Default::default()).is_ok()
+    });
 }
 
 #[test]

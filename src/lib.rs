@@ -25,6 +25,7 @@ mod song;
 mod sound;
 mod tilemap;
 mod time;
+mod typography;
 mod view;
 
 pub use cli::main;

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Chip {
     #[default]
-    #[serde(rename = "2a03", alias = "2A03")]
+    #[serde(rename = "2a03", alias = "nes")]
     Nes,
-    #[serde(rename = "vrc6", alias = "VRC6")]
+    #[serde(rename = "vrc6")]
     Vrc6,
 }
 

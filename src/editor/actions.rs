@@ -32,6 +32,10 @@ impl Action {
         self.usage.split(' ').next().unwrap_or_default()
     }
 
+    pub fn takes_argument(&self) -> bool {
+        self.usage.contains(' ')
+    }
+
     pub fn needs_argument(&self) -> bool {
         self.usage.split(' ').nth(1).is_some_and(|argument| !argument.starts_with('['))
     }
@@ -92,7 +96,7 @@ const MOVING: &[Action] = &[
         Ok(())
     }),
     action("find TEXT", Listed(&["ctrl+f"]), "Finds text in the grid.", Editor::find),
-    action("find-next", Listed(&["ctrl+g"]), "Finds it again.", Editor::find),
+    action("find-next [TEXT]", Listed(&["ctrl+g"]), "Finds it again.", Editor::find),
 ];
 
 const EDITING: &[Action] = &[
@@ -263,7 +267,7 @@ const WINDOW: &[Action] = &[
         e.toggle_focus(Focus::Timeline(Place::new(e.bar_index(), 0)))
     }),
     action(
-        "prompt",
+        "prompt [TEXT]",
         Listed(&["ctrl+k"]),
         "Opens the prompt. Tab completes, and Up recalls.",
         Editor::open_prompt,

@@ -107,11 +107,8 @@ impl Document {
 
     pub fn read_stamps(&self) -> Stamps {
         let stamp = |path: &Path| path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok();
-        let asset = |name: &String| {
-            if let Home::Folder(folder) = &self.home { stamp(&folder.join(name)) } else { None }
-        };
         std::iter::once(self.path.as_deref().and_then(stamp))
-            .chain(self.song.source.files.keys().map(asset))
+            .chain(self.song.asset_paths().map(|path| stamp(&path)))
             .collect()
     }
 

@@ -99,11 +99,17 @@ impl Editor {
     pub(super) fn copy(&mut self) -> Result<()> {
         let (area, grid) = (self.selection(), &self.document().grid);
         let row = |y| (area.x..area.right()).map(|x| grid.get(Place::new(x, y))).collect::<String>();
-        self.request(Request::Copy((area.y..area.bottom()).map(row).collect::<Vec<_>>().join("\n")))
+        self.copied = (area.y..area.bottom()).map(row).collect::<Vec<_>>().join("\n");
+        self.request(Request::Copy(self.copied.clone()))
     }
 
     pub fn paste(&mut self, text: &str) {
-        let text = files::decode(text.as_bytes());
+        let pasted = files::normalize(text);
+        // What was copied here is as the person meant it.
+        let text = if pasted == self.copied { pasted.clone() } else { crate::typography::repair(&pasted) };
+        if text != pasted {
+            self.say("repaired the quotes, dashes, dots or fences that a chat or a web page had changed");
+        }
         let outcome = if let super::Focus::Prompt(prompt) = &mut self.focus {
             prompt.insert(text.lines().next().unwrap_or_default());
             Ok(())

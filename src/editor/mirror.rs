@@ -109,8 +109,10 @@ impl Editor {
     pub(super) fn mistakes(&self) -> &BTreeMap<Place, String> {
         self.mirror.mistakes.get_or_init(|| {
             let (grid, song) = (&self.document().grid, &self.document().song);
-            eval::mistakes(&Survey::new(grid, song.dialect, None, &song.kit, &song.art), &song.kit, &song.art)
+            let survey = Survey::new(grid, song.dialect, None, &song.kit, &song.art);
+            eval::mistakes(&survey, &song.kit, &song.art)
                 .into_iter()
+                .chain(crate::song::pasted_characters(&survey))
                 .collect()
         })
     }

@@ -95,6 +95,7 @@ struct Message {
 
 pub struct Editor {
     preferences: Preferences,
+    recovery: Option<recovery::Recovery>,
     list: set_list::SetList,
     mirror: mirror::Mirror,
     cursor: Place,
@@ -113,6 +114,7 @@ pub struct Editor {
     is_selecting: bool,
     prompt_history: Vec<String>,
     sought: String,
+    copied: String,
     taps: Vec<Duration>,
     last_edit: Option<Duration>,
     message: Option<Message>,
@@ -135,6 +137,7 @@ impl Editor {
         let (list, focus, size, needs_drawing) =
             (set_list::SetList::new(documents), Focus::Grid, (1280, 720), true);
         let mut editor = Self {
+            recovery: preferences.recovery_folder.clone().map(recovery::Recovery::new),
             preferences,
             list,
             mirror,
@@ -149,6 +152,7 @@ impl Editor {
             is_selecting,
             prompt_history,
             sought,
+            copied: String::new(),
             taps,
             last_edit: None,
             message,

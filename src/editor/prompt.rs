@@ -46,7 +46,7 @@ fn first_words() -> impl Iterator<Item = Completion> {
     let ending = |takes_more: bool, separator: &'static str| if takes_more { separator } else { "" };
     let actions = actions::GROUPS.into_iter().rev().flat_map(|(_, actions)| actions).map(move |action| {
         (
-            action.name().to_string() + ending(action.usage.contains(' '), " "),
+            action.name().to_string() + ending(action.takes_argument(), " "),
             action.usage.into(),
             action.summary,
         )
@@ -196,6 +196,9 @@ impl Editor {
             Line::Action(action, "") if action.needs_argument() => {
                 self.open_prompt(&format!("{} ", action.name()))
             }
+            Line::Action(action, argument) if !argument.is_empty() && !action.takes_argument() => {
+                bail!("`{}` takes nothing after it, so `{}` was not run", action.name(), excerpt(line))
+            }
             Line::Action(action, argument) => (action.run)(self, argument),
             Line::Setting(setting, value) => self.change_setting(setting, value),
             Line::Musical(timed) => self.command(timed),
@@ -213,7 +216,9 @@ enum Line<'a> {
 
 fn read_line(line: &str) -> Result<Line<'_>> {
     let (name, argument) = line.split_at(line.find([' ', '=']).unwrap_or(line.len()));
-    let is_musical = VOCABULARY.iter().any(|word| line.split([':', '@']).next() == Some(word.name()));
+    let name = name.to_lowercase();
+    let name = name.as_str();
+    let is_musical = VOCABULARY.iter().any(|word| name.split([':', '@']).next() == Some(word.name()));
     match (
         actions::all().find(|action| action.name() == name),
         SETTINGS.iter().find(|setting| setting.key == name),

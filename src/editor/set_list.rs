@@ -99,7 +99,7 @@ impl Editor {
     }
 
     pub(super) fn new_song(&mut self, dialect: &str) -> Result<()> {
-        let form = match dialect {
+        let form = match dialect.to_lowercase().as_str() {
             "" => Form::Toml,
             "orca" => Form::Orca,
             _ => bail!("write `new`, or `new orca`; `save-as` names the file"),

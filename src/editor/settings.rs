@@ -37,8 +37,8 @@ impl Editor {
         if !typed.is_empty() {
             let value = match unquoted {
                 _ if setting.is_text => Some(unquoted.into()),
-                "none" => None,
-                _ => Some(unquoted.parse().unwrap_or_else(|_| unquoted.into())),
+                _ if unquoted.eq_ignore_ascii_case("none") => None,
+                _ => Some(unquoted.to_lowercase().parse().unwrap_or_else(|_| unquoted.into())),
             };
             self.set_values(vec![(vec![setting.key], value)])?;
         }

@@ -35,7 +35,7 @@ fn square(corner: Area, index: usize, columns: usize, side: usize) -> Area {
 
 impl Editor {
     fn set_pixel(&mut self, panel: SpritePanel, pixel: u8) -> Result<()> {
-        let mut sprite = self.document().song.art.sprites[panel.slot].clone();
+        let mut sprite = Sprite::clone(&self.document().song.art.sprites[panel.slot]);
         if std::mem::replace(&mut sprite.pixels[panel.at.y * SPRITE_SIDE + panel.at.x], pixel) == pixel {
             return Ok(());
         }

@@ -82,10 +82,7 @@ impl Editor {
         self.say(format!("saved {}", path.display()));
         self.disk_fault = None;
         let document = self.list.current_mut();
-        self.preferences
-            .recovery_folder
-            .iter()
-            .for_each(|recoveries| recovery::discard(recoveries, document));
+        self.recovery.iter_mut().for_each(|recovery| recovery.discard(document));
         Arc::make_mut(&mut document.song).source.name = path.display().to_string();
         (document.path, document.home) = (Some(path), Home::Folder(folder));
         document.mark_saved(text);
@@ -164,22 +161,24 @@ impl Editor {
 
     /// Gives the names of the songs whose unsaved work is kept.
     pub fn back_up(&mut self) -> Result<Vec<String>> {
-        let Some(folder) = &self.preferences.recovery_folder else { return Ok(Vec::new()) };
-        self.list.documents.iter_mut().try_for_each(|document| recovery::update(folder, document))?;
+        let Some(recovery) = &mut self.recovery else { return Ok(Vec::new()) };
+        self.list.documents.iter_mut().try_for_each(|document| recovery.update(document))?;
         Ok(self.list.documents.iter().filter(|document| document.is_unsaved()).map(Document::name).collect())
     }
 
     pub(super) fn offer_own_recovery(&mut self) {
-        let folder =
-            self.preferences.recovery_folder.as_ref().filter(|_| self.document().backed_up.is_none());
-        if let Some(recovered) = folder.and_then(|folder| recovery::find(folder, self.document())) {
+        let owner = recovery::owner(self.document());
+        let recovery = self.recovery.as_ref().filter(|_| self.document().backed_up.is_none());
+        if let Some(recovered) =
+            recovery.and_then(|recovery| recovery.abandoned().find(|copy| copy.owner == owner))
+        {
             self.offer(recovered);
         }
     }
 
     /// For a start with no song named: offers whatever was last left unsaved.
     pub fn offer_any_recovery(&mut self) {
-        if let Some(recovered) = self.preferences.recovery_folder.as_deref().and_then(recovery::newest) {
+        if let Some(recovered) = self.recovery.as_ref().and_then(|recovery| recovery.abandoned().next()) {
             self.offer(recovered);
         }
     }
@@ -207,10 +206,15 @@ impl Editor {
         if let Err(error) = self.replace_song(self.document().source_with(recovered.text.clone())) {
             bail!("{error}; the copy is kept as {}", recovered.set_aside()?.display());
         }
-        // The copy is this document's own from now on.
-        let document = self.list.current_mut();
-        document.backed_up = (recovered.owner == recovery::owner(document)).then_some(document.revision);
-        self.back_up().map(|_| self.say("recovered; it is not saved yet"))
+        self.back_up()?;
+        recovered.remove();
+        let is_another = |copy: Recovered| copy.owner == recovered.owner;
+        if self.recovery.as_ref().is_some_and(|recovery| recovery.abandoned().any(is_another)) {
+            self.say("recovered, and not saved yet; another window's work is offered when it is next opened");
+        } else {
+            self.say("recovered; it is not saved yet");
+        }
+        Ok(())
     }
 
     pub(super) fn quit(&mut self) -> Result<()> {
@@ -234,8 +238,8 @@ impl Editor {
             editor.back_up().and_then(|_| editor.request(Request::Quit))
         });
         let question = question.answer(Code::Delete, "quit, and throw the work away", |editor| {
-            if let Some(folder) = editor.preferences.recovery_folder.take() {
-                editor.list.documents.iter_mut().for_each(|document| recovery::discard(&folder, document));
+            if let Some(mut recovery) = editor.recovery.take() {
+                editor.list.documents.iter_mut().for_each(|document| recovery.discard(document));
             }
             editor.request(Request::Quit)
         });
@@ -245,12 +249,12 @@ impl Editor {
 
 /// Copies a song's samples and maps to a folder that lacks them, so that the song still opens from there.
 fn bring_along(document: &Document, folder: &Path) -> Result<()> {
-    for (name, bytes) in &document.song.source.files {
-        let path = folder.join(name);
+    for (name, asset) in &document.song.source.files {
+        let bytes = &asset.bytes;
+        let path = files::find(folder, name);
         if path.exists() {
-            let is_its_own =
-                matches!(&document.home, Home::Folder(home) if files::same_file(&home.join(name), &path));
-            if !is_its_own && !files::read(&path, bytes.len() as u64).is_ok_and(|there| there == **bytes) {
+            let is_its_own = asset.path.as_ref().is_some_and(|own| files::same_file(own, &path));
+            if !is_its_own && !files::read(&path, bytes.len() as u64).is_ok_and(|there| there == *bytes) {
                 bail!("{} is another file than the {name} that the song uses", path.display());
             }
             continue;

@@ -22,8 +22,12 @@ pub enum Input {
     },
     /// Runs an operator now, as if banged.
     Fire(Place),
-    /// Goes to where playing from the start would be at this bar.
+    /// Sets out for where playing from the start would be at this bar. The music plays on until `Land`.
     Seek(u32),
+    Land(()),
+    /// A seek in a take of format 1, which lands by itself.
+    #[serde(skip)]
+    PacedSeek(u32),
     /// A note from a keyboard. Velocity 0 ends it.
     Note {
         voice: Voice,

@@ -25,7 +25,9 @@ impl Sequencer {
             Input::Command(timed) => self.command(timed),
             Input::Click { column, row } => self.click(column, row),
             Input::Fire(place) => self.on_stage(|machine, stage| machine.fire(place, stage)),
-            Input::Seek(bar) => self.begin_seek(bar),
+            Input::Seek(bar) => self.begin_seek(bar, Cycle::MAX),
+            Input::Land(()) => self.land(),
+            Input::PacedSeek(bar) => self.begin_seek(bar, self.state.now),
             Input::Note { voice, instrument, key, velocity, ticks } => {
                 self.play_key(voice, instrument, key, velocity, ticks)
             }
@@ -61,9 +63,7 @@ impl Sequencer {
         patch.apply(&mut state.source);
         state.machine.apply(patch);
         state.edited = true;
-        if let Some(seeker) = &mut self.seeker {
-            seeker.sequencer.edit(patch);
-        }
+        self.update_seek(|ahead| ahead.edit(patch));
     }
 
     /// A performer's command acts at once, unless it must wait for a tick's edge.
@@ -150,9 +150,7 @@ impl Sequencer {
             self.state.machine.set_dialect(song.dialect);
             self.cut_notes();
         }
-        if let Some(seeker) = &mut self.seeker {
-            seeker.sequencer.change_settings(song.clone());
-        }
-        self.adopt(song);
+        self.adopt(song.clone());
+        self.update_seek(|ahead| ahead.change_settings(song));
     }
 }

@@ -1,18 +1,34 @@
-//! Seeking: a second sequencer plays from the start in silence, a little at a time, and then takes over.
+//! Seeking: a second sequencer plays from the start in silence, and then takes over.
 //!
-//! The work is measured in operators, not in real time, so that a take replays it on the same cycle.
+//! The host gives it spare time with `seek_ahead`, and sends `Input::Land` once it is there. A take holds that
+//! input like any other, so it replays on the same cycle however fast the machine is.
 
 use super::sequencer::{Sequencer, State, Wants};
 use crate::time::{CPU_HZ, Cycle, Exact, MOST_BARS};
 
+/// Takes of format 1 hold no landing. Their seeks advance by these figures, which must never change.
 const OPERATORS_A_MILLISECOND: u64 = 3000;
-/// What a tick costs besides its operators, counted in operators.
-const TICK_COST: u64 = 200;
+const OPERATORS_A_TICK: u64 = 200;
 
 pub(super) struct Seeker {
-    pub sequencer: Sequencer,
+    sequencer: Sequencer,
+    bar: u32,
     target: u64,
+    /// When a seek of format 1 next advances. Any other is never due.
     pub due: Cycle,
+}
+
+impl Seeker {
+    /// A song whose jumps never lead to the bar gets twice the ticks, and is then put there.
+    fn is_there(&self) -> bool {
+        self.sequencer.state.t >= self.target || self.sequencer.elapsed >= 2 * self.target
+    }
+
+    fn play_tick(&mut self) {
+        self.sequencer.state.playing = true;
+        self.sequencer.run_tick();
+        self.sequencer.state.driver.writes().clear();
+    }
 }
 
 impl Sequencer {
@@ -20,44 +36,67 @@ impl Sequencer {
         self.seeker.is_some()
     }
 
-    pub(super) fn begin_seek(&mut self, bar: u32) {
+    pub(super) fn begin_seek(&mut self, bar: u32, due: Cycle) {
         let last_bar = if self.song.loop_tick.is_some() { self.song.bars } else { MOST_BARS };
         let state = State::new(&self.song, self.state.source.clone());
         let wants = Wants { events: false, ..self.wants };
         let sequencer = Self::resume(self.song.clone(), state, wants);
         let target = self.song.meter.start_of(bar.min(last_bar));
-        self.seeker = Some(Box::new(Seeker { sequencer, target, due: self.state.now }));
+        self.seeker = Some(Box::new(Seeker { sequencer, bar, target, due }));
     }
 
+    /// Plays one more of the ticks that a seek skips. Says whether any are left.
+    pub fn seek_ahead(&mut self) -> bool {
+        let unfinished = |seeker: &&mut Box<Seeker>| seeker.due == Cycle::MAX && !seeker.is_there();
+        let Some(seeker) = self.seeker.as_mut().filter(unfinished) else { return false };
+        seeker.play_tick();
+        !seeker.is_there()
+    }
+
+    /// The song has changed. The seek starts again, or where it landed would depend on how far it had come.
+    pub(super) fn update_seek(&mut self, change: impl FnOnce(&mut Sequencer)) {
+        match self.seeker.as_deref_mut() {
+            Some(&mut Seeker { bar, due: Cycle::MAX, .. }) => self.begin_seek(bar, Cycle::MAX),
+            Some(seeker) => change(&mut seeker.sequencer),
+            None => {}
+        }
+    }
+
+    /// Advances a seek of format 1 by about a millisecond's worth.
     pub(super) fn seek_on(&mut self) {
-        let Some(mut seeker) = self.seeker.take() else { return };
-        let (ahead, mut work) = (&mut seeker.sequencer, 0);
-        // A song whose jumps never lead to the bar gets twice the ticks, and is then put there.
-        while ahead.state.t < seeker.target && ahead.elapsed < 2 * seeker.target {
+        let Some(seeker) = &mut self.seeker else { return };
+        let mut work = 0;
+        while !seeker.is_there() {
             if work >= OPERATORS_A_MILLISECOND {
                 seeker.due += work * CPU_HZ / 1000 / OPERATORS_A_MILLISECOND;
-                self.seeker = Some(seeker);
                 return;
             }
-            ahead.state.playing = true;
-            ahead.run_tick();
-            ahead.state.driver.writes().clear();
-            work += TICK_COST + std::mem::take(&mut ahead.operators_run);
+            seeker.play_tick();
+            work += OPERATORS_A_TICK + std::mem::take(&mut seeker.sequencer.operators_run);
         }
-        self.arrive(seeker.sequencer.state, seeker.target);
+        self.land();
     }
 
-    fn arrive(&mut self, there: State, t: u64) {
-        self.cut_notes();
-        self.jump(t);
-        let (now, state) = (self.state.now, &mut self.state);
-        if state.playing {
-            state.driver.adopt(&there.driver, now.wrapping_sub(there.next_tick.cycle()), now);
+    pub(super) fn land(&mut self) {
+        let Some(mut seeker) = self.seeker.take() else { return };
+        while !seeker.is_there() {
+            seeker.play_tick();
         }
-        (state.machine, state.screen, state.tempo, state.gliding_to) =
-            (there.machine, there.screen, there.tempo, there.gliding_to);
-        (state.played, state.queue, state.banged) = (there.played, there.queue, there.banged);
-        state.next_tick = Exact::from_cycle(now);
+        self.cut_notes();
+        self.jump(seeker.target);
+        let there = seeker.sequencer.state;
+        let state = &mut self.state;
+        if state.playing {
+            state.driver.adopt(&there.driver, state.now.wrapping_sub(there.next_tick.cycle()), state.now);
+        }
+        state.machine = there.machine;
+        state.screen = there.screen;
+        state.tempo = there.tempo;
+        state.gliding_to = there.gliding_to;
+        state.played = there.played;
+        state.queue = there.queue;
+        state.banged = there.banged;
+        state.next_tick = Exact::from_cycle(state.now);
         self.revision += 1;
     }
 }

@@ -5,7 +5,7 @@ use super::input::{Change, Input};
 use super::performance::{Checkpoint, Performance};
 use crate::error::{Error, Result, bail, excerpt};
 use crate::files::{self, MEGABYTE, checksum};
-use crate::song::{Files, Home, Song, Source};
+use crate::song::{Asset, Files, Home, Song, Source};
 use crate::time::{CPU_HZ, Cycle};
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
@@ -15,7 +15,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 const FIRST_WORDS: &str = "chipgrid take";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const LARGEST_TAKE: u64 = 512 * MEGABYTE;
 /// A year, which keeps all arithmetic on cycles far from overflowing.
 const LATEST_CYCLE: Cycle = 365 * 24 * 3600 * CPU_HZ;
@@ -65,6 +65,9 @@ impl Engine {
 #[derive(Default)]
 pub struct Scribe {
     written: Files,
+    warned: Vec<String>,
+    /// Those not yet taken.
+    pub warnings: Vec<String>,
 }
 
 fn line(at: Cycle, kind: &str, body: impl Serialize) -> String {
@@ -94,45 +97,66 @@ impl Scribe {
 
     fn song(&mut self, at: Cycle, change: Option<Change>, song: &Song) -> String {
         let mut text = String::new();
-        for (name, bytes) in &song.source.files {
-            if self.written.insert(name.clone(), bytes.clone()).is_none_or(|old| old != *bytes) {
+        for warning in song.outside_files("the take") {
+            if !self.warned.contains(&warning) {
+                self.warned.push(warning.clone());
+                self.warnings.push(warning);
+            }
+        }
+        // A take that holds whole files is better than none.
+        let source = song.packed().unwrap_or_else(|_| song.source.clone());
+        for (name, asset) in &source.files {
+            if self.written.insert(name.clone(), asset.clone()).is_none_or(|old| old != *asset) {
                 text += &line(
                     at,
                     "file",
-                    FileLine { name: name.clone(), base64: BASE64_STANDARD.encode(&**bytes) },
+                    FileLine { name: name.clone(), base64: BASE64_STANDARD.encode(&asset.bytes) },
                 );
             }
         }
-        text + &line(at, "song", SongLine { change, source: song.source.clone() })
+        text + &line(at, "song", SongLine { change, source })
     }
 }
 
 pub fn open(path: &Path) -> Result<Performance> {
-    read(&files::read_text(path, LARGEST_TAKE)?).map_err(|error| error.in_file(path.display()))
+    decode(&files::read(path, LARGEST_TAKE)?).map_err(|error| error.in_file(path.display()))
+}
+
+/// A take is UTF-8, unless a BOM says otherwise. A crash may have cut its last line inside a character.
+pub fn decode(bytes: &[u8]) -> Result<Performance> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.find(char::REPLACEMENT_CHARACTER).filter(|at| is_malformed && text[*at..].contains('\n')) {
+        Some(at) => Err(Error::new("this is not UTF-8; save the take as UTF-8").at_offset(&text, at)),
+        None => read(&text),
+    }
 }
 
 pub fn read(text: &str) -> Result<Performance> {
-    let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).peekable();
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    let mut lines = (1..).zip(text.split(line_end)).filter(|(_, line)| !line.trim().is_empty()).peekable();
     let (number, first) = lines.next().unwrap_or((1, ""));
-    match first.trim().strip_prefix(FIRST_WORDS).and_then(|format| format.trim().parse::<u32>().ok()) {
-        Some(FORMAT) => {}
-        Some(newer @ 2..) => {
-            let cause =
-                format!("take format {newer} is from a newer Chipgrid; this one reads up to format {FORMAT}");
-            return Err(Error::new(cause).on_line(number));
-        }
-        _ => {
-            return Err(Error::new(format!(
-                "this is not a take, which starts with “{FIRST_WORDS} {FORMAT}”"
-            ))
-            .on_line(number));
-        }
-    }
-    let mut reader = Reader::default();
+    let format =
+        match first.trim().strip_prefix(FIRST_WORDS).and_then(|format| format.trim().parse::<u32>().ok()) {
+            Some(format @ 1..=FORMAT) => format,
+            Some(newer @ 1..) => {
+                let cause = format!(
+                    "take format {newer} is from a newer Chipgrid; this one reads up to format {FORMAT}"
+                );
+                return Err(Error::new(cause).on_line(number));
+            }
+            _ => {
+                return Err(Error::new(format!(
+                    "this is not a take, which starts with “{FIRST_WORDS} {FORMAT}”"
+                ))
+                .on_line(number));
+            }
+        };
+    let mut reader = Reader { format, ..Reader::default() };
     while let Some((number, line)) = lines.next() {
         // A crash can leave the last line unfinished.
-        let is_cut = lines.peek().is_none() && !text.ends_with('\n');
-        match reader.read_line(line.trim()) {
+        let is_cut = lines.peek().is_none() && !text.ends_with(line_end);
+        match reader.read_line(files::normalize(line).trim()) {
             Err(error) if !is_cut => return Err(Error::new(error).on_line(number)),
             _ => {}
         }
@@ -144,7 +168,10 @@ pub fn read(text: &str) -> Result<Performance> {
 #[derive(Default)]
 struct Reader {
     performance: Option<Performance>,
+    format: u32,
     files: Files,
+    /// The song of the last `song` line.
+    song: Option<Arc<Song>>,
     now: Cycle,
 }
 
@@ -166,12 +193,16 @@ impl Reader {
         match (kind, &mut self.performance) {
             ("file", _) => {
                 let file: FileLine = serde_json::from_value(body).map_err(unreadable)?;
-                self.files.insert(file.name, Arc::new(decode(&file.base64)?));
+                self.files.insert(file.name, Arc::new(Asset::new(decode(&file.base64)?)));
             }
             ("song", performance) => {
                 let SongLine { change, source } = serde_json::from_value(body).map_err(unreadable)?;
-                let song =
-                    Arc::new(Song::read(&Source { files: self.files.clone(), ..source }, &Home::Nowhere)?);
+                let song = Song::read(&Source { files: self.files.clone(), ..source }, &Home::Nowhere)?;
+                let song = match (change, &self.song) {
+                    (Some(Change::Settings), Some(previous)) => song.into_settings(previous),
+                    _ => song,
+                };
+                let song = self.song.insert(Arc::new(song)).clone();
                 match performance {
                     Some(performance) => {
                         performance.script.push((at, Input::Song(change.unwrap_or(Change::Now), song)))
@@ -188,9 +219,11 @@ impl Reader {
                 performance.checkpoint = Some(Arc::new(serde_json::from_slice(&state).map_err(unreadable)?));
             }
             (_, Some(performance)) => {
-                performance
-                    .script
-                    .push((at, serde_json::from_value(json!({ kind: body })).map_err(unreadable)?));
+                let input = match serde_json::from_value(json!({ kind: body })).map_err(unreadable)? {
+                    Input::Seek(bar) if self.format == 1 => Input::PacedSeek(bar),
+                    input => input,
+                };
+                performance.script.push((at, input));
             }
         }
         self.now = at;

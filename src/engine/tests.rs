@@ -38,9 +38,8 @@ fn seeking_reaches_what_playing_from_the_start_does() {
     run(&mut played, song.meter.start_of(13) as usize + 1);
     run(&mut sought, 5);
     sought.apply(Input::Seek(13));
-    while sought.is_seeking() {
-        sought.run_until(sought.state.now + 1);
-    }
+    sought.apply(Input::Land(()));
+    sought.run_until(sought.state.now + 1);
     sought.run_until(sought.next_tick().cycle());
     for _ in 0..40 {
         let notes = |sequencer: &Sequencer| {
@@ -119,6 +118,7 @@ fn no_midi_note_sticks() {
         run(&mut sequencer, 4);
         assert_eq!(midi(&mut sequencer), [(0.0, [NOTE_ON, 60, 127])]);
         sequencer.apply(ending.clone());
+        sequencer.apply(Input::Land(()));
         run(&mut sequencer, 2);
         assert_eq!(
             midi(&mut sequencer).iter().map(|(_, bytes)| *bytes).collect::<Vec<_>>(),
@@ -194,7 +194,8 @@ fn osc_and_udp_operators_give_their_messages() {
 
 fn random_input(random: &mut fastrand::Rng, other: &Arc<Song>) -> Input {
     let (x, y) = (random.usize(..40), random.usize(..30));
-    match random.u8(..12) {
+    match random.u8(..14) {
+        12 | 13 => Input::Land(()),
         0 => command(
             random
                 .choice(["bpm:171.3", "swing:66", "toggle:l@bar", "mute:0", "stop", "play", "play", "bar:9"])
@@ -227,6 +228,8 @@ fn perform(seed: u64, records_from: usize) -> (String, Vec<f32>, Vec<u32>) {
             );
             engine.sequencer.apply(input);
         }
+        // How far a seek has come by the time it lands must make no difference.
+        (0..random.u8(..3)).for_each(|_| _ = engine.sequencer.seek_ahead());
         samples.extend(engine.next_block().iter().filter(|_| !entries.is_empty()));
     }
     entries.push(Entry::Time(engine.sequencer.state.now));
@@ -269,7 +272,7 @@ fn a_damaged_or_newer_take_is_refused_with_its_line() {
     let (text, ..) = perform(3, 700);
     let refusal = |text: &str| take::read(text).err().unwrap().to_string();
     assert!(
-        refusal(&text.replacen("take 1", "take 2", 1)).starts_with("line 1: take format 2 is from a newer")
+        refusal(&text.replacen("take 2", "take 3", 1)).starts_with("line 1: take format 3 is from a newer")
     );
     assert!(
         refusal(&text.replacen("\"base64\":\"eyJ", "\"base64\":\"fyJ", 1)).ends_with("its checksum differs")
@@ -278,5 +281,17 @@ fn a_damaged_or_newer_take_is_refused_with_its_line() {
     assert!(
         refusal(&text.replacen(" edit ", " edti ", 1))
             .starts_with(&format!("line {line}: this “edti” is unreadable"))
+    );
+}
+
+#[test]
+fn a_take_cut_inside_a_character_is_still_utf_8() {
+    let take =
+        "chipgrid take 1\n0 song {\"name\":\"s\",\"form\":\"rows\",\"text\":\"é.D4\"}\n9 time\n10 key \"é";
+    let cut = take::decode(&take.as_bytes()[..take.len() - 1]).unwrap();
+    assert_eq!(cut.song.grid.row(0)[..4], ['é', '.', 'D', '4']);
+    let (legacy, ..) = encoding_rs::WINDOWS_1252.encode(take);
+    assert!(
+        take::decode(&legacy).err().unwrap().to_string().starts_with("line 2, column 42: this is not UTF-8")
     );
 }

@@ -10,20 +10,24 @@ use crate::tilemap::Scenery;
 use crate::time::Cycle;
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+static SPRITES: LazyLock<Vec<Arc<Sprite>>> =
+    LazyLock::new(|| Sprite::built_in().into_iter().map(Arc::new).collect());
 
 #[derive(Clone, Debug)]
 pub struct Art {
-    pub sprites: Vec<Sprite>,
-    pub maps: Vec<Option<Scenery>>,
+    pub sprites: Vec<Arc<Sprite>>,
+    pub maps: Vec<Option<Arc<Scenery>>>,
 }
 
 impl Art {
     pub fn built_in() -> Self {
-        Self { sprites: Sprite::built_in(), maps: vec![None; VALUES] }
+        Self { sprites: SPRITES.clone(), maps: vec![None; VALUES] }
     }
 
     pub fn map(&self, slot: u8) -> Option<&Scenery> {
-        self.maps.get(usize::from(slot))?.as_ref()
+        self.maps.get(usize::from(slot))?.as_deref()
     }
 }
 

@@ -5,7 +5,7 @@ use super::rig::{self, Rig};
 use crate::editor::{self, Key, Preferences};
 use crate::error::{Error, Result};
 use crate::files::{self, MEGABYTE};
-use crate::song::toml_error;
+use crate::song::syntax::{any_case, syntax_error, toml_error};
 use crate::view::ThemeName;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -15,6 +15,7 @@ use toml::Spanned;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct ConfigFile {
+    #[serde(deserialize_with = "any_case")]
     theme: ThemeName,
     #[serde(deserialize_with = "read_zoom")]
     zoom: Option<i64>,
@@ -53,6 +54,7 @@ impl Config {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
+        text.parse::<toml::Table>().map_err(|error| syntax_error(&error, text))?;
         let file: ConfigFile = toml::from_str(text).map_err(|error| toml_error(&error, text))?;
         let at = |part: &Spanned<String>| {
             let start = part.span().start;

@@ -22,7 +22,7 @@ pub struct Control {
 impl Control {
     /// "cc 74 on 1" or "note 36 on 10"
     pub fn parse(text: &str) -> Result<Self> {
-        let control = match text.split_whitespace().collect::<Vec<_>>()[..] {
+        let control = match text.to_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
             [kind @ ("cc" | "note"), number, "on", channel] => match (number.parse(), channel.parse()) {
                 (Ok(number @ ..=127), Ok(channel @ 1..=16)) => {
                     Some(Self { is_note: kind == "note", number, channel })

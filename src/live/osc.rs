@@ -8,7 +8,6 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket}
 /// More than this a second is a flood, and the system drops what is not read.
 const MOST_A_SECOND: u32 = 500;
 const LARGEST_PACKET: usize = 1536;
-const MOST_A_PACKET: usize = 32;
 
 /// Somewhere to send datagrams.
 pub struct Destination(UdpSocket, SocketAddr);
@@ -57,7 +56,8 @@ pub fn bind(address: &str) -> Result<UdpSocket> {
 
 /// Passes commands on until `obey` says that nobody wants them any more.
 pub fn listen(socket: &UdpSocket, mut obey: impl FnMut(Timed) -> bool) {
-    let mut packet = [0; LARGEST_PACKET];
+    // A packet too large for the buffer would be cut short, and its start taken for all of it.
+    let mut packet = [0; u16::MAX as usize];
     let (mut window_began, mut cost) = (super::clock::now(), 0);
     loop {
         let commands = socket.recv(&mut packet).map_or(Vec::new(), |size| commands(&packet[..size]));
@@ -74,9 +74,12 @@ pub fn listen(socket: &UdpSocket, mut obey: impl FnMut(Timed) -> bool) {
 
 /// The musical commands in a packet. Anything else in it is dropped.
 pub fn commands(packet: &[u8]) -> Vec<Timed> {
+    if packet.len() > LARGEST_PACKET {
+        return Vec::new();
+    }
     let (mut found, mut waiting) =
         (Vec::new(), Vec::from_iter(rosc::decoder::decode_udp(packet).ok().map(|(_, packet)| packet)));
-    while let Some(packet) = waiting.pop().filter(|_| found.len() < MOST_A_PACKET) {
+    while let Some(packet) = waiting.pop() {
         match packet {
             OscPacket::Message(message) => found.extend(command(&message)),
             OscPacket::Bundle(bundle) => waiting.extend(bundle.content.into_iter().rev()),

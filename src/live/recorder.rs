@@ -43,7 +43,7 @@ impl Recorder {
         let (path, (pieces, received)) = (path.to_path_buf(), crossbeam_channel::unbounded());
         let thread = std::thread::spawn(move || {
             let written = if is_take {
-                write_take(file, &received)
+                write_take(file, &received, &notices)
             } else {
                 write_wavs(file, path.clone(), &received, &notices)
             };
@@ -61,11 +61,14 @@ impl Recorder {
     }
 }
 
-fn write_take(mut file: File, pieces: &Receiver<Piece>) -> io::Result<()> {
+fn write_take(mut file: File, pieces: &Receiver<Piece>, notices: &Sender<Notice>) -> io::Result<()> {
     let mut scribe = Scribe::default();
     for piece in pieces {
         if let Piece::Entry(entry) = piece {
             file.write_all(scribe.lines(entry).as_bytes())?;
+            for warning in scribe.warnings.drain(..) {
+                notices.send(Notice::Problem(warning)).ok();
+            }
         }
     }
     file.sync_all()

@@ -21,6 +21,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 const POLL: Duration = Duration::from_millis(2);
+/// A seek gets this much of each turn, and the thread then waits no longer than `SEEKING_POLL`.
+const SEEKING_TIME: i64 = MILLISECOND;
+const SEEKING_POLL: Duration = Duration::from_micros(500);
 const RESTING_POLL: Duration = Duration::from_millis(100);
 const REST_AFTER: i64 = 2 * SECOND;
 /// So that no stream of messages can keep the engine from its work.
@@ -145,9 +148,11 @@ impl Studio {
                     self.make_block();
                 }
             }
+            self.work_on_seek();
             self.show_gauges();
             let is_resting = self.output.rest(clock::now() - last_busy > REST_AFTER);
-            let first = self.lines.messages.recv_timeout(if is_resting { RESTING_POLL } else { POLL }).ok();
+            let poll = if self.engine.sequencer.is_seeking() { SEEKING_POLL } else { POLL };
+            let first = self.lines.messages.recv_timeout(if is_resting { RESTING_POLL } else { poll }).ok();
             if first.is_some() || self.needs_time_to_pass() {
                 last_busy = clock::now();
                 self.output.rest(false);
@@ -159,6 +164,20 @@ impl Studio {
             }
         }
         self.flush_recordings();
+    }
+
+    /// The output is full, so there is time to spare.
+    fn work_on_seek(&mut self) {
+        let deadline = clock::now() + SEEKING_TIME;
+        while self.engine.sequencer.seek_ahead() {
+            if clock::now() >= deadline {
+                return;
+            }
+        }
+        // A take that is being replayed has its own landings.
+        if self.engine.sequencer.is_seeking() && self.duties.programme.is_none() {
+            self.apply(Input::Land(()));
+        }
     }
 
     fn needs_time_to_pass(&self) -> bool {

@@ -221,6 +221,16 @@ fn osc_takes_musical_commands_and_nothing_else() {
 }
 
 #[test]
+fn a_bundle_runs_whole_or_not_at_all() {
+    let bundle = |count: usize| {
+        let message = [&[0, 0, 0, 16][..], &osc::encode("/add/a", &[1])].concat();
+        [&b"#bundle\0\0\0\0\0\0\0\0\x01"[..], &message.repeat(count)].concat()
+    };
+    assert_eq!(bundle(76).len(), 1536);
+    assert_eq!([76, 77].map(|count| osc::commands(&bundle(count)).len()), [76, 0]);
+}
+
+#[test]
 fn the_config_binds_keys_and_names_its_mistakes() {
     let config = Config::parse(
         "theme = 'light'\n[gear]\nbuffer = 512.0\nosc_in = 9000\n[keys]\n'ctrl+w' = 'bpm:90@bar'\nf1 = ''",

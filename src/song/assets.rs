@@ -1,37 +1,30 @@
-//! Reading a song's instruments, samples, sprites, maps and channels.
+//! Reading a song's instruments, sprites, maps and channels.
 
+use super::library::{self, Files};
 use super::read::Reader;
-use super::schema::{InstrumentTable, Name, SongFile, SpriteEntry};
-use crate::apu::{Chip, LONGEST_SAMPLE, Voice};
+use super::schema::{InstrumentTable, SongFile, SpriteEntry};
+use crate::apu::{Chip, Voice};
 use crate::error::{Result, bail};
 use crate::eval::Art;
-use crate::files::{self, MEGABYTE};
-use crate::grid::cell;
+use crate::files;
 use crate::screen::{CLEAR, SPRITE_SIDE, Sprite, palette};
 use crate::sound::band::{CHANNELS, Route};
-use crate::sound::{Instrument, Kit, Lane, Sample, Sequence, instrument};
+use crate::sound::{Instrument, Kit, Lane, Sequence, instrument};
 use crate::tilemap::image::{self, Image};
 use crate::tilemap::{Map, Scenery};
 use std::path::Path;
+use std::sync::Arc;
 
-const LARGEST_SAMPLE_FILE: u64 = 32 * MEGABYTE;
 const MOST_SHEET_PIXELS: usize = 2 * 4096 * 4096;
 
 impl Reader<'_> {
     pub fn kit(&mut self, file: &SongFile, chip: Chip) -> Result<Kit> {
         let mut kit = Kit { chip, hardware: file.hardware, ..Kit::built_in() };
         for (slot, table) in self.slots(&file.instruments)? {
-            kit.instruments[usize::from(slot)] = Some(self.instrument(slot, table.get_ref())?);
+            kit.instruments[usize::from(slot)] = Some(Arc::new(self.instrument(slot, table.get_ref())?));
         }
-        for (slot, name) in self.slots(&file.samples)? {
-            let sample = self.sample(Path::new(name.get_ref())).map_err(|error| self.fault(name, error))?;
-            if let Some(seconds) = sample.cut_from {
-                let cause = format!(
-                    "is {seconds:.2} s long, and is cut to the chip's {LONGEST_SAMPLE} bytes, 0.98 s"
-                );
-                self.warn(name, format!("sample {}, {}, {cause}", cell::digit(slot.into()), name.get_ref()));
-            }
-            kit.samples[usize::from(slot)] = Some(sample);
+        for (slot, entry) in self.slots(&file.samples)? {
+            kit.samples[usize::from(slot)] = Some(self.sample(slot, entry)?);
         }
         Ok(kit)
     }
@@ -53,28 +46,21 @@ impl Reader<'_> {
         Ok(Instrument { name, lanes, noise })
     }
 
-    fn sample(&mut self, path: &Path) -> Result<Sample> {
-        let bytes = self.library.fetch(path, LARGEST_SAMPLE_FILE)?;
-        let read = if files::ending(path) == "dmc" { Sample::from_dmc } else { Sample::from_wav };
-        read(&files::stem(path), &bytes).map_err(|error| error.in_file(path.display()))
-    }
-
     pub fn art(&mut self, file: &SongFile) -> Result<Art> {
         let mut art = Art::built_in();
         for (slot, entry) in self.slots(&file.sprites)? {
             let sprite = match entry.get_ref() {
                 SpriteEntry::Drawn(rows) => Sprite::parse("the song's own", rows),
                 SpriteEntry::Cut { sheet, cell } => {
-                    self.cut_sprite(Path::new(sheet), *cell).map_err(|error| error.to_string())
+                    self.cut_sprite(&self.path(entry, sheet)?, *cell).map_err(|error| error.to_string())
                 }
             };
-            art.sprites[usize::from(slot)] = sprite.map_err(|cause| self.fault(entry, cause))?;
+            art.sprites[usize::from(slot)] = Arc::new(sprite.map_err(|cause| self.fault(entry, cause))?);
         }
         for (slot, name) in self.slots(&file.maps)? {
-            let path = name.get_ref().replace('\\', "/");
-            let map = Map::load(Path::new(&path), &mut |path, limit| self.library.fetch(path, limit));
-            art.maps[usize::from(slot)] = Some(Scenery::new(map.map_err(|error| self.fault(name, error))?));
-            if art.maps.iter().flatten().map(Scenery::sheet_pixels).sum::<usize>() > MOST_SHEET_PIXELS {
+            let scenery = self.scenery(&self.path(name, name.get_ref())?);
+            art.maps[usize::from(slot)] = Some(scenery.map_err(|error| self.fault(name, error))?);
+            if art.maps.iter().flatten().map(|map| map.sheet_pixels()).sum::<usize>() > MOST_SHEET_PIXELS {
                 return Err(self.fault(
                     name,
                     "the maps' sheets together have more pixels than the limit of 8192 × 4096",
@@ -84,10 +70,43 @@ impl Reader<'_> {
         Ok(art)
     }
 
+    fn scenery(&mut self, path: &Path) -> Result<Arc<Scenery>> {
+        let asset = self.library.fetch(path, image::LARGEST_FILE)?;
+        let known = asset.converted().scenery.clone();
+        if let Some((scenery, sheets)) = known {
+            let is_unchanged = |(name, old): (&String, &Arc<library::Asset>)| {
+                self.library.fetch(Path::new(name), image::LARGEST_FILE).is_ok_and(|sheet| sheet == *old)
+            };
+            if sheets.iter().all(is_unchanged) {
+                return Ok(scenery);
+            }
+        }
+        let mut sheets = Files::new();
+        let map = Map::load(path, &mut |named, limit| {
+            let file = self.library.fetch(named, limit)?;
+            if !Arc::ptr_eq(&file, &asset) {
+                sheets.insert(library::key(named), file.clone());
+            }
+            Ok(file.bytes.clone())
+        })?;
+        let scenery = Arc::new(Scenery::new(map));
+        asset.converted().scenery = Some((scenery.clone(), sheets));
+        Ok(scenery)
+    }
+
+    fn sheet(&mut self, path: &Path) -> Result<Arc<Image>> {
+        let asset = self.library.fetch(path, image::LARGEST_FILE)?;
+        let mut converted = asset.converted();
+        if let Some(sheet) = &converted.sheet {
+            return Ok(sheet.clone());
+        }
+        let sheet = Image::decode(&asset.bytes).map_err(|error| error.in_file(path.display()))?;
+        Ok(converted.sheet.insert(Arc::new(sheet)).clone())
+    }
+
     /// Cells count from 1, in reading order.
     fn cut_sprite(&mut self, path: &Path, cell: f64) -> Result<Sprite> {
-        let sheet = Image::decode(&self.library.fetch(path, image::LARGEST_FILE)?)
-            .map_err(|error| error.in_file(path.display()))?;
+        let sheet = self.sheet(path)?;
         let (across, down) = (sheet.width / SPRITE_SIDE, sheet.height / SPRITE_SIDE);
         if cell.fract() != 0.0 || !(1.0..=(across * down) as f64).contains(&cell) {
             bail!("`cell` is {cell}, and {} has cells 1 to {}", path.display(), across * down);
@@ -108,12 +127,7 @@ impl Reader<'_> {
                 .whole("voice", &table.get_ref().voice, 0..=last_voice)?
                 .and_then(|voice| Voice::new(voice as i32));
             if let Some(name) = &table.get_ref().instrument {
-                let slot = match name.get_ref() {
-                    Name::Text(text) => cell::name(text),
-                    Name::Number(number) => {
-                        Some(*number).filter(|number| usize::from(*number) < cell::VALUES)
-                    }
-                };
+                let slot = name.get_ref().value();
                 route.instrument =
                     Some(slot.ok_or_else(|| self.fault(name, "an instrument's name is 0 to z"))?);
             }

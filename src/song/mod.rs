@@ -5,25 +5,32 @@ mod assets;
 pub mod bundled;
 mod dialect;
 pub mod explain;
+mod library;
+mod pack;
 mod read;
 pub mod rewrite;
+mod samples;
 mod schema;
 mod source;
+pub mod syntax;
 
 pub use arrangement::{Action, Arrangement};
-pub use schema::{SETTINGS, Setting, toml_error};
-pub use source::{Files, Form, Home, LARGEST_SONG, Source};
+pub use library::{Asset, Files};
+pub use schema::{SETTINGS, Setting};
+pub use source::{Form, Home, LARGEST_SONG, Source};
 
 use crate::apu::Filter;
 use crate::error::{Error, Result};
 use crate::eval::{self, Art, Dialect, Survey};
 use crate::files;
-use crate::grid::Grid;
+use crate::grid::{Grid, Place};
 use crate::sound::Kit;
 use crate::sound::band::{CHANNELS, Route};
 use crate::time::{Meter, Tempo};
+use crate::typography;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub const SEEDS: RangeInclusive<u32> = 0..=u32::MAX;
 
@@ -49,7 +56,7 @@ pub struct Song {
     pub(crate) kit: Kit,
     pub(crate) art: Art,
     pub(crate) routes: [Route; CHANNELS],
-    pub(crate) arrangement: Arrangement,
+    pub(crate) arrangement: Arc<Arrangement>,
     /// The grid's size in the file, before it was padded.
     written_size: (usize, usize),
     /// The line of the file that holds row 0.
@@ -66,7 +73,7 @@ impl Song {
 
     /// Reads the text of a song file. It has no folder, so it cannot name samples or maps.
     pub fn from_toml(text: &str) -> Result<Self> {
-        Self::read(&Source::new("song", Form::Toml, files::decode(text.as_bytes())), &Home::Nowhere)
+        Self::read(&Source::new("song", Form::Toml, files::normalize(text)), &Home::Nowhere)
     }
 
     pub(crate) fn read(source: &Source, home: &Home) -> Result<Self> {
@@ -75,7 +82,8 @@ impl Song {
 
     /// What is probably a mistake, though the song plays.
     pub fn warnings(&self) -> Vec<Error> {
-        let in_grid = eval::mistakes(&self.survey(), &self.kit, &self.art).into_iter();
+        let survey = self.survey();
+        let in_grid = pasted_characters(&survey).chain(eval::mistakes(&survey, &self.kit, &self.art));
         let in_grid =
             in_grid.map(|(place, cause)| Error::new(cause).at(self.first_line + place.y, place.x + 1));
         self.file_warnings
@@ -84,6 +92,31 @@ impl Song {
             .chain(in_grid)
             .map(|warning| warning.in_file(&self.source.name))
             .collect()
+    }
+
+    /// The files on disk that it was read from, besides its own.
+    pub(crate) fn asset_paths(&self) -> impl Iterator<Item = PathBuf> + '_ {
+        self.source.files.values().filter_map(|asset| asset.path.clone())
+    }
+
+    /// Drops all that a change of settings does not use, and shares with `previous` what has not changed.
+    /// A take may hold thousands of such changes.
+    pub(crate) fn into_settings(mut self, previous: &Self) -> Self {
+        fn share<T: PartialEq>(new: &mut Arc<T>, old: &Arc<T>) {
+            if new == old {
+                *new = old.clone();
+            }
+        }
+        self.grid = Grid::default();
+        self.source = Source::new(&self.source.name, self.source.form, String::new());
+        share(&mut self.arrangement, &previous.arrangement);
+        self.art.sprites.iter_mut().zip(&previous.art.sprites).for_each(|(new, old)| share(new, old));
+        for pair in self.kit.instruments.iter_mut().zip(&previous.kit.instruments) {
+            if let (Some(new), Some(old)) = pair {
+                share(new, old);
+            }
+        }
+        self
     }
 
     pub(crate) fn file_warnings(&self) -> &[Error] {
@@ -98,4 +131,11 @@ impl Song {
     pub(crate) fn display_name(&self) -> String {
         if self.title.is_empty() { files::stem(Path::new(&self.source.name)) } else { self.title.clone() }
     }
+}
+
+/// Cells that a chat or a web page has changed. In a comment or a text, what can be seen may be meant.
+pub(crate) fn pasted_characters(survey: &Survey) -> impl Iterator<Item = (Place, String)> + '_ {
+    let suspect = |(place, cell): &(Place, char)| typography::is_invisible(*cell) || !survey.is_prose(*place);
+    let cells = survey.grid().filled().filter(|(_, cell)| !cell.is_ascii()).filter(suspect);
+    cells.filter_map(|(place, cell)| Some((place, typography::advice(cell)?)))
 }

@@ -1,8 +1,10 @@
 //! From a song's source to a song, with every value checked.
 
 use super::arrangement::{Action, Arrangement, Condition, Zone};
+use super::library::{Files, Library};
 use super::schema::{self, FORMAT, Number, Slots, SongFile, Texts};
-use super::source::{Files, Form, Home, Library, Source};
+use super::source::{Form, Home, Source};
+use super::syntax::BACKSLASH_ADVICE;
 use super::{SEEDS, Song};
 use crate::apu::Chip;
 use crate::command::Timed;
@@ -11,7 +13,10 @@ use crate::eval::Dialect;
 use crate::grid::{Grid, cell};
 use crate::screen::{COLUMNS, ROWS};
 use crate::time::{BPM, Decimal, MOST_BARS, Meter, SWING, Tempo};
+use crate::typography;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::Arc;
 use toml::Spanned;
 
 const DEFAULT_BARS: u32 = 16;
@@ -35,7 +40,15 @@ impl Reader<'_> {
         }
     }
 
-    fn decimal(&self, key: &str, number: &Number, range: RangeInclusive<f64>) -> Result<Option<f64>> {
+    /// A path that the song names. `"a\new.wav"` is valid TOML, with a line end in it.
+    pub fn path<T>(&self, at: &Spanned<T>, typed: &str) -> Result<PathBuf> {
+        if typed.contains(char::is_control) && self.text[at.span()].contains('\\') {
+            return Err(self.fault(at, BACKSLASH_ADVICE));
+        }
+        Ok(typed.replace('\\', "/").into())
+    }
+
+    pub fn decimal(&self, key: &str, number: &Number, range: RangeInclusive<f64>) -> Result<Option<f64>> {
         match number {
             Some(number) if !range.contains(number.get_ref()) => {
                 let written = excerpt(&self.text[number.span()]);
@@ -107,6 +120,9 @@ impl Reader<'_> {
             }
             if cells.contains(&'|') {
                 self.warn(row, "each `|` in this row counts as a bar; group bars with spaces instead");
+            }
+            if let Some(advice) = cells.iter().copied().find_map(typography::advice) {
+                self.warn(row, advice);
             }
             arrangement.schedule.push((name, cells));
         }
@@ -184,6 +200,12 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
     {
         reader.warn(&cue.bar, format!("this cue comes after the song's last bar, {bars}"));
     }
+    if source.form != Form::Toml {
+        let fences = (1..).zip(source.text.lines()).filter(|(_, line)| typography::is_fence(line));
+        reader
+            .warnings
+            .extend(fences.take(2).map(|(line, _)| Error::new(typography::FENCE_ADVICE).on_line(line)));
+    }
     let (written, first_line) = reader.grid(source.form, &file)?;
     let chip = file.chip.unwrap_or(if file.dialect.is_orca() { Chip::Vrc6 } else { Chip::Nes });
     Ok(Song {
@@ -203,7 +225,7 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
         kit: reader.kit(&file, chip)?,
         art: reader.art(&file)?,
         routes: reader.routes(&file, chip)?,
-        arrangement,
+        arrangement: Arc::new(arrangement),
         title: file.title,
         author: file.author,
         file_warnings: reader.warnings,

@@ -1,9 +1,13 @@
-//! The song file's keys and types, and errors about them in a musician's words.
+//! The song file's keys and types.
 
+use super::syntax::{any_case, some_in_any_case, syntax_error, toml_error};
 use crate::apu::{Chip, Filter};
-use crate::error::{Error, Result, excerpt, suggestion};
+use crate::error::{Error, Result};
 use crate::eval::Dialect;
-use serde::Deserialize;
+use crate::grid::cell;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use std::collections::BTreeMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -58,13 +62,16 @@ pub struct SongFile {
     pub loop_bar: Number,
     pub seed: Number,
     pub gain: Number,
+    #[serde(deserialize_with = "some_in_any_case")]
     pub chip: Option<Chip>,
+    #[serde(deserialize_with = "any_case")]
     pub filter: Filter,
     pub hardware: bool,
+    #[serde(deserialize_with = "any_case")]
     pub dialect: Dialect,
     pub grid: Option<Spanned<String>>,
     pub instruments: Slots<InstrumentTable>,
-    pub samples: Slots<String>,
+    pub samples: Slots<SampleTable>,
     pub sprites: Slots<SpriteEntry>,
     pub maps: Slots<String>,
     pub channels: Slots<ChannelTable>,
@@ -82,6 +89,45 @@ pub struct InstrumentTable {
     pub pitch: Option<Spanned<String>>,
     pub duty: Option<Spanned<String>>,
     pub noise: Number,
+}
+
+/// A path alone stands for a table with only `file`.
+#[derive(Default, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
+pub struct SampleTable {
+    pub file: String,
+    pub start: Number,
+    pub end: Number,
+    pub gain: Number,
+    #[serde(default)]
+    pub normalize: bool,
+    pub rate: Option<Spanned<Name>>,
+    pub level: Number,
+}
+
+/// Written out, since an untagged enum would not say which key of the table is wrong.
+impl<'de> Deserialize<'de> for SampleTable {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
+        struct PathOrTable;
+
+        impl<'de> Visitor<'de> for PathOrTable {
+            type Value = SampleTable;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a path in quotes, or { file = \"clap.wav\", gain = 6 }")
+            }
+
+            fn visit_str<E>(self, path: &str) -> std::result::Result<SampleTable, E> {
+                Ok(SampleTable { file: path.into(), ..SampleTable::default() })
+            }
+
+            fn visit_map<M: MapAccess<'de>>(self, table: M) -> std::result::Result<SampleTable, M::Error> {
+                SampleTable::deserialize(MapAccessDeserializer::new(table))
+            }
+        }
+
+        from.deserialize_any(PathOrTable)
+    }
 }
 
 #[derive(Deserialize)]
@@ -107,6 +153,15 @@ pub struct ChannelTable {
 pub enum Name {
     Text(String),
     Number(u8),
+}
+
+impl Name {
+    pub fn value(&self) -> Option<u8> {
+        match self {
+            Self::Text(text) => cell::name(text),
+            Self::Number(number) => Some(*number).filter(|number| usize::from(*number) < cell::VALUES),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -144,8 +199,7 @@ pub struct ZoneTable {
 }
 
 pub fn parse(text: &str) -> Result<SongFile> {
-    let placed = |error| toml_error(&error, text);
-    let root = DeTable::parse(text).map_err(placed)?;
+    let root = DeTable::parse(text).map_err(|error| syntax_error(&error, text))?;
     for (key, value) in root.get_ref() {
         let format = value
             .get_ref()
@@ -166,15 +220,17 @@ pub fn parse(text: &str) -> Result<SongFile> {
             return Err(Error::new(cause).at_offset(text, at));
         }
     }
-    SongFile::deserialize(toml::de::Deserializer::from(root)).map_err(placed)
+    SongFile::deserialize(toml::de::Deserializer::from(root)).map_err(|error| toml_error(&error, text))
 }
 
 /// A key that belongs at the top of the file, found within a table, and its offset.
 fn swallowed_setting(value: &DeValue) -> Option<(String, usize)> {
     match value {
         DeValue::Table(table) => table.iter().find_map(|(key, value)| {
+            let is_samples_own = key.get_ref() == "gain" && table.contains_key("file");
             let is_setting =
                 key.get_ref() == "grid" || SETTINGS.iter().any(|setting| key.get_ref() == setting.key);
+            let is_setting = is_setting && !is_samples_own;
             if is_setting {
                 Some((key.get_ref().to_string(), key.span().start))
             } else {
@@ -184,40 +240,4 @@ fn swallowed_setting(value: &DeValue) -> Option<(String, usize)> {
         DeValue::Array(items) => items.iter().find_map(|item| swallowed_setting(item.get_ref())),
         _ => None,
     }
-}
-
-pub fn toml_error(error: &toml::de::Error, text: &str) -> Error {
-    let at = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
-    let follows_a_number = text[at..].starts_with(',') && text[..at].ends_with(|c: char| c.is_ascii_digit());
-    let cause = if follows_a_number {
-        "a decimal is written with a point, as in 133.5".into()
-    } else {
-        reword(error.message())
-    };
-    Error::new(cause).at_offset(text, at)
-}
-
-fn reword(message: &str) -> String {
-    let unknown = |prefix: &str, noun: &str| {
-        let (typed, known) = message.strip_prefix(prefix)?.rsplit_once("`, expected ")?;
-        Some(format!(
-            "unknown {noun} `{}`{}",
-            excerpt(typed),
-            suggestion(typed, known.split('`').skip(1).step_by(2))
-        ))
-    };
-    let reworded = unknown("unknown field `", "key").or_else(|| unknown("unknown variant `", "choice"));
-    let advice = if message.contains("escape") { "; between ''' quotes a \\ needs no escape" } else { "" };
-    let plain = || {
-        let (found, wanted) = message.rsplit_once(", expected ").unwrap_or((message, ""));
-        let found =
-            if found.len() > 200 { excerpt(found) } else { found.replace("missing field", "missing key") };
-        let wanted = wanted
-            .replace("f64", "a number")
-            .replace("a sequence", "a list")
-            .replace("a map", "a table")
-            .replace("a string", "text in quotes");
-        if wanted.is_empty() { found + advice } else { format!("{found}, expected {wanted}{advice}") }
-    };
-    reworded.unwrap_or_else(plain)
 }

@@ -1,15 +1,14 @@
 //! A song as it was written, with the bytes of every file that it names. That is all a take needs to keep.
 
 use super::bundled;
-use crate::error::{Error, Result, bail};
+use super::library::Files;
+use crate::error::{Error, Result};
 use crate::files::{self, MEGABYTE};
+use crate::typography;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 pub const LARGEST_SONG: u64 = 4 * MEGABYTE;
-const MOST_ASSET_BYTES: u64 = 64 * MEGABYTE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -29,8 +28,6 @@ impl Form {
         }
     }
 }
-
-pub type Files = BTreeMap<String, Arc<Vec<u8>>>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Source {
@@ -67,6 +64,7 @@ impl Source {
         // Some editors add ".txt" to any name.
         let opens_grid = |line: &str| matches!(line.replace(' ', "").as_str(), "grid='''" | "grid=\"\"\"");
         let has_grid_key = || {
+            let text = typography::repair(&text);
             text.lines().any(opens_grid)
                 || text.parse::<toml::Table>().is_ok_and(|keys| keys.contains_key("grid"))
         };
@@ -81,37 +79,5 @@ impl Source {
             None => return Err(Error::new("a song's name ends in .toml, .txt, .grid or .orca").in_file(name)),
         };
         Ok((Self::new(&name, form, text), Home::Folder(files::folder_of(path).into())))
-    }
-}
-
-/// Fetches a song's files, and keeps those that it used.
-pub(super) struct Library<'a> {
-    pub home: &'a Home,
-    pub known: Files,
-    pub used: Files,
-}
-
-impl Library<'_> {
-    pub fn fetch(&mut self, path: &Path, limit: u64) -> Result<Vec<u8>> {
-        let key = path.to_string_lossy().replace('\\', "/");
-        let missing = || Error::new("it is not among the song's files").in_file(&key);
-        let bytes = match (self.used.get(&key).or(self.known.get(&key)), self.home) {
-            (Some(bytes), _) => bytes.clone(),
-            // On Windows this would be a share on another machine.
-            _ if key.starts_with("//") => bail!("{key}: a song cannot name a network path"),
-            (None, Home::Folder(folder)) => Arc::new(files::read(&folder.join(&key), limit)?),
-            (None, Home::Bundled(folder)) => {
-                Arc::new(bundled::read(&folder.join(&key)).ok_or_else(missing)?.to_vec())
-            }
-            (None, Home::Nowhere) => return Err(missing()),
-        };
-        self.used.insert(key, bytes.clone());
-        if self.used.values().map(|file| file.len() as u64).sum::<u64>() > MOST_ASSET_BYTES {
-            bail!(
-                "the song's files are together larger than the limit of {} MB",
-                MOST_ASSET_BYTES / MEGABYTE
-            );
-        }
-        Ok(bytes.to_vec())
     }
 }

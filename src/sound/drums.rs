@@ -1,9 +1,9 @@
 //! The built-in samples, synthesised here.
 
-use super::dpcm::{NATIVE_HZ, Sample};
+use super::dpcm::{self, FASTEST_RATE, Sample};
 use libm::{exp, sin};
 use std::f64::consts::TAU;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 pub const KICK: u8 = 0;
 pub const SNARE: u8 = 1;
@@ -42,19 +42,20 @@ fn skin(t: f64, from_hz: f64, to_hz: f64, settling: f64) -> f64 {
     sin(TAU * (to_hz * t + (from_hz - to_hz) * settling * (1.0 - exp(-t / settling))))
 }
 
-pub static BUILT_IN: LazyLock<Vec<Sample>> = LazyLock::new(|| {
+pub static BUILT_IN: LazyLock<Vec<Arc<Sample>>> = LazyLock::new(|| {
+    let hertz = dpcm::hertz(FASTEST_RATE);
     let synthesise = |&(name, seconds, shape, _): &(&str, f64, Shape, u8)| {
         let (mut state, mut noise) = (1u32, 0.0);
         let level = |index: usize| {
             state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             // Delta modulation cannot follow bright noise, so this is filtered to what it can.
             noise += 0.2 * (3.0 * (f64::from(state >> 8) / f64::from(1 << 24) - 0.5) - noise);
-            let t = index as f64 / NATIVE_HZ;
+            let t = index as f64 / hertz;
             (shape(t, noise) * ((seconds - t) / 0.03).min(1.0)) as f32
         };
-        Sample::from_wave(name, &(0..(seconds * NATIVE_HZ) as usize).map(level).collect::<Vec<_>>())
+        Sample::from_wave(name, &(0..(seconds * hertz) as usize).map(level).collect::<Vec<_>>())
     };
-    DRUMS.iter().map(synthesise).collect()
+    DRUMS.iter().map(synthesise).map(Arc::new).collect()
 });
 
 /// The General MIDI drum that a sample slot stands for. Slots past the built-in ones count up from key 60.

@@ -11,17 +11,21 @@ pub const DRAIN_SLOT: u8 = VALUES as u8;
 pub static DRAIN: LazyLock<Sample> = LazyLock::new(|| Sample {
     name: "drain".into(),
     bytes: vec![0; 17],
-    starts_at_zero: false,
+    rate: super::dpcm::FASTEST_RATE,
+    level: None,
     cut_from: None,
 });
+
+static INSTRUMENTS: LazyLock<Vec<Option<Arc<Instrument>>>> =
+    LazyLock::new(|| (0..VALUES).map(|slot| Instrument::built_in(slot).map(Arc::new)).collect());
 
 #[derive(Clone, Debug)]
 pub struct Kit {
     pub chip: Chip,
     /// Notes below the chip's range are raised, as the timers are not widened.
     pub hardware: bool,
-    pub instruments: Vec<Option<Instrument>>,
-    pub samples: Vec<Option<Sample>>,
+    pub instruments: Vec<Option<Arc<Instrument>>>,
+    pub samples: Vec<Option<Arc<Sample>>>,
 }
 
 impl Kit {
@@ -29,13 +33,13 @@ impl Kit {
         Self {
             chip: Chip::default(),
             hardware: false,
-            instruments: (0..VALUES).map(Instrument::built_in).collect(),
+            instruments: INSTRUMENTS.clone(),
             samples: (0..VALUES).map(|slot| drums::BUILT_IN.get(slot).cloned()).collect(),
         }
     }
 
     pub fn instrument(&self, slot: u8) -> Option<&Instrument> {
-        self.instruments.get(usize::from(slot))?.as_ref()
+        self.instruments.get(usize::from(slot))?.as_deref()
     }
 
     /// An undefined instrument plays as instrument 0, so that a slip of the finger on stage is not silence.
@@ -44,7 +48,7 @@ impl Kit {
     }
 
     pub fn sample(&self, slot: u8) -> Option<&Sample> {
-        if slot == DRAIN_SLOT { Some(&DRAIN) } else { self.samples.get(usize::from(slot))?.as_ref() }
+        if slot == DRAIN_SLOT { Some(&DRAIN) } else { self.samples.get(usize::from(slot))?.as_deref() }
     }
 
     pub fn banks(&self) -> Banks {

@@ -1,13 +1,14 @@
 //! Notes, instruments and effects in; timed register writes out.
 
 pub mod band;
-mod dpcm;
+pub mod dpcm;
 mod driver;
 pub mod drums;
 pub mod instrument;
 mod kit;
 mod note;
 mod player;
+pub mod recording;
 mod registers;
 pub mod sequence;
 pub mod tuning;

@@ -196,13 +196,13 @@ impl Registers {
     }
 
     fn start_sample(&mut self, slot: u8, rate: u8, sample: &Sample) {
-        self.settles_at = if sample.starts_at_zero { self.free_from + sample.duration(rate) } else { 0 };
+        self.settles_at = if sample.level == Some(0) { self.free_from + sample.duration(rate) } else { 0 };
         let base = Voice::SAMPLE.registers();
         self.write(STATUS, ALL_BUT_SAMPLE);
         self.write(SAMPLE_BANK, slot);
         self.write(base, rate);
-        if sample.starts_at_zero {
-            self.write(base + 1, 0);
+        if let Some(level) = sample.level {
+            self.write(base + 1, level);
         }
         self.write(base + 2, 0);
         self.write(base + 3, (sample.bytes.len() / 16) as u8);

@@ -79,7 +79,7 @@ impl Image {
         decoder.set_ignore_iccp_chunk(true);
         let (width, height) = decoder.read_header_info().map_err(broken)?.size();
         if u64::from(width) * u64::from(height) > MOST_PIXELS {
-            bail!("at {width} × {height} it has more pixels than the limit of 4096 × 4096");
+            bail!("at {width} × {height} it has more pixels than the limit, which is as many as 4096 × 4096");
         }
         let mut reader = decoder.read_info().map_err(broken)?;
         let mut bytes = vec![0; reader.output_buffer_size().unwrap_or(0)];

@@ -2,14 +2,18 @@
 
 use super::image::Pixel;
 use super::{CELL, Collision, Map};
+use crate::error::Result;
 use crate::screen::{CLEAR, WIDTH, palette};
 use std::collections::HashMap;
+use std::sync::OnceLock;
+
 
 #[derive(Clone, Debug)]
 pub struct Scenery {
     pub map: Map,
     /// The sheet in colour numbers.
     sheet: Vec<u8>,
+    files: OnceLock<Result<(String, Vec<u8>)>>,
 }
 
 impl Scenery {
@@ -18,7 +22,21 @@ impl Scenery {
         let number = |pixel: &Pixel| {
             pixel.map_or(CLEAR, |rgb| *known.entry(rgb).or_insert_with(|| palette::nearest(rgb)))
         };
-        Self { sheet: map.sheet.pixels.iter().map(number).collect(), map }
+        Self { sheet: map.sheet.pixels.iter().map(number).collect(), map, files: OnceLock::new() }
+    }
+
+    /// What the text of [`Self::as_files`] calls its sheet.
+    pub fn sheet_name(&self) -> String {
+        format!("sheet_{}.png", self.map.side)
+    }
+
+    /// The map's text, and a PNG of the tiles that it uses.
+    pub fn as_files(&self) -> Result<&(String, Vec<u8>)> {
+        let export = || {
+            let (text, sheet) = self.map.export(self.map.side, &self.sheet_name())?;
+            Ok((text, sheet.encode()?))
+        };
+        self.files.get_or_init(export).as_ref().map_err(Clone::clone)
     }
 
     /// A pixel of the endless plane that the map tiles.

@@ -198,3 +198,20 @@ fn random_edits_during_play_all_undone_restore_the_source() {
         assert_eq!(desk.sequencer.state.machine.grid(), &grid, "the engine's source, with seed {seed}");
     }
 }
+
+#[test]
+fn pasting_repairs_what_a_chat_changed_but_not_our_own_copy() {
+    let mut desk = Desk::with("", "");
+    desk.clipboard = "```\n.D2…A\u{a0}G\n\u{200b}*P‘——\n```\n".into();
+    assert_eq!(desk.keys("{ctrl+v}").source(), ".D2...A.G/*P'----");
+    assert_eq!(Desk::with("#…#", "").keys("{ctrl+a}{ctrl+x}{ctrl+v}").source(), "#…#");
+}
+
+#[test]
+fn an_action_is_not_run_with_words_that_it_would_ignore() {
+    let mut desk = Desk::with("ab", "");
+    desk.clipboard = "12".into();
+    assert_eq!(desk.prompt("paste riff.txt").source(), "ab");
+    assert_eq!(desk.message(), "`paste` takes nothing after it, so `paste riff.txt` was not run");
+    assert_eq!(desk.prompt("Paste").source(), "12");
+}

@@ -101,6 +101,7 @@ impl Desk {
 
     fn play(&mut self, ticks: usize) -> &mut Self {
         self.grant_requests();
+        self.sequencer.apply(Input::Land(()));
         (0..ticks).for_each(|_| self.sequencer.run_tick());
         let report = Report {
             snapshot: self.sequencer.snapshot(None),
@@ -109,6 +110,12 @@ impl Desk {
         };
         self.editor.accept(report);
         self
+    }
+
+    /// Keeps the unsaved work, and is then gone, as after a crash.
+    fn crash(&mut self) {
+        self.editor.tend_files();
+        self.editor.recovery = None;
     }
 
     fn source(&self) -> String {

@@ -127,7 +127,7 @@ fn a_change_elsewhere_never_overwrites_unsaved_edits_nor_is_overwritten_unasked(
 #[test]
 fn unsaved_work_is_offered_after_a_crash_and_not_after_a_save() {
     let (disk, mut desk) = Disk::with("a.toml", SONG);
-    desk.keys("12").editor.tend_files();
+    desk.keys("12").crash();
     let mut again = disk.open("a.toml");
     assert_eq!(again.keys("typing on is no answer{enter}").source(), "12");
     again.keys("{ctrl+s}");
@@ -137,7 +137,7 @@ fn unsaved_work_is_offered_after_a_crash_and_not_after_a_save() {
 #[test]
 fn declined_work_is_set_aside_and_not_deleted() {
     let (disk, mut desk) = Disk::with("a.toml", SONG);
-    desk.keys("12").editor.tend_files();
+    desk.keys("12").crash();
     let mut again = disk.open("a.toml");
     let aside = again.keys("{escape}").message().trim_start_matches("it is kept as ").to_string();
     assert_eq!(
@@ -176,7 +176,7 @@ fn each_untitled_song_is_recovered_as_itself() {
     let (disk, mut desk) = Disk::with("a.toml", SONG);
     desk.prompt("new").keys("1").editor.tend_files();
     std::thread::sleep(Duration::from_millis(20));
-    desk.prompt("new").keys("2").editor.tend_files();
+    desk.prompt("new").keys("2").crash();
     let mut again = disk.open("a.toml");
     again.editor.offer_any_recovery();
     assert_eq!(again.keys("{enter}").source(), "2");
@@ -184,19 +184,52 @@ fn each_untitled_song_is_recovered_as_itself() {
 }
 
 #[test]
-fn a_copy_that_another_window_made_is_set_aside_and_not_overwritten() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
-    let mut other = disk.open("a.toml");
-    other.keys("1").editor.tend_files();
-    desk.keys("2").editor.tend_files();
-    let aside = disk.path("recovery/declined").read_dir().unwrap().next().unwrap().unwrap().path();
-    assert!(fs::read_to_string(aside).unwrap().contains("1b"));
+fn two_windows_on_one_song_each_keep_their_own_work() {
+    let (disk, mut first) = Disk::with("a.toml", SONG);
+    first.keys("1").editor.tend_files();
+    let mut second = disk.open("a.toml");
+    assert!(matches!(second.editor.focus, Focus::Grid), "an open window's work is not offered");
+    second.keys("2").editor.tend_files();
+    first.keys("1").crash();
+    second.crash();
+    let recover = || {
+        let mut desk = disk.open("a.toml");
+        desk.keys("{enter}");
+        desk
+    };
+    let both = [recover(), recover()];
+    let sources: std::collections::BTreeSet<String> = both.iter().map(Desk::source).collect();
+    assert_eq!(Vec::from_iter(sources), ["11", "2b"]);
+}
+
+#[test]
+fn a_save_in_one_window_leaves_the_others_copy() {
+    let (disk, mut first) = Disk::with("a.toml", SONG);
+    let mut second = disk.open("a.toml");
+    first.keys("1").editor.tend_files();
+    second.keys("2").editor.tend_files();
+    first.keys("{ctrl+s}");
+    second.crash();
+    assert_eq!(disk.open("a.toml").keys("{enter}").source(), "2b");
+}
+
+#[test]
+fn an_edit_converts_no_sample_and_no_map_again() {
+    for name in ["stained-glass", "fern-valley"] {
+        let mut desk = Desk::around(Document::open(Path::new(name)).unwrap(), None);
+        let before = desk.editor.document().song.clone();
+        let after = desk.prompt("swing 60").editor.document().song.clone();
+        assert!(!std::ptr::eq(&*before, &*after));
+        assert!(std::ptr::eq(before.art.map(0).unwrap(), after.art.map(0).unwrap()));
+        let address = |song: &crate::song::Song| song.kit.sample(10).map(std::ptr::from_ref);
+        assert_eq!(address(&before), address(&after));
+    }
 }
 
 #[test]
 fn recovery_says_when_the_file_has_changed_since() {
     let (disk, mut desk) = Disk::with("a.toml", SONG);
-    desk.keys("1").editor.tend_files();
+    desk.keys("1").crash();
     let warns = || matches!(&disk.open("a.toml").editor.focus, Focus::Question(question) if question.lines[1].contains("changed since"));
     assert!(!warns());
     fs::write(disk.path("a.toml"), SONG.replace("ab", "new")).unwrap();
