@@ -105,7 +105,8 @@ operator!(PIXELS, '$', "pixels", Awaits,
 });
 
 operator!(LAYER, '|', "layer", Awaits,
-"Changes a whole layer. Empty or c clears it; n e s w scroll it by amount pixels; f dissolves amount sixteenths.",
+"Changes a whole layer. Empty or c clears it; n e s w scroll it by amount pixels, wrapping at the edges; \
+ f dissolves amount sixteenths.",
 "D1.....\n*|1n3..\nD4Rw...\n*O.k73.",
 |s, layer = Layer.at(1).empty(1), action = LayerAction.at(2), amount = Number.at(3).empty(5) => {
     if s.fires() && let Some(screen) = &mut s.stage.screen {

@@ -28,6 +28,9 @@ pub struct Screen {
     pub background: u8,
     /// How far each layer's dissolving has gone, in sixteenths.
     dissolved: [u8; LAYERS],
+    /// How far right and down each layer has scrolled, within one tile of the dissolve's pattern.
+    #[serde(default)]
+    scrolled: [(usize, usize); LAYERS],
 }
 
 /// The screen as it is seen. Each pixel is 16 × its palette + its colour number, an index into [`colour_table`].
@@ -53,6 +56,7 @@ impl Screen {
             palette: 0,
             background: 0,
             dissolved: [0; LAYERS],
+            scrolled: [(0, 0); LAYERS],
         }
     }
 
@@ -76,20 +80,27 @@ impl Screen {
 
     /// Moves a layer right and down, wrapping.
     pub fn scroll(&mut self, layer: usize, right: i32, down: i32) {
+        let (x, y) = &mut self.scrolled[layer % LAYERS];
+        *x = (*x + right.rem_euclid(4) as usize) % 4;
+        *y = (*y + down.rem_euclid(4) as usize) % 4;
         let pixels = self.layer(layer);
         pixels.rotate_right(down.rem_euclid(HEIGHT as i32) as usize * WIDTH);
         pixels.chunks_mut(WIDTH).for_each(|row| row.rotate_right(right.rem_euclid(WIDTH as i32) as usize));
     }
 
     /// Clears `amount` pixels in every 16, evenly. The next call takes the ones after, so a layer is gone
-    /// after 16 / amount calls.
+    /// after 16 / amount calls. The pattern travels with the layer, or scrolling could keep pixels out of its way.
     pub fn dissolve(&mut self, layer: usize, amount: u8) {
         let turn = self.dissolved[layer % LAYERS];
         self.dissolved[layer % LAYERS] = turn.wrapping_add(amount);
         const ORDER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
+        let (right, down) = self.scrolled[layer % LAYERS];
+        let mut order = ORDER;
+        order.rotate_right(down % 4);
+        order.iter_mut().for_each(|row| row.rotate_right(right % 4));
         for (y, row) in self.layer(layer).chunks_mut(WIDTH).enumerate() {
             let masks =
-                ORDER[y % 4].map(|rank| if (rank + 16 - turn % 16) % 16 < amount { CLEAR } else { 0 });
+                order[y % 4].map(|rank| if (rank + 16 - turn % 16) % 16 < amount { CLEAR } else { 0 });
             for four in row.as_chunks_mut::<4>().0 {
                 four.iter_mut().zip(masks).for_each(|(pixel, mask)| *pixel |= mask);
             }

@@ -131,3 +131,15 @@ fn a_layer_dissolves_by_sixteenths() {
 fn a_layer_that_keeps_dissolving_ends_up_clear() {
     draw("", "*[002wo D1 .|1f4", 48).assert_is(&screen_with(&[]));
 }
+
+#[test]
+fn a_scrolling_layer_dissolves_as_soon_as_a_still_one() {
+    for heading in ['n', 'e', 's', 'w'] {
+        for pixels in 1..=5 {
+            for (amount, ticks) in [(8, 2), (4, 4), (1, 16)] {
+                let grid = format!("*[002wo D1 .|1f{amount} D1 .|1{heading}{pixels}");
+                assert!(draw("", &grid, ticks).places(NES[2]).is_empty(), "{grid}");
+            }
+        }
+    }
+}
