@@ -1,5 +1,6 @@
 //! `chipgrid explain`: a song in words.
 
+use super::progress::{self, REFRESH};
 use crate::apu::Voice;
 use crate::engine::{Event, NOTE_ON, Sequencer, Wants};
 use crate::error::printable;
@@ -8,6 +9,7 @@ use crate::song::{Song, explain};
 use crate::time::{CPU_HZ, clock_face};
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 /// A very long song is played only this far.
 const LONGEST_TRIAL: u64 = 3600 * CPU_HZ;
@@ -97,8 +99,16 @@ fn trial(song: &Arc<Song>) -> Trial {
     let (mut timeline, mut bars_seen) = (explain::timeline(song), std::collections::BTreeSet::new());
     let mut sequencer = Sequencer::new(song.clone(), Wants { events: true, ..Wants::default() });
     let mut used: BTreeMap<Voice, (u64, u8, u8)> = BTreeMap::new();
+    let progress_bar = progress::bar();
+    let mut refreshed = Instant::now();
     while sequencer.elapsed < song.ticks && sequencer.state.now < LONGEST_TRIAL {
         sequencer.run_tick();
+        if refreshed.elapsed() >= REFRESH {
+            refreshed = Instant::now();
+            let of_song = sequencer.elapsed as f64 / song.ticks as f64;
+            let of_limit = sequencer.state.now as f64 / LONGEST_TRIAL as f64;
+            progress::show(&progress_bar, of_song.max(of_limit));
+        }
         let bar = song.meter.bar_of(sequencer.state.t.saturating_sub(1)) as usize - 1;
         if bar < song.bars as usize && bars_seen.insert(bar) {
             timeline
@@ -117,6 +127,7 @@ fn trial(song: &Arc<Song>) -> Trial {
             }
         }
     }
+    progress_bar.finish_and_clear();
     let name = |key: u8| cell::pitch_name(i32::from(key) - MIDI_C0);
     let voices = used.into_iter().map(|(voice, (notes, low, high))| {
         let range =

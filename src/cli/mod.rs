@@ -4,6 +4,7 @@ mod arguments;
 mod explain;
 mod map;
 mod perform;
+mod progress;
 mod render;
 
 use crate::engine::{Performance, Sequencer, Wants, take};

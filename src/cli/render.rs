@@ -1,18 +1,14 @@
 //! `chipgrid render`: one export, or many at once.
 
 use super::arguments::Render;
+use super::progress::{self, REFRESH};
 use super::{Failure, Outcome, interruption, open_performance, report, warn};
 use crate::error::{Error, Result};
 use crate::export::{self, Format, STANDARD_OUTPUT, Watch};
 use crate::files;
 use crossbeam_channel::RecvTimeoutError;
-use indicatif::{ProgressBar, ProgressStyle};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
-
-/// A render that takes less shows no bar.
-const REFRESH: Duration = Duration::from_millis(250);
 
 struct Task {
     source: PathBuf,
@@ -70,12 +66,7 @@ fn run_all(tasks: &[Task], arguments: &Render) -> usize {
             });
         }
         drop(results);
-        // It draws only on a terminal.
-        let bar = ProgressBar::new(1000);
-        bar.set_style(
-            ProgressStyle::with_template("{wide_bar} {percent}% · {eta} left")
-                .unwrap_or_else(|_| bar.style()),
-        );
+        let bar = progress::bar();
         let mut failed = 0;
         loop {
             match finished.recv_timeout(REFRESH) {
@@ -85,10 +76,8 @@ fn run_all(tasks: &[Task], arguments: &Render) -> usize {
                     bar.suspend(|| report(&error));
                 }
                 Err(RecvTimeoutError::Timeout) => {
-                    bar.set_position(
-                        (1000.0 * tasks.iter().map(|task| task.watch.progress()).sum::<f64>()) as u64
-                            / tasks.len() as u64,
-                    );
+                    let done: f64 = tasks.iter().map(|task| task.watch.progress()).sum();
+                    progress::show(&bar, done / tasks.len() as f64);
                 }
                 Err(RecvTimeoutError::Disconnected) => break,
             }

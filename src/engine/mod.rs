@@ -5,6 +5,7 @@ mod outbound;
 mod performance;
 mod piano_roll;
 mod receive;
+mod repeat;
 mod seek;
 mod sequencer;
 mod snapshot;
@@ -16,6 +17,7 @@ mod transport;
 pub use input::{Change, Follow, Input};
 pub use outbound::{Event, NOTE_OFF, NOTE_ON, PULSES_A_BEAT, Sync};
 pub use performance::{Length, Performance};
+pub use repeat::{Looping, MOST_MINUTES, MOST_PASSES, Passes};
 pub use sequencer::{Sequencer, Wants};
 pub use snapshot::Snapshot;
 

@@ -1,11 +1,12 @@
 //! A song, or a take of one: all that is needed to play the same thing again.
 
 use super::Engine;
-use super::input::Input;
+use super::input::{Change, Input};
 use super::sequencer::{Sequencer, State, Wants};
 use crate::apu::{Apu, BLOCK, Synth};
 use crate::error::{Result, bail};
-use crate::grid::Grid;
+use crate::grid::cell::EMPTY;
+use crate::grid::{Grid, Patch};
 use crate::song::Song;
 use crate::time::{BPM, Cycle, Exact, clock_face};
 use serde::{Deserialize, Serialize};
@@ -68,6 +69,29 @@ impl Performance {
         }
     }
 
+    /// The columns and rows that hold every song's grid, and all that is typed into one.
+    pub fn used_grid_size(&self) -> (usize, usize) {
+        let mut sizes = vec![self.song.grid.used_size()];
+        let mut edits: Vec<&Patch> = Vec::new();
+        if let Some(checkpoint) = &self.checkpoint {
+            sizes.push(checkpoint.state.source.used_size());
+            edits.extend(&checkpoint.state.held_edits);
+        }
+        for (_, input) in &self.script {
+            match input {
+                Input::Song(change, song) if *change != Change::Settings => sizes.push(song.grid.used_size()),
+                Input::Edit(patch) | Input::EditOnBar(patch) => edits.push(patch),
+                _ => {}
+            }
+        }
+        let typed = edits.into_iter().flat_map(|patch| {
+            let (columns, rows) = patch.size();
+            patch.cells().filter(move |(place, cell)| *cell != EMPTY && place.x < columns && place.y < rows)
+        });
+        let sizes = sizes.into_iter().chain(typed.map(|(place, _)| (place.x + 1, place.y + 1)));
+        sizes.fold((0, 0), |most, size| (most.0.max(size.0), most.1.max(size.1)))
+    }
+
     pub fn sequencer(&self, wants: Wants) -> Sequencer {
         let mut sequencer = match &self.checkpoint {
             Some(checkpoint) => Sequencer::resume(self.song.clone(), checkpoint.state.clone(), wants),
@@ -87,9 +111,14 @@ impl Performance {
         engine
     }
 
-    /// How long `length` lasts. Tempo can change as a song plays, so ticks are counted by playing it in silence.
-    /// More than `longest` seconds is refused, in the words of `limit`.
-    pub fn duration(&self, length: Length, longest: f64, limit: &str) -> Result<Exact> {
+    /// How long `length` lasts. More than `longest` seconds is refused, in the words of `limit`.
+    pub fn duration(
+        &self,
+        length: Length,
+        longest: f64,
+        limit: &str,
+        go_on: &dyn Fn() -> Result<()>,
+    ) -> Result<Exact> {
         let too_long = || {
             bail!(
                 "that is longer than {}, {limit}",
@@ -106,6 +135,17 @@ impl Performance {
         {
             return too_long();
         }
+        self.end_of_ticks(ticks, Exact::from_seconds(longest), go_on)?.map_or_else(too_long, Ok)
+    }
+
+    /// How long some ticks last, unless it is more than `longest`. Tempo can change as a song plays, so it is
+    /// played in silence. `go_on` is asked at each tick.
+    pub fn end_of_ticks(
+        &self,
+        ticks: u64,
+        longest: Exact,
+        go_on: &dyn Fn() -> Result<()>,
+    ) -> Result<Option<Exact>> {
         let mut sequencer = self.sequencer(Wants::default());
         let commands = |cell: &char| {
             self.song
@@ -120,13 +160,13 @@ impl Performance {
             sequencer.state = State::new(&self.song, Grid::default());
         }
         let start = Exact::from_cycle(self.start());
-        let latest = start + Exact::from_seconds(longest);
         while sequencer.elapsed < ticks {
+            go_on()?;
             sequencer.run_tick();
-            if sequencer.next_tick() > latest {
-                return too_long();
+            if sequencer.next_tick() > start + longest {
+                return Ok(None);
             }
         }
-        Ok(sequencer.next_tick() - start)
+        Ok(Some(sequencer.next_tick() - start))
     }
 }

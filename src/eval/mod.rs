@@ -3,6 +3,7 @@
 mod carry;
 mod control;
 mod dialect;
+mod fingerprint;
 mod flow;
 mod index;
 mod logic;

@@ -1,7 +1,8 @@
 //! The frames of a plan: the screen, with the running grid beside it if that is asked for.
 
-use super::Job;
+use super::{Job, Watch};
 use crate::engine::{Sequencer, Wants};
+use crate::error::Result;
 use crate::eval::Survey;
 use crate::grid::Place;
 use crate::screen::{self, HEIGHT, WIDTH};
@@ -45,10 +46,16 @@ impl Film {
     }
 
     /// Draws the frame for a time within the export. Says whether it may differ from the last one.
-    pub fn show(&mut self, time: Exact) -> bool {
-        self.sequencer.run_until(self.start + time.cycle());
+    pub fn show(&mut self, time: Exact, watch: &Watch) -> Result<bool> {
+        // A tick at a time, since the frame may be hours away.
+        let end = self.start + time.cycle();
+        while self.sequencer.next_tick().cycle() < end {
+            watch.check()?;
+            self.sequencer.run_until(self.sequencer.next_tick().cycle() + 1);
+        }
+        self.sequencer.run_until(end);
         if self.drawn.replace(self.sequencer.revision) == Some(self.sequencer.revision) {
-            return false;
+            return Ok(false);
         }
         let (song, state, theme) = (&self.sequencer.song, &self.sequencer.state, ThemeName::Dark.colours());
         if let Some(lattice) = self.beside {
@@ -68,14 +75,14 @@ impl Film {
             0,
             self.screen_scale,
         );
-        true
+        Ok(true)
     }
 }
 
-/// The largest type in which the song's rows fit beside the screen, or else the smallest.
+/// The largest type in which the rows of every grid fit beside the screen, or else the smallest.
 fn lattice(job: &Job, height: usize) -> Lattice {
     const MOST_COLUMNS: usize = 120;
-    let (columns, rows) = job.song().grid.used_size();
+    let (columns, rows) = job.plan.performance.used_grid_size();
     let (columns, rows) = ((columns + 2).clamp(16, MOST_COLUMNS), rows + 1);
     let fits = |font: &&Font| {
         (rows + 1) * font.height <= height && columns * Lattice::cell_size(font).0 <= 2 * height

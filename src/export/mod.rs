@@ -111,8 +111,10 @@ pub fn render(performance: &Performance, out: &Path, options: &Options, watch: &
     let longest_wav = (layout.most_frames() / u64::from(options.rate)) as f64;
     let longest = (format == Format::Wav)
         .then_some((longest_wav, "at which this WAV would pass the format's limit of 4 GB"));
-    let plan = Plan::new(performance, options, longest).map_err(|error| error.in_file(out.display()))?;
+    let plan = Plan::new(performance, format, options, longest, watch)
+        .map_err(|error| error.in_file(out.display()))?;
     let job = Job { plan, options, watch, warnings: RefCell::default() };
+    job.warn_all(job.plan.warning.clone());
     let written = match format {
         Format::Wav | Format::Flac | Format::Ogg | Format::Mp3 => job.write_sound_files(format, out),
         Format::Png => job.write_png(out),

@@ -20,12 +20,12 @@ const GIF_STEP: u64 = 2;
 impl Job<'_> {
     pub fn write_png(&self, out: &Path) -> Result<()> {
         let (mut film, end) = (Film::new(self, 4), self.plan.duration());
-        // In stages, so that a long run can be watched and cancelled.
+        // In stages, so that a long run can be watched.
         for stage in 1..100 {
             self.watch.report(f64::from(stage) / 100.0)?;
-            film.show(Exact::from_cycle(end.cycle() * stage as u64 / 100));
+            film.show(Exact::from_cycle(end.cycle() * stage as u64 / 100), self.watch)?;
         }
-        film.show(end);
+        film.show(end, self.watch)?;
         self.warn_all(film.sequencer.warnings);
         let (canvas, scale) = (&film.canvas, film.scale);
         let pixel = |x: usize, y: usize| Some(rgb(canvas.pixels[y / scale * canvas.width + x / scale]));
@@ -53,9 +53,8 @@ impl Job<'_> {
         for time in (0..=total - GIF_STEP).step_by(GIF_STEP as usize) {
             self.watch.report(time as f64 / total as f64)?;
             let is_overdue = pending.as_ref().is_some_and(|(_, since)| time - since > 60_000);
-            if (film.show(Exact::from_seconds((time + GIF_STEP / 2) as f64 / 100.0)) && film.canvas != shown)
-                || is_overdue
-            {
+            let middle = Exact::from_seconds((time + GIF_STEP / 2) as f64 / 100.0);
+            if (film.show(middle, self.watch)? && film.canvas != shown) || is_overdue {
                 let frame = difference(&shown, &film.canvas, film.scale, &indices, colours.len() as u8);
                 shown.clone_from(&film.canvas);
                 if let Some((frame, since)) = pending.replace((frame, time)) {
@@ -95,7 +94,7 @@ impl Job<'_> {
         let (count, mut bytes) = (self.plan.duration().samples(VIDEO_FPS).max(1), Vec::new());
         for frame in 0..count {
             self.watch.report(frame as f64 / count as f64)?;
-            if film.show(Exact::from_seconds((frame as f64 + 0.5) / f64::from(VIDEO_FPS))) {
+            if film.show(Exact::from_seconds((frame as f64 + 0.5) / f64::from(VIDEO_FPS)), self.watch)? {
                 bytes = film.canvas.pixels.iter().flat_map(|pixel| rgb(*pixel)).collect();
             }
             ffmpeg.feed(&bytes)?;

@@ -42,6 +42,11 @@ impl Watch {
     /// Notes how much of this pass is done. Fails once the export is cancelled.
     pub(super) fn report(&self, done: f64) -> Result<()> {
         self.parts_done.store((done.min(1.0) * PARTS_A_PASS as f64) as usize, Relaxed);
+        self.check()
+    }
+
+    /// Fails once the export is cancelled.
+    pub(super) fn check(&self) -> Result<()> {
         if self.cancelled.load(Relaxed) {
             bail!("cancelled, and no file was changed");
         }

@@ -2,7 +2,7 @@
 
 use super::Kit;
 use super::note::{Effect, Note, Owner};
-use super::player::{Player, Sounding, Span};
+use super::player::{Player, Sounding, Span, Trace};
 use super::registers::Registers;
 use crate::apu::{Chip, Voice, Write};
 use crate::time::Cycle;
@@ -171,6 +171,17 @@ impl Driver {
                 self.registers.play(voice, tone, kit, now);
             }
         }
+    }
+
+    /// Each voice at the level of notes, for finding where a song repeats. Whatever the driver keeps that bears on
+    /// the sound belongs in it. `age_of` gives how long ago the tick began in which a cycle lies.
+    pub fn fingerprint(&self, kit: &Kit, age_of: impl Fn(Cycle) -> Cycle) -> [Trace; Voice::COUNT] {
+        Voice::ALL.map(|voice| {
+            let is_audible = self.audible(voice) && kit.chip.has(voice);
+            let mut trace = self.players[voice.index()].trace(voice, kit, is_audible, &age_of);
+            trace.memory ^= u64::from(self.muted[voice.index()]) << 1 | u64::from(self.is_soloed(voice));
+            trace
+        })
     }
 
     /// The writes not yet taken, in order of time.

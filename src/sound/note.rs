@@ -16,7 +16,7 @@ pub const CHORDS: [(&str, &[i16]); 8] = [
 
 pub const FULL_VOLUME: u8 = 15;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Owner {
     Operator(Place),
     /// A key of a MIDI keyboard, or the instrument panel.
@@ -25,7 +25,7 @@ pub enum Owner {
     Channel(u8),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Note {
     pub owner: Owner,
     pub part: Option<u8>,
@@ -78,7 +78,7 @@ impl Effect {
 }
 
 /// Each effect's amount.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Effects([u8; 5]);
 
 impl Effects {

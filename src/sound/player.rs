@@ -11,6 +11,7 @@ use crate::grid::cell::HIGHEST_PITCH;
 use crate::time::{CPU_HZ, Cycle};
 use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 /// Effects move at the NSF player's rate, so that an export has all of them.
 pub const EFFECT_STEPS_A_SECOND: u64 = 200;
@@ -46,6 +47,20 @@ pub struct Player {
     pub volume: u8,
     pub effects: Effects,
     last_pitch: Option<f64>,
+}
+
+/// A voice in hashes, by which one moment of a song is compared with another.
+pub struct Trace {
+    /// What it plays. None is silence.
+    pub sound: Option<u64>,
+    /// When its note started, if that is dying away: released, a sample, or on an instrument that falls silent.
+    pub dying_since: Option<Cycle>,
+    /// What makes no difference now, but may to later notes.
+    pub memory: u64,
+}
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 fn steps(age: Cycle, a_second: u64) -> u64 {
@@ -189,6 +204,46 @@ impl Player {
             }
         };
         Some((tone, wait))
+    }
+
+    /// This voice's share of [`Driver::fingerprint`](super::Driver::fingerprint).
+    pub fn trace(&self, voice: Voice, kit: &Kit, is_audible: bool, age_of: impl Fn(Cycle) -> Cycle) -> Trace {
+        let held_note = self.held().map(|held| &held.note).filter(|_| voice != Voice::SAMPLE);
+        let memory = hash((held_note, self.volume, self.last_pitch.map(f64::to_bits)));
+        let silence = Trace { sound: None, dying_since: None, memory };
+        let Some(sounding) = &self.sounding else { return silence };
+        let note = &sounding.note;
+        let age = age_of(sounding.started);
+        let release_age = sounding.released.map(age_of);
+
+        let cycles = |steps: usize| steps as Cycle * CPU_HZ / STEPS_A_SECOND;
+        let instrument = kit.playable(note.instrument);
+        let volumes = instrument.lane(Lane::Volume);
+        // How long the note goes on changing, how long its release lasts, and whether it ends by itself.
+        let (length, release_length, falls_silent) = if voice == Voice::SAMPLE {
+            (kit.sample(note.instrument).map_or(0, |sample| sample.duration(note.pitch as u8)), 0, true)
+        } else {
+            let steps = instrument.lanes.iter().map(|lane| lane.values.len()).max().unwrap_or(0);
+            let ends_at_zero = volumes.loop_at.is_none() && volumes.at(volumes.values.len(), None) == Some(0);
+            (cycles(steps.max(1)).max(sounding.slide), cycles(volumes.release().len()), ends_at_zero)
+        };
+        let is_over = match release_age {
+            // A release that ends on a tick counts as over, on whichever side of it the last cycle falls.
+            Some(release_age) => release_age + 2 >= release_length,
+            None => falls_silent && age >= length,
+        };
+        if is_over {
+            return silence;
+        }
+        let slides_from =
+            sounding.came_from.filter(|_| age < sounding.slide).map(|pitch| pitch.round() as i32);
+        let tone = (note.instrument, note.pitch, &note.chord, note.duty, note.volume, slides_from);
+        let sound = hash((tone, age.min(length), release_age, self.volume, self.effects));
+        Trace {
+            sound: is_audible.then_some(sound),
+            dying_since: (release_age.is_some() || falls_silent).then_some(sounding.started),
+            memory: hash((memory, sound)),
+        }
     }
 
     /// Restarts the note on each hit. Gives whether this is the gap before one, and the time to the next change.

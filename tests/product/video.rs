@@ -38,6 +38,21 @@ fn a_png_is_the_screen_at_the_end_at_a_whole_scale() {
 }
 
 #[test]
+fn the_grid_beside_a_take_has_room_for_its_later_songs_and_its_edits() {
+    let wide = format!("{}7", ".".repeat(59));
+    let folder = Folder::with_song("", &wide);
+    folder.render("song.png --ticks 8 --grid");
+    let song_line = |change: Option<&str>, grid| serde_json::json!({"change": change, "name": "a", "form": "toml", "text": song("", grid)});
+    let edit = r#"edit {"size":[60,1],"runs":[[59,0,"7"]]}"#.to_string();
+    for line in [format!("song {}", song_line(Some("now"), &wide)), edit] {
+        let take = format!("chipgrid take 1\n0 song {}\n9 {line}\n1789773 time\n", song_line(None, "."));
+        folder.write("a.take", take);
+        folder.chipgrid("render a.take -o take.png --grid").succeeds();
+        Picture::read(&folder.path("take.png")).assert_is(&Picture::read(&folder.path("song.png")));
+    }
+}
+
+#[test]
 fn a_gif_has_the_screens_exact_colours_also_when_the_palette_changes() {
     let folder = Folder::with_song("", SCENE);
     folder.render("a.gif --ticks 8 --scale 2");

@@ -9,7 +9,7 @@ fn soxi(folder: &Folder, flag: &str, name: &str) -> String {
 }
 
 /// The first and last sample of the `smpl` chunk's loop.
-fn loop_points(file: &[u8]) -> Option<(usize, usize)> {
+pub fn loop_points(file: &[u8]) -> Option<(usize, usize)> {
     let mut at = 12;
     while at < file.len() && &file[at..at + 4] != b"smpl" {
         at += 8 + u32_at(file, at + 4).next_multiple_of(2);
