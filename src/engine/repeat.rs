@@ -31,7 +31,7 @@ pub enum Looping {
 struct Pass {
     length: Exact,
     notes: u64,
-    /// The notes again, without those left dying away by what came before.
+    /// The notes again, without what earlier ones left behind: their tails, and the pitches that slides start from.
     own_notes: u64,
 }
 
@@ -59,7 +59,7 @@ impl Passes {
         })
     }
 
-    /// A repeating stretch, a pass sooner if that changes only the notes that die away at its start.
+    /// A repeating stretch, a pass sooner if that changes only what the pass before leaves behind.
     pub fn without_tails(&self, stretch: &Range<usize>) -> Range<usize> {
         match stretch.start.checked_sub(1) {
             Some(before) if self.list[before].own_notes == self.list[stretch.end - 1].own_notes => {
@@ -140,7 +140,7 @@ impl Search<'_> {
             tick_length.hash(&mut own_notes);
             let kit = &self.sequencer.song.kit;
             for trace in self.sequencer.state.driver.fingerprint(kit, |then| self.age(then, now)) {
-                trace.sound.hash(&mut notes);
+                (trace.sound, trace.slides_from).hash(&mut notes);
                 let is_left_over = trace.dying_since.is_some_and(|started| started < began.cycle());
                 trace.sound.filter(|_| !is_left_over).hash(&mut own_notes);
             }

@@ -53,6 +53,8 @@ pub struct Player {
 pub struct Trace {
     /// What it plays. None is silence.
     pub sound: Option<u64>,
+    /// The pitch from which its note is sliding, which the note before left.
+    pub slides_from: Option<i32>,
     /// When its note started, if that is dying away: released, a sample, or on an instrument that falls silent.
     pub dying_since: Option<Cycle>,
     /// What makes no difference now, but may to later notes.
@@ -210,7 +212,7 @@ impl Player {
     pub fn trace(&self, voice: Voice, kit: &Kit, is_audible: bool, age_of: impl Fn(Cycle) -> Cycle) -> Trace {
         let held_note = self.held().map(|held| &held.note).filter(|_| voice != Voice::SAMPLE);
         let memory = hash((held_note, self.volume, self.last_pitch.map(f64::to_bits)));
-        let silence = Trace { sound: None, dying_since: None, memory };
+        let silence = Trace { sound: None, slides_from: None, dying_since: None, memory };
         let Some(sounding) = &self.sounding else { return silence };
         let note = &sounding.note;
         let age = age_of(sounding.started);
@@ -237,12 +239,13 @@ impl Player {
         }
         let slides_from =
             sounding.came_from.filter(|_| age < sounding.slide).map(|pitch| pitch.round() as i32);
-        let tone = (note.instrument, note.pitch, &note.chord, note.duty, note.volume, slides_from);
+        let tone = (note.instrument, note.pitch, &note.chord, note.duty, note.volume);
         let sound = hash((tone, age.min(length), release_age, self.volume, self.effects));
         Trace {
             sound: is_audible.then_some(sound),
+            slides_from: slides_from.filter(|_| is_audible),
             dying_since: (release_age.is_some() || falls_silent).then_some(sounding.started),
-            memory: hash((memory, sound)),
+            memory: hash((memory, sound, slides_from)),
         }
     }
 

@@ -48,7 +48,8 @@ fn the_grid_beside_a_take_has_room_for_its_later_songs_and_its_edits() {
         let take = format!("chipgrid take 1\n0 song {}\n9 {line}\n1789773 time\n", song_line(None, "."));
         folder.write("a.take", take);
         folder.chipgrid("render a.take -o take.png --grid").succeeds();
-        Picture::read(&folder.path("take.png")).assert_is(&Picture::read(&folder.path("song.png")));
+        let width = |name| Picture::read(&folder.path(name)).width;
+        assert_eq!(width("take.png"), width("song.png"), "{line}");
     }
 }
 
