@@ -94,6 +94,28 @@ pub fn find(folder: &Path, name: &str) -> PathBuf {
     path
 }
 
+/// The files that a job reads. Every output is checked against them, so that none replaces or moves one.
+#[derive(Clone, Default)]
+pub struct Inputs(Vec<PathBuf>);
+
+impl Inputs {
+    pub fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.0.extend(paths.into_iter().filter_map(|path| path.canonicalize().ok()));
+    }
+
+    pub fn check(&self, output: &Path) -> Result<()> {
+        if output.canonicalize().is_ok_and(|output| self.0.contains(&output)) {
+            let cause = "this file is one of the inputs, so it is not overwritten; choose another name";
+            return Err(Error::new(cause).in_file(output.display()));
+        }
+        Ok(())
+    }
+
+    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        Draft::holding(path, bytes, self)?.commit()
+    }
+}
+
 /// A file being written. It replaces its target on `commit`; dropped before that, it leaves no trace.
 pub struct Draft {
     file: NamedTempFile,
@@ -102,7 +124,8 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(path: &Path) -> Result<Self> {
+    pub fn new(path: &Path, inputs: &Inputs) -> Result<Self> {
+        inputs.check(path)?;
         let unwritable = |cause: std::io::Error| Error::io("write", path, &cause.kind().into());
         // Renaming onto a link would replace the link, not the file that it names.
         let target = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
@@ -148,15 +171,16 @@ impl Draft {
         file.persist(target).map(drop).map_err(|failed| Error::io("write", &named, &failed.error))
     }
 
-    pub fn holding(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let draft = Self::new(path)?;
+    pub fn holding(path: &Path, bytes: &[u8], inputs: &Inputs) -> Result<Self> {
+        let draft = Self::new(path, inputs)?;
         draft.file().write_all(bytes).map_err(|cause| draft.failure(&cause))?;
         Ok(draft)
     }
 }
 
+/// For a file of our own, or one that is known not to exist.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    Draft::holding(path, bytes)?.commit()
+    Inputs::default().write(path, bytes)
 }
 
 pub fn make_folder(path: &Path) -> Result<()> {

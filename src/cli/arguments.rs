@@ -1,11 +1,13 @@
 //! The command line's grammar.
 
+use crate::eval::Dialect;
 use crate::export::options::{LengthOptions, MOST_TICKS, SeedOption};
 use crate::export::{Format, Options};
 use crate::live::Rig;
+use crate::song::Song;
 use crate::tilemap::SIDES;
 use clap::{Args, Parser, Subcommand, value_parser};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A live-coded chiptune and visual grid sequencer.
 ///
@@ -33,7 +35,27 @@ pub struct Arguments {
     #[arg(long)]
     pub projector: bool,
     #[command(flatten)]
+    pub dialect: DialectOption,
+    #[command(flatten)]
     pub live: LiveOptions,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct DialectOption {
+    /// Read songs as chipgrid, orca, orca-c or orca-js [default: each song's own]
+    #[arg(long, value_name = "NAME")]
+    dialect: Option<Dialect>,
+}
+
+impl DialectOption {
+    pub fn open(self, path: &Path) -> crate::error::Result<Song> {
+        let song = Song::open(path)?;
+        self.dialect.map_or_else(|| Ok(song.clone()), |dialect| song.with_dialect(dialect))
+    }
+
+    pub fn chosen(self) -> Option<Dialect> {
+        self.dialect
+    }
 }
 
 #[derive(Args)]
@@ -70,12 +92,16 @@ Examples:
         ticks: u64,
         #[command(flatten)]
         seed: SeedOption,
+        #[command(flatten)]
+        dialect: DialectOption,
     },
     /// Report errors and warnings in songs
     #[command(after_help = "Example:\n  chipgrid check songs/*.toml")]
     Check {
         #[arg(value_name = "SONG", required = true)]
         songs: Vec<PathBuf>,
+        #[command(flatten)]
+        dialect: DialectOption,
     },
     /// Say what plays when, and what sets and reads each variable
     #[command(
@@ -86,6 +112,8 @@ Examples:
         /// Print only each part by bar, as tab-separated values
         #[arg(long)]
         tsv: bool,
+        #[command(flatten)]
+        dialect: DialectOption,
     },
     /// Check, draw or re-cut a tile map
     #[command(subcommand)]
@@ -117,6 +145,8 @@ pub struct Play {
     #[command(flatten)]
     pub seed: SeedOption,
     #[command(flatten)]
+    pub dialect: DialectOption,
+    #[command(flatten)]
     pub live: LiveOptions,
 }
 
@@ -136,6 +166,8 @@ pub struct Render {
     pub take: Option<PathBuf>,
     #[command(flatten)]
     pub options: Options,
+    #[command(flatten)]
+    pub dialect: DialectOption,
 }
 
 #[derive(Subcommand)]

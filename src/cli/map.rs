@@ -3,9 +3,9 @@
 use super::arguments::MapCommand;
 use super::{Failure, Outcome, print};
 use crate::error::Error;
-use crate::files::{self, Draft};
+use crate::files::{self, Draft, Inputs};
 use crate::tilemap::Map;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub fn map(command: MapCommand) -> Outcome {
     match command {
@@ -14,9 +14,9 @@ pub fn map(command: MapCommand) -> Outcome {
             if files::ending(&output) != "png" {
                 return Err(Failure::Usage(Error::new("a map is drawn as a .png").in_file(output.display())));
             }
-            let map = open_without_harming(&map, &[&output])?;
+            let (map, inputs) = open(&map)?;
             let picture = if collision { map.picture_with_collision() } else { map.picture() };
-            Ok(files::write(&output, &picture.encode()?)?)
+            Ok(inputs.write(&output, &picture.encode()?)?)
         }
         MapCommand::Export { map: path, tile, output } => {
             // In the text, "# " would open a comment and a line end would close the line.
@@ -25,30 +25,27 @@ pub fn map(command: MapCommand) -> Outcome {
                 .chars()
                 .map(|c| if c == '#' || c == '\\' || c.is_control() { '_' } else { c })
                 .collect();
-            let name = files::decode(name.as_bytes());
+            let name = files::normalize(&name);
             let sheet_name = format!("{name}_{tile}.png");
             let (text_path, sheet_path) = (output.join(format!("{name}.txt")), output.join(&sheet_name));
-            let map = open_without_harming(&path, &[&text_path, &sheet_path])?;
+            let (map, inputs) = open(&path)?;
             let (text, sheet) =
                 map.export(tile, &sheet_name).map_err(|error| error.in_file(path.display()))?;
             files::make_folder(&output)?;
             let drafts = [
-                Draft::holding(&sheet_path, &sheet.encode()?)?,
-                Draft::holding(&text_path, text.as_bytes())?,
+                Draft::holding(&sheet_path, &sheet.encode()?, &inputs)?,
+                Draft::holding(&text_path, text.as_bytes(), &inputs)?,
             ];
             Ok(drafts.into_iter().try_for_each(Draft::commit)?)
         }
     }
 }
 
-/// Opens a map, unless writing `outputs` would replace its own text or sheet.
-fn open_without_harming(path: &Path, outputs: &[&PathBuf]) -> Result<Map, Error> {
-    let mut harmed = None;
+fn open(path: &Path) -> Result<(Map, Inputs), Error> {
+    let mut inputs = Inputs::default();
     let map = Map::load(path, &mut |input, limit| {
-        harmed = harmed.or(outputs.iter().find(|output| files::same_file(input, output)));
+        inputs.add([input.to_path_buf()]);
         files::read(input, limit)
     })?;
-    harmed.map_or(Ok(map), |output| {
-        Err(Error::new("the map is read from this file, so it is not overwritten").in_file(output.display()))
-    })
+    Ok((map, inputs))
 }

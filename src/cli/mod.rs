@@ -11,7 +11,7 @@ use crate::engine::{Performance, Sequencer, Wants, take};
 use crate::error::{Error, Result, printable};
 use crate::files;
 use crate::song::{Song, bundled};
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, DialectOption};
 use clap::{CommandFactory, Parser};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -51,10 +51,14 @@ fn dispatch(arguments: Arguments) -> Outcome {
         None => perform::edit(&arguments),
         Some(Command::Play(play)) => perform::play(&play),
         Some(Command::Render(render)) => render::render(&render),
-        Some(Command::Run { song, ticks, seed }) => run(Song::open(song)?, ticks, seed.seed),
-        Some(Command::Check { songs }) => check(&songs),
-        Some(Command::Explain { song, tsv: true }) => print(explain::tsv(&Arc::new(Song::open(song)?))),
-        Some(Command::Explain { song, tsv: false }) => print(explain::explain(Arc::new(Song::open(song)?))),
+        Some(Command::Run { song, ticks, seed, dialect }) => run(dialect.open(&song)?, ticks, seed.seed),
+        Some(Command::Check { songs, dialect }) => check(&songs, dialect),
+        Some(Command::Explain { song, tsv: true, dialect }) => {
+            print(explain::tsv(&Arc::new(dialect.open(&song)?)))
+        }
+        Some(Command::Explain { song, tsv: false, dialect }) => {
+            print(explain::explain(Arc::new(dialect.open(&song)?)))
+        }
         Some(Command::Map(command)) => map::map(command),
         Some(Command::Devices) => print(crate::live::list_devices()),
         Some(Command::Songs) => list_songs(),
@@ -108,11 +112,11 @@ fn interruption() -> Arc<AtomicBool> {
     interrupted
 }
 
-fn open_performance(path: &Path, is_take: bool) -> Result<Performance> {
+fn open_performance(path: &Path, is_take: bool, dialect: DialectOption) -> Result<Performance> {
     if is_take || files::ending(path) == "take" {
         take::open(path)
     } else {
-        Ok(Performance::of(Arc::new(Song::open(path)?)))
+        Ok(Performance::of(Arc::new(dialect.open(path)?)))
     }
 }
 
@@ -128,8 +132,8 @@ fn run(mut song: Song, ticks: u64, seed: Option<u32>) -> Outcome {
     print(sequencer.state.machine.grid().to_string())
 }
 
-fn check(paths: &[PathBuf]) -> Outcome {
-    let check_one = |path: &&PathBuf| match Song::open(path).map(|song| song.warnings()) {
+fn check(paths: &[PathBuf], dialect: DialectOption) -> Outcome {
+    let check_one = |path: &&PathBuf| match dialect.open(path).map(|song| song.warnings()) {
         Ok(warnings) => {
             warnings.iter().for_each(warn);
             if warnings.is_empty() {

@@ -34,7 +34,14 @@ pub fn edit(arguments: &Arguments) -> Outcome {
     for path in paths.iter().filter(|_| paths.len() > 1) {
         crate::song::Source::open(path)?;
     }
-    let documents = paths.iter().map(|path| Document::open(path)).collect::<Result<_>>()?;
+    let mut documents: Vec<Document> =
+        paths.iter().map(|path| Document::open(path)).collect::<Result<_>>()?;
+    for document in &mut documents {
+        if let Some(dialect) = arguments.dialect.chosen() {
+            document.song = document.song.with_dialect(dialect)?.into();
+            document.grid = document.song.grid.clone();
+        }
+    }
     let opening =
         Opening { documents, is_bare, record: &arguments.live.record, projector: arguments.projector };
     Ok(live::edit(opening, &config, &interruption(), tell)?)
@@ -43,8 +50,10 @@ pub fn edit(arguments: &Arguments) -> Outcome {
 pub fn play(arguments: &Play) -> Outcome {
     let config = config(&arguments.live)?;
     let paths = arguments.take.as_ref().map_or(arguments.songs.clone(), |take| vec![take.clone()]);
-    let mut performances: Vec<Performance> =
-        paths.iter().map(|path| open_performance(path, arguments.take.is_some())).collect::<Result<_>>()?;
+    let mut performances: Vec<Performance> = paths
+        .iter()
+        .map(|path| open_performance(path, arguments.take.is_some(), arguments.dialect))
+        .collect::<Result<_>>()?;
     if performances.len() > 1 && performances.iter().any(Performance::is_take) {
         return Err(Failure::Usage(Error::new("a take is played alone, not in a set list")));
     }
@@ -52,6 +61,9 @@ pub fn play(arguments: &Play) -> Outcome {
         performance.song.warnings().iter().for_each(warn);
         arguments.seed.seed.inspect(|seed| performance.alter(|song| song.seed = (*seed).into()));
     }
+    let mut inputs = files::Inputs::default();
+    inputs.add(paths);
+    performances.iter().for_each(|performance| inputs.add(performance.song.asset_paths()));
     let first = performances.remove(0);
     let length =
         arguments.length.length(first.song.meter.ticks_per_bar()).or(first.is_take().then(|| first.whole()));
@@ -60,5 +72,5 @@ pub fn play(arguments: &Play) -> Outcome {
         length,
         config.rig.follow,
     );
-    Ok(live::play(first, programme, &config, &arguments.live.record, &interruption(), tell)?)
+    Ok(live::play(first, programme, &config, &arguments.live.record, &inputs, &interruption(), tell)?)
 }

@@ -5,7 +5,8 @@ use super::progress::{self, REFRESH};
 use super::{Failure, Outcome, interruption, open_performance, report, warn};
 use crate::error::{Error, Result};
 use crate::export::{self, Format, STANDARD_OUTPUT, Watch};
-use crate::files;
+use crate::files::{self, Inputs};
+use crate::song::Song;
 use crossbeam_channel::RecvTimeoutError;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -53,6 +54,15 @@ pub fn render(arguments: &Render) -> Outcome {
 
 /// Gives how many failed.
 fn run_all(tasks: &[Task], arguments: &Render) -> usize {
+    // One song's output may be another's sample, so all are looked at before any is written.
+    let mut inputs = Inputs::default();
+    for task in tasks {
+        inputs.add([task.source.clone()]);
+        if tasks.len() > 1 {
+            inputs.add(Song::paths_named_in(&task.source));
+        }
+    }
+    let inputs = &inputs;
     let next = &AtomicUsize::new(0);
     let (results, finished) = crossbeam_channel::unbounded();
     std::thread::scope(|scope| {
@@ -61,7 +71,7 @@ fn run_all(tasks: &[Task], arguments: &Render) -> usize {
             scope.spawn(move || {
                 let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
                 for index in indices.take_while(|index| *index < tasks.len()) {
-                    results.send(run(&tasks[index], &tasks[..index], arguments)).ok();
+                    results.send(run(&tasks[index], &tasks[..index], arguments, inputs.clone())).ok();
                 }
             });
         }
@@ -87,7 +97,7 @@ fn run_all(tasks: &[Task], arguments: &Render) -> usize {
     })
 }
 
-fn run(task: &Task, earlier: &[Task], arguments: &Render) -> Result<Vec<Error>> {
+fn run(task: &Task, earlier: &[Task], arguments: &Render, mut inputs: Inputs) -> Result<Vec<Error>> {
     if let Some(other) = earlier.iter().find(|other| other.out.as_os_str().eq_ignore_ascii_case(&task.out)) {
         let cause = format!(
             "it has the same name as {}, so both would be {}",
@@ -96,16 +106,11 @@ fn run(task: &Task, earlier: &[Task], arguments: &Render) -> Result<Vec<Error>> 
         );
         return Err(Error::new(cause).in_file(task.source.display()));
     }
-    let performance = open_performance(&task.source, arguments.take.is_some())?;
-    let mut inputs =
-        performance.song.source.files.keys().map(|name| files::folder_of(&task.source).join(name));
-    if inputs.any(|input| files::same_file(&input, &task.out)) {
-        return Err(Error::new("the song itself uses this file, so it is not overwritten")
-            .in_file(task.out.display()));
-    }
+    let performance = open_performance(&task.source, arguments.take.is_some(), arguments.dialect)?;
+    inputs.add(performance.song.asset_paths());
     let (foreseen, mut met) = (
         performance.song.warnings(),
-        export::render(&performance, &task.out, &arguments.options, &task.watch)?,
+        export::render(&performance, &task.out, &arguments.options, &inputs, &task.watch)?,
     );
     met.retain(|warning| foreseen.iter().all(|known| !warning.cause().ends_with(known.cause())));
     Ok([foreseen, met].concat())

@@ -207,7 +207,7 @@ impl Editor {
             Focus::Timeline(_) => timeline::HELP.into(),
             _ if self.document().grid.filled().next().is_none() => match song.dialect {
                 Dialect::Chipgrid => "For a first sound, type D4, then Enter, then *P14C".into(),
-                _ => "For a first sound, type D4, then Enter, then *:03C".into(),
+                orca => format!("For a first sound, type D4, then Enter, then *:0{}C", orca.middle_octave()),
             },
             _ => eval::describe(self.survey(), self.cursor, &song.kit, &song.art),
         }

@@ -228,7 +228,7 @@ impl Editor {
     pub fn enter_note(&mut self, key: u8) {
         if self.enters_notes && matches!(self.focus, super::Focus::Grid) {
             let pitch = (i32::from(key) - MIDI_C0).clamp(0, HIGHEST_PITCH);
-            let octave = (pitch / 12 - i32::from(self.document().song.dialect.is_orca())).max(0);
+            let octave = (pitch / 12 + self.document().song.dialect.middle_octave() - 4).max(0);
             let octave = self.octave_cell(self.cursor).map(|place| (place, cell::digit(octave)));
             let outcome = self.write(octave.into_iter().chain([(self.cursor, cell::spell(pitch))]));
             self.advance(octave.is_none().into());

@@ -82,16 +82,15 @@ impl Editor {
     }
 
     fn set_bpm(&mut self, bpm: f64) -> Result<()> {
-        // Taken as done, so that a second nudge adds to the first before the engine has answered.
-        self.mirror.snapshot.tempo.bpm = Decimal::clamped(bpm, BPM);
-        self.command(Timed::now(Command::Bpm(self.mirror.snapshot.tempo.bpm)))
+        self.command(Timed::now(Command::Bpm(Decimal::clamped(bpm, BPM))))
     }
 
     pub(super) fn nudge_tempo(&mut self, change: &str) -> Result<()> {
         let Some(change) = change.parse::<f64>().ok().filter(|change| change.is_finite()) else {
             bail!("give a change in bpm, such as -1")
         };
-        self.set_bpm(self.mirror.snapshot.tempo.bpm.value() + change)
+        // The engine adds it up, since the tempo that is shown may be several nudges old.
+        self.command(Timed::now(Command::NudgeBpm((change * 1e6).round() as i32)))
     }
 
     pub(super) fn tap(&mut self) -> Result<()> {

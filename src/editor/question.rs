@@ -57,6 +57,7 @@ impl Editor {
         path: &Path,
         deed: impl FnOnce(&mut Editor) -> Result<()> + 'static,
     ) -> Result<()> {
+        self.inputs().check(path)?;
         if !path.exists() {
             return deed(self);
         }

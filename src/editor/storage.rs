@@ -13,6 +13,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 impl Editor {
+    /// The samples and maps of every open song, which nothing may be written over.
+    pub fn inputs(&self) -> files::Inputs {
+        let mut inputs = files::Inputs::default();
+        self.list.documents.iter().for_each(|document| inputs.add(document.song.asset_paths()));
+        inputs
+    }
+
     pub(super) fn save(&mut self) -> Result<()> {
         let Some(path) = self.document().path.clone() else {
             return self
@@ -77,7 +84,8 @@ impl Editor {
         bring_along(self.document(), &folder).map_err(unsaved)?;
         let had_crlf =
             files::read(&path, LARGEST_SONG).is_ok_and(|old| old.windows(2).any(|pair| pair == b"\r\n"));
-        files::write(&path, text.replace('\n', if had_crlf { "\r\n" } else { "\n" }).as_bytes())
+        self.inputs()
+            .write(&path, text.replace('\n', if had_crlf { "\r\n" } else { "\n" }).as_bytes())
             .map_err(unsaved)?;
         self.say(format!("saved {}", path.display()));
         self.disk_fault = None;

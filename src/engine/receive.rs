@@ -101,7 +101,7 @@ impl Sequencer {
                 return driver
                     .release_where(now, |voice, note| note.owner == owner && voice != Voice::SAMPLE);
             }
-            Voice::SAMPLE => Note::new(owner, key % 12, 15),
+            Voice::SAMPLE => Note::new(owner, key % 12, self.song.kit.rate_of(key % 12)),
             Voice::NOISE => Note::new(owner, instrument, 15 - pitch % 16),
             _ => Note::new(owner, instrument, pitch),
         };

@@ -180,6 +180,10 @@ impl Reader {
         let mut words = line.splitn(3, ' ');
         let (first, kind, body) =
             (words.next().unwrap_or_default(), words.next().unwrap_or_default(), words.next());
+        // Format 1 could write its last `time` after inputs that came as the sound drained.
+        if self.format == 1 && kind == "time" && first.parse().is_ok_and(|at: Cycle| at < self.now) {
+            return Ok(());
+        }
         let Some(at) = first.parse().ok().filter(|at| (self.now..=LATEST_CYCLE).contains(at)) else {
             bail!(
                 "“{}”: a line starts with a cycle number, no earlier than the one before and within a year",

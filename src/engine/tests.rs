@@ -295,3 +295,10 @@ fn a_take_cut_inside_a_character_is_still_utf_8() {
         take::decode(&legacy).err().unwrap().to_string().starts_with("line 2, column 42: this is not UTF-8")
     );
 }
+
+#[test]
+fn a_take_of_format_1_opens_though_its_last_time_goes_back() {
+    let take =
+        "chipgrid take 1\n0 song {\"name\":\"s\",\"form\":\"rows\",\"text\":\"\"}\n90 key \"a\"\n80 time\n";
+    assert_eq!(take::read(take).unwrap().end, Some(90));
+}

@@ -188,6 +188,15 @@ impl Dialect {
         *TABLES[self as usize].get(glyph as usize)?
     }
 
+    /// The octave in which middle C is written.
+    pub fn middle_octave(self) -> i32 {
+        match self {
+            Self::Chipgrid => 4,
+            Self::Orca | Self::OrcaJs => 3,
+            Self::OrcaC => 5,
+        }
+    }
+
     pub fn families(self) -> &'static [Family] {
         [CHIPGRID, ORCA, ORCA_C, ORCA_JS][self as usize]
     }

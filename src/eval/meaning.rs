@@ -79,6 +79,7 @@ fn meaning(survey: &Survey, reading: Reading, cell: char, kit: &Kit, art: &Art) 
         },
         Kind::Colour if cell == OFF => "erases".into(),
         Kind::Instrument | Kind::NoisePitch | Kind::Sample if cell == OFF => "ends the note".into(),
+        Kind::SampleRate if unset => "the sample's own".into(),
         Kind::Sample if unset => "a rest".into(),
         Kind::Duty | Kind::NoisePitch if unset => "the instrument's".into(),
         Kind::Voice if unset && matches!(reading.operator.glyph, 'P' | 'G') => "any free pulse".into(),

@@ -119,17 +119,17 @@ operator!(NOISE, 'N', "noise", Awaits,
 });
 
 operator!(SAMPLE, 'S', "sample", Awaits,
-"Plays a DPCM sample. Rate f is its own pitch, and lower rates are slower. Samples 0 to 6 are built-in drums.",
+"Plays a DPCM sample. With no rate it has its own pitch, usually at f; lower rates are slower. Samples 0 to 6 are built-in drums.",
 "D241)0212\n*Y.S.....",
-|s, sample = Sample.at(1), rate = SampleRate.at(2).empty(15) => {
+|s, sample = Sample.at(1), rate = SampleRate.at(2) => {
     if !s.fires_note() {
         return;
     }
     let now = s.stage.moment.now;
     if sample.cell == OFF {
         s.stage.driver.release(Voice::SAMPLE, now);
-    } else if sample.given().is_some_and(|slot| s.stage.kit.sample(slot).is_some()) {
-        let note = new_note(s, sample, rate.value, 0);
+    } else if let Some(own_rate) = sample.given().and_then(|slot| Some(s.stage.kit.sample(slot)?.rate)) {
+        let note = new_note(s, sample, rate.given().unwrap_or(own_rate).into(), 0);
         s.stage.driver.start(Voice::SAMPLE, note, now);
     }
 });

@@ -130,7 +130,7 @@ impl Score {
 
 impl Job<'_> {
     pub fn write_midi(&self, out: &Path) -> Result<()> {
-        let (draft, song) = (Draft::new(out)?, self.song());
+        let (draft, song) = (Draft::new(out, self.inputs)?, self.song());
         let failure = |cause| draft.failure(&cause);
         let mut sequencer = self.plan.sequencer(Wants { events: true, ..Wants::default() });
         let (start, end) = (sequencer.state.now, self.plan.cycle(self.plan.to));

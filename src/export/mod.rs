@@ -21,7 +21,7 @@ pub use watch::Watch;
 
 use crate::engine::Performance;
 use crate::error::{Error, Result};
-use crate::files;
+use crate::files::{self, Inputs};
 use crate::song::Song;
 use clap::ValueEnum;
 use plan::Plan;
@@ -85,6 +85,7 @@ struct Job<'a> {
     plan: Plan,
     options: &'a Options,
     watch: &'a Watch,
+    inputs: &'a Inputs,
     warnings: RefCell<Vec<String>>,
 }
 
@@ -105,7 +106,13 @@ impl Job<'_> {
 }
 
 /// Writes `out`, and gives the warnings.
-pub fn render(performance: &Performance, out: &Path, options: &Options, watch: &Watch) -> Result<Vec<Error>> {
+pub fn render(
+    performance: &Performance,
+    out: &Path,
+    options: &Options,
+    inputs: &Inputs,
+    watch: &Watch,
+) -> Result<Vec<Error>> {
     let format = Format::choose(out, options)?;
     let layout = wav::Layout { rate: options.rate, channels: options.channels, format: options.format };
     let longest_wav = (layout.most_frames() / u64::from(options.rate)) as f64;
@@ -113,7 +120,7 @@ pub fn render(performance: &Performance, out: &Path, options: &Options, watch: &
         .then_some((longest_wav, "at which this WAV would pass the format's limit of 4 GB"));
     let plan = Plan::new(performance, format, options, longest, watch)
         .map_err(|error| error.in_file(out.display()))?;
-    let job = Job { plan, options, watch, warnings: RefCell::default() };
+    let job = Job { plan, options, watch, inputs, warnings: RefCell::default() };
     job.warn_all(job.plan.warning.clone());
     let written = match format {
         Format::Wav | Format::Flac | Format::Ogg | Format::Mp3 => job.write_sound_files(format, out),

@@ -5,7 +5,6 @@ use super::nsf_player::{self, JUMP, ORIGIN, REST, WINDOW};
 use super::stream::Item;
 use crate::apu::{SAMPLE_BANK, Voice};
 use crate::error::{Result, bail, printable};
-use crate::files;
 use crate::sound::EFFECT_STEPS_A_SECOND as CALLS_A_SECOND;
 use crate::time::{Cycle, Exact, clock_face};
 use std::path::Path;
@@ -116,7 +115,7 @@ impl Job<'_> {
             file.extend(bank);
             file.extend(std::iter::repeat_n(0, bank.len().next_multiple_of(BANK) - bank.len()));
         }
-        files::write(out, &file)
+        self.inputs.write(out, &file)
     }
 
     /// The header holds 31 ASCII characters.

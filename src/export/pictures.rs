@@ -4,7 +4,7 @@ use super::Job;
 use super::ffmpeg::{Ffmpeg, file_argument};
 use super::film::{self, Film};
 use crate::error::{Error, Result};
-use crate::files::{self, Draft};
+use crate::files::Draft;
 use crate::screen::palette::rgb;
 use crate::tilemap::image::Image;
 use crate::time::Exact;
@@ -29,11 +29,11 @@ impl Job<'_> {
         self.warn_all(film.sequencer.warnings);
         let (canvas, scale) = (&film.canvas, film.scale);
         let pixel = |x: usize, y: usize| Some(rgb(canvas.pixels[y / scale * canvas.width + x / scale]));
-        files::write(out, &Image::from_fn(canvas.width * scale, canvas.height * scale, pixel).encode()?)
+        self.inputs.write(out, &Image::from_fn(canvas.width * scale, canvas.height * scale, pixel).encode()?)
     }
 
     pub fn write_gif(&self, out: &Path) -> Result<()> {
-        let (draft, mut film) = (Draft::new(out)?, Film::new(self, 4));
+        let (draft, mut film) = (Draft::new(out, self.inputs)?, Film::new(self, 4));
         let failure = |error| match error {
             gif::EncodingError::Io(cause) => draft.failure(&cause),
             other => Error::new(other),
@@ -73,7 +73,8 @@ impl Job<'_> {
     }
 
     pub fn write_mp4(&self, out: &Path) -> Result<()> {
-        let (draft, sound, mut film) = (Draft::new(out)?, Draft::new(out)?, Film::new(self, 6));
+        let (draft, sound, mut film) =
+            (Draft::new(out, self.inputs)?, Draft::new(out, self.inputs)?, Film::new(self, 6));
         self.watch.expect_passes(2 + usize::from(self.options.normalize));
         let write = |bytes: &[u8]| sound.file().write_all(bytes).map_err(|cause| sound.failure(&cause));
         self.warn_all(self.write_raw_sound(None, self.gain()?, write)?.clipping(self.options.rate));

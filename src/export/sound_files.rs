@@ -32,14 +32,14 @@ impl Job<'_> {
             self.warn_all(levels.clipping(self.options.rate));
             return Ok(());
         }
-        let mix = Draft::new(out)?;
+        let mix = Draft::new(out, self.inputs)?;
         let gain = self.gain()?;
         self.warn_all(self.write_sound(format, None, gain, &mix)?.clipping(self.options.rate));
         let mut drafts = vec![mix];
         for voice in stems {
             let name =
                 format!("{}-{}.{}", files::stem(out), voice.name().replace(' ', ""), files::ending(out));
-            let stem = Draft::new(&out.with_file_name(name))?;
+            let stem = Draft::new(&out.with_file_name(name), self.inputs)?;
             if self.write_sound(format, Some(voice), gain, &stem)?.peak > 0.0 {
                 drafts.push(stem);
             }

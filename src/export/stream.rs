@@ -54,6 +54,9 @@ impl Job<'_> {
             }
             Ok(())
         })?;
+        for sample in &needs.samples {
+            self.warn_all(self.song().outside_sample(sample, "this file"));
+        }
         Ok(needs)
     }
 

@@ -46,7 +46,7 @@ impl Log<'_> {
 
 impl Job<'_> {
     pub fn write_vgm(&self, out: &Path) -> Result<()> {
-        let (draft, needs) = (Draft::new(out)?, self.needs()?);
+        let (draft, needs) = (Draft::new(out, self.inputs)?, self.needs()?);
         let vrc6 = needs.vrc6.as_ref().map(|(voice, place)| (voice.name(), place));
         self.warn_all(vrc6.map(|(voice, place)| {
             format!("VGM has no VRC6, so its voices are left out, first {voice} {place}; an NSF keeps them")

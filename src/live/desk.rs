@@ -74,7 +74,7 @@ pub fn edit(
     if opening.is_bare {
         editor.offer_any_recovery();
     }
-    let session = Session::start(performance, config, None, opening.record)?;
+    let session = Session::start(performance, config, None, opening.record, &editor.inputs())?;
     let (projector, unheard, clipboard, copied, export, is_quitting) = Default::default();
     let mut desk =
         Desk { editor, session, window, projector, unheard, clipboard, copied, export, is_quitting };
@@ -222,14 +222,16 @@ impl Desk {
             Request::Export(job) => {
                 let (out, watch) = (job.1.clone(), Arc::<Watch>::default());
                 let watched = watch.clone();
-                let thread = std::thread::spawn(move || export::render(&job.0, &job.1, &job.2, &watched));
+                let inputs = self.editor.inputs();
+                let thread =
+                    std::thread::spawn(move || export::render(&job.0, &job.1, &job.2, &inputs, &watched));
                 self.export = Some(Export { out, watch, thread });
             }
             Request::CancelExport => {
                 self.export.as_ref().ok_or_else(|| Error::new("no export is running"))?.watch.cancel()
             }
             Request::Record(path) => {
-                self.session.record(&path)?;
+                self.session.record(&path, &self.editor.inputs())?;
                 self.editor.say(format!("recording {}", path.display()));
             }
             Request::StopRecording => self.session.send(Message::StopRecording),

@@ -50,10 +50,11 @@ pub fn play(
     programme: Programme,
     config: &Config,
     record: &[PathBuf],
+    inputs: &crate::files::Inputs,
     interrupted: &AtomicBool,
     tell: impl Fn(Notice),
 ) -> Result<()> {
-    let session = session::Session::start(performance, config, Some(programme), record)?;
+    let session = session::Session::start(performance, config, Some(programme), record, inputs)?;
     while !session.is_over() && !interrupted.load(Relaxed) {
         session.notices.recv_timeout(Duration::from_millis(20)).into_iter().for_each(&tell);
     }

@@ -25,12 +25,17 @@ pub struct Recorder {
 
 impl Recorder {
     /// The thread ends, with the file complete, once the recorder is dropped. It gives whether all went well.
-    pub fn create(path: &Path, notices: Sender<Notice>) -> Result<(Self, JoinHandle<bool>)> {
+    pub fn create(
+        path: &Path,
+        inputs: &files::Inputs,
+        notices: Sender<Notice>,
+    ) -> Result<(Self, JoinHandle<bool>)> {
         let is_take = match files::ending(path).as_str() {
             "take" => true,
             "wav" => false,
             _ => return Err(Error::new("a recording's name ends in .take or .wav").in_file(path.display())),
         };
+        inputs.check(path)?;
         // A performance cannot be played again, so an earlier one is never overwritten.
         if path.is_file() {
             let aside = files::unused_name(files::folder_of(path), &files::stem(path), &files::ending(path));

@@ -16,6 +16,7 @@ use crate::command::{Command, Timed};
 use crate::editor::Report;
 use crate::engine::{Input, Performance, Wants};
 use crate::error::{Error, Result, bail};
+use crate::files::Inputs;
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -52,6 +53,7 @@ impl Session {
         config: &Config,
         programme: Option<Programme>,
         record: &[PathBuf],
+        inputs: &Inputs,
     ) -> Result<Self> {
         let rig = &config.rig;
         if rig.follow && rig.midi_in.is_none() {
@@ -67,7 +69,7 @@ impl Session {
             (unbounded(), unbounded(), unbounded());
         let recorders = record
             .iter()
-            .map(|path| Recorder::create(path, notice_sender.clone()))
+            .map(|path| Recorder::create(path, inputs, notice_sender.clone()))
             .collect::<Result<Vec<_>>>()?;
         let (new_recorders, recordings) = recorders.into_iter().unzip();
 
@@ -134,8 +136,8 @@ impl Session {
         self.studio.is_finished()
     }
 
-    pub fn record(&mut self, path: &Path) -> Result<()> {
-        let (recorder, thread) = Recorder::create(path, self.notice_sender.clone())?;
+    pub fn record(&mut self, path: &Path, inputs: &Inputs) -> Result<()> {
+        let (recorder, thread) = Recorder::create(path, inputs, self.notice_sender.clone())?;
         self.recordings.push(thread);
         self.send(Message::Record(recorder));
         Ok(())

@@ -277,6 +277,10 @@ impl Studio {
 
     fn apply(&mut self, input: Input) {
         let now = self.now();
+        // What comes while the last sound drains is past the take's end.
+        if self.end.is_some_and(|end| now > end.cycle()) {
+            return;
+        }
         self.record(true, || Piece::Entry(Entry::Input(now, input.clone())));
         self.engine.sequencer.apply(input);
     }

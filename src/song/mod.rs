@@ -99,6 +99,16 @@ impl Song {
         self.source.files.values().filter_map(|asset| asset.path.clone())
     }
 
+    /// The files that a song uses. Of one that does not open, any text in quotes may be a path.
+    pub(crate) fn paths_named_in(path: &Path) -> Vec<PathBuf> {
+        let Ok((source, home)) = Source::open(path) else { return Vec::new() };
+        let quoted = source.text.split(['"', '\'']).filter(|text| text.contains('.') && !text.contains('\n'));
+        match Self::read(&source, &home) {
+            Ok(song) => song.asset_paths().collect(),
+            Err(_) => quoted.map(|name| files::folder_of(path).join(name)).collect(),
+        }
+    }
+
     /// Drops all that a change of settings does not use, and shares with `previous` what has not changed.
     /// A take may hold thousands of such changes.
     pub(crate) fn into_settings(mut self, previous: &Self) -> Self {

@@ -207,6 +207,9 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
             .extend(fences.take(2).map(|(line, _)| Error::new(typography::FENCE_ADVICE).on_line(line)));
     }
     let (written, first_line) = reader.grid(source.form, &file)?;
+    if let Some(cause) = crate::eval::silent_patch(&written, file.dialect) {
+        reader.warnings.push(Error::new(cause));
+    }
     let chip = file.chip.unwrap_or(if file.dialect.is_orca() { Chip::Vrc6 } else { Chip::Nes });
     Ok(Song {
         tempo,

@@ -44,7 +44,7 @@ pub const SETTINGS: &[Setting] = &[
     setting("chip", true, &["2a03", "vrc6"]),
     setting("filter", true, &["famicom", "nes", "none"]),
     setting("hardware", false, &["true", "false"]),
-    setting("dialect", true, &["chipgrid", "orca"]),
+    setting("dialect", true, &["chipgrid", "orca", "orca-c", "orca-js"]),
 ];
 
 #[derive(Default, Deserialize)]

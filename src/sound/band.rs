@@ -133,7 +133,7 @@ fn strike(key: u8, note: Note, route: Route, driver: &mut Driver, kit: &Kit, now
         _ => sample.filter(|_| sample_is_free && route.instrument.is_none()),
     };
     if let Some(sample) = sample {
-        driver.start(Voice::SAMPLE, Note::new(note.owner, sample, 15), now);
+        driver.start(Voice::SAMPLE, Note::new(note.owner, sample, kit.rate_of(sample)), now);
     } else {
         let instrument = route.instrument.unwrap_or(noise);
         driver.start(

@@ -51,6 +51,11 @@ impl Kit {
         if slot == DRAIN_SLOT { Some(&DRAIN) } else { self.samples.get(usize::from(slot))?.as_deref() }
     }
 
+    /// The rate at which a sample has its own pitch.
+    pub fn rate_of(&self, slot: u8) -> i32 {
+        self.sample(slot).map_or(super::dpcm::FASTEST_RATE, |sample| sample.rate).into()
+    }
+
     pub fn banks(&self) -> Banks {
         let bytes = |slot| self.sample(slot).map(|sample| sample.bytes.clone()).unwrap_or_default();
         Arc::new((0..=DRAIN_SLOT).map(bytes).collect())

@@ -7,7 +7,6 @@ use crate::screen::{CLEAR, WIDTH, palette};
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-
 #[derive(Clone, Debug)]
 pub struct Scenery {
     pub map: Map,

@@ -3,6 +3,7 @@
 mod arrangement;
 mod failures;
 mod fidelity;
+mod inputs;
 mod language;
 mod live;
 mod loops;

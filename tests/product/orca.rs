@@ -187,3 +187,13 @@ fn random_includes_its_upper_end_in_orca_js() {
     let seen = trace("dialect = 'orca-js'", "2R5 .", (1, 1), 100);
     assert_eq!(DIGITS.chars().filter(|value| seen.contains(*value)).collect::<String>(), "2345");
 }
+
+#[test]
+fn the_flag_chooses_an_orca_and_a_patch_that_only_sends_says_so() {
+    let folder = Folder::new();
+    folder.write("a.orca", "7L.\n...\n");
+    assert_eq!(folder.chipgrid("run a.orca --ticks 1").stdout, "7L.\n...\n");
+    assert_eq!(folder.chipgrid("run a.orca --ticks 1 --dialect ORCA-JS").stdout, "7L.\n.0.\n");
+    folder.write("a.orca", "D4..\n.;hi\n");
+    assert_mentions(&folder.chipgrid("check a.orca").succeeds().stderr, &["can make no sound"]);
+}

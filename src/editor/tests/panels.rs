@@ -171,3 +171,17 @@ fn a_midi_keyboard_enters_notes_with_their_octave() {
     [62, 64].into_iter().for_each(|key| desk.editor.enter_note(key));
     assert_eq!(desk.source(), "P13c/141)DE");
 }
+
+#[test]
+fn quick_nudges_add_up_however_late_the_engines_reports_are() {
+    let mut desk = Desk::with("", "");
+    let stale = desk.sequencer.snapshot(None);
+    for _ in 0..20 {
+        desk.keys("{alt+right}").editor.accept(Report {
+            snapshot: stale.clone(),
+            inputs_seen: 0,
+            document: 0,
+        });
+    }
+    assert_eq!(desk.sequencer.state.tempo.bpm.value(), 140.0);
+}

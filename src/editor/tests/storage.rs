@@ -272,3 +272,14 @@ fn saving_keeps_windows_line_ends() {
     desk.keys("1{ctrl+s}2{ctrl+s}");
     assert_eq!(disk.read("a.toml"), SONG.replace("ab", "12").replace('\n', "\r\n"));
 }
+
+#[test]
+fn the_editor_writes_nothing_over_a_songs_sample_or_map() {
+    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    desk.prompt("open stained-glass").prompt(&format!("save-as {}", disk.path("b.toml").display()));
+    let mut desk = disk.open("b.toml");
+    for (action, name) in [("render", "samples/hit.wav"), ("save-as", "maps/nave.txt")] {
+        let line = format!("{action} {}", disk.path(name).display());
+        assert!(desk.prompt(&line).message().contains("one of the inputs"), "{action}");
+    }
+}
