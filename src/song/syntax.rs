@@ -25,8 +25,19 @@ pub fn syntax_error(error: &toml::de::Error, text: &str) -> Error {
     let line_start = text[..at].rfind('\n').map_or(0, |end| end + 1);
     let line = text[line_start..].lines().next().unwrap_or_default();
     let fault = |cause: &str, at: usize| Error::new(cause).at_offset(text, at);
-    if typography::is_fence(line) {
-        return fault(typography::FENCE_ADVICE, line_start);
+    let mut start = 0;
+    for earlier in text[..line_start + line.len()].split_inclusive('\n') {
+        if typography::is_fence(earlier) {
+            return fault(typography::FENCE_ADVICE, start);
+        }
+        let substitute =
+            earlier.char_indices().find_map(|(offset, c)| Some((offset, typography::advice(c)?)));
+        if let Some((offset, advice)) =
+            substitute.filter(|_| !is_toml(earlier) && is_toml(&typography::repair(earlier)))
+        {
+            return fault(&advice, start + offset);
+        }
+        start += earlier.len();
     }
     if error.message().contains("multi-line") && text[at..].trim().is_empty() {
         let opening =
@@ -43,11 +54,6 @@ pub fn syntax_error(error: &toml::de::Error, text: &str) -> Error {
             };
         }
     }
-    let mended_by = |character| typography::advice(character).filter(|_| !is_toml(line));
-    if let Some((offset, advice)) = line.char_indices().find_map(|(offset, c)| Some((offset, mended_by(c)?)))
-    {
-        return fault(&advice, line_start + offset);
-    }
     let value = line.split_once('=').map_or("", |(_, value)| value.trim());
     if ["true", "false"].iter().any(|word| value.eq_ignore_ascii_case(word) && value != *word) {
         return fault("true and false are written in lowercase", at);
@@ -61,8 +67,10 @@ pub fn syntax_error(error: &toml::de::Error, text: &str) -> Error {
     toml_error(error, text)
 }
 
+/// A line with a key and its value, or with the start of a grid.
 fn is_toml(line: &str) -> bool {
-    line.parse::<toml::Table>().is_ok()
+    let parses = |ending: &str| format!("{line}{ending}").parse::<toml::Table>().is_ok();
+    line.contains('=') && (parses("") || parses("'''"))
 }
 
 /// For TOML with a wrong key or value.

@@ -101,7 +101,7 @@ fn each_mistake_gets_one_message_with_its_file_line_and_column() {
         ("grid = '.'\nchip = 'vrc7'", "line 2, column 8", "vrc6"),
         ("grid = '.'\nbpm = 100\nbpm = 110", "line 3, column 1", "duplicate"),
         ("grid = '''\n..\n.é\t.\n'''", "line 3, column 3", "tab"),
-        ("grid = '''\n..", "line 2, column 3", "'"),
+        ("grid = '''\n..", "line 1, column 8", "never closed"),
         ("grid = '.'\n[instruments.a]\nvolume = '15 16'", "line 3, column 10", "16"),
         ("grid = '.'\n[instruments.a]\nduty = '1 | 2 | 3'", "line 3, column 8", "|"),
         ("grid = '.'\n[instruments.bell]", "line 2, column 14", "bell"),
