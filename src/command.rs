@@ -4,6 +4,7 @@ use crate::apu::Voice;
 use crate::error::{Error, Result, bail, excerpt, suggestion};
 use crate::grid::cell;
 use crate::grid::{LIMIT, Place};
+use crate::stored::stored_as_serde;
 use crate::time::{BPM, Decimal, MOST_BARS, SWING};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -258,3 +259,5 @@ impl fmt::Display for Timed {
         f.write_str(["", "@beat", "@bar"][self.wait as usize])
     }
 }
+
+stored_as_serde!(Timed);

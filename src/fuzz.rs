@@ -3,11 +3,12 @@
 //! `CHIPGRID_FUZZ_ROUNDS` makes it run longer, and `CHIPGRID_FUZZ_SEED` makes it try other input.
 
 use crate::command::Timed;
-use crate::engine::{Engine, Input, Sequencer, Wants, take};
+use crate::engine::{Engine, Input, Sequencer, Wants};
 use crate::files;
 use crate::live::{Config, osc};
 use crate::song::{Song, bundled, rewrite::Text};
 use crate::sound::recording;
+use crate::take;
 use crate::tilemap::{Map, Scenery};
 use crate::time::CPU_HZ;
 use std::path::Path;
@@ -76,12 +77,23 @@ fn mangle(random: &mut fastrand::Rng, original: &[u8]) -> Vec<u8> {
     bytes
 }
 
+fn setting(name: &str, usual: u64) -> u64 {
+    std::env::var(name).map_or(usual, |text| text.parse().unwrap())
+}
+
+pub fn random() -> fastrand::Rng {
+    fastrand::Rng::with_seed(setting("CHIPGRID_FUZZ_SEED", 1))
+}
+
+pub fn rounds() -> u64 {
+    setting("CHIPGRID_FUZZ_ROUNDS", 100)
+}
+
 /// `try_it` says whether the input was accepted. `weight` scales the rounds to the parser's speed.
 fn fuzz(originals: &[&[u8]], weight: u64, try_it: impl Fn(&[u8]) -> bool + std::panic::RefUnwindSafe) {
-    let setting = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
-    let mut random = fastrand::Rng::with_seed(setting("CHIPGRID_FUZZ_SEED", 1));
+    let mut random = random();
     assert!(originals.iter().all(|original| try_it(original)), "the originals must be good");
-    for round in 0..weight * setting("CHIPGRID_FUZZ_ROUNDS", 100) {
+    for round in 0..weight * rounds() {
         let original = random.choice(originals).unwrap();
         let input = mangle(&mut random, original);
         let outcome = std::panic::catch_unwind(|| try_it(&input));
@@ -177,7 +189,7 @@ fn takes() {
 900000 time
 "#;
     fuzz(&[take.as_bytes()], 10, |bytes| {
-        let Ok(performance) = take::decode(bytes) else { return false };
+        let Ok(performance) = take::read(bytes) else { return false };
         let mut engine = performance.engine(8000, Wants { sound: true, picture: true, events: true });
         while engine.sequencer.state.now < CPU_HZ / 2 {
             engine.next_block();

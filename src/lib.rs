@@ -23,6 +23,8 @@ mod manual;
 mod screen;
 mod song;
 mod sound;
+mod stored;
+mod take;
 mod tilemap;
 mod time;
 mod typography;

@@ -1,5 +1,6 @@
 //! Musical time in chip cycles. Tick times keep 64 fractional bits, so no tempo drifts.
 
+use crate::stored::{LARGEST, Stored, stored, stored_as_serde};
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
@@ -24,8 +25,20 @@ pub fn clock_face(seconds: f64) -> String {
 }
 
 /// A time or a duration, in 2⁻⁶⁴ of a cycle.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Exact(u128);
+
+/// The cycle, and the fraction of one.
+impl Stored for Exact {
+    fn store(&self) -> serde_json::Value {
+        (self.cycle(), self.0 as u64).store()
+    }
+
+    fn load(value: &serde_json::Value) -> crate::error::Result<Self> {
+        let (cycle, fraction) = <(Cycle, u64)>::load(value)?;
+        Ok(Self(u128::from(cycle.min(LARGEST as Cycle)) << 64 | u128::from(fraction)))
+    }
+}
 
 impl Exact {
     pub fn from_cycle(cycle: Cycle) -> Self {
@@ -97,6 +110,10 @@ pub struct Decimal(u32);
 impl Decimal {
     const ONE: u128 = 1_000_000;
 
+    pub fn of_millionths(millionths: u32) -> Self {
+        Self(millionths)
+    }
+
     pub fn clamped(value: f64, range: RangeInclusive<f64>) -> Self {
         Self((value.clamp(*range.start(), *range.end()) * Self::ONE as f64).round() as u32)
     }
@@ -112,11 +129,16 @@ impl std::fmt::Display for Decimal {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tempo {
     pub bpm: Decimal,
     pub swing: Decimal,
 }
+
+stored!(Tempo {
+    "bpm": bpm where Between(20e6, 400e6);
+    "swing": swing where Between(50e6, 75e6);
+});
 
 impl Tempo {
     /// The lengths of an even and of an odd tick. They round up, so a tick due on a whole cycle is on it.
@@ -138,3 +160,5 @@ impl Tempo {
         (t % 2) as f64 * (self.swing.value() / 50.0 - 1.0)
     }
 }
+
+stored_as_serde!(Decimal);

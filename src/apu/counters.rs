@@ -1,7 +1,7 @@
 //! The small units that channels share. Source: NESdev wiki, "APU Envelope" and "APU Length Counter".
 
+use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
-use serde::{Deserialize, Serialize};
 
 const LENGTHS: [u8; 32] = [
     10, 254, 20, 2, 40, 4, 80, 6, 160, 8, 60, 10, 14, 12, 26, 14, 12, 16, 24, 18, 48, 20, 96, 22, 192, 24,
@@ -9,10 +9,14 @@ const LENGTHS: [u8; 32] = [
 ];
 
 /// A divider, kept as the time of its next output so that it costs nothing between outputs.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Timer {
     pub next: Cycle,
 }
+
+stored!(Timer {
+    "next": next where AtMost(LARGEST);
+});
 
 impl Timer {
     /// Passes every output before `now`, and counts them.
@@ -32,13 +36,20 @@ impl Timer {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Envelope {
     control: u8,
     restart: bool,
     divider: u8,
     decay: u8,
 }
+
+stored!(Envelope {
+    "control": control;
+    "restart": restart;
+    "divider": divider where AtMost(15.0);
+    "decay": decay where AtMost(15.0);
+});
 
 impl Envelope {
     pub fn write(&mut self, control: u8) {
@@ -72,11 +83,16 @@ impl Envelope {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Length {
     enabled: bool,
     left: u8,
 }
+
+stored!(Length {
+    "enabled": enabled;
+    "left": left;
+});
 
 impl Length {
     pub fn enable(&mut self, enabled: bool) {

@@ -2,8 +2,8 @@
 
 use super::counters::Timer;
 use super::{Channel, NEVER};
+use crate::stored::stored;
 use crate::time::Cycle;
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Cycles for each bit, by rate.
@@ -16,9 +16,8 @@ pub const LONGEST_SAMPLE: usize = 16 * 255 + 1;
 /// What the cartridge can map at $C000: one sample a bank.
 pub type Banks = Arc<Vec<Vec<u8>>>;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Dmc {
-    #[serde(skip)]
     pub banks: Banks,
     pub bank: u8,
     control: u8,
@@ -33,6 +32,20 @@ pub struct Dmc {
     bits_played: u8,
     timer: Timer,
 }
+
+stored!(Dmc {
+    "bank": bank;
+    "control": control;
+    "level": level where AtMost(127.0);
+    "start": start;
+    "length": length;
+    "address": address;
+    "bytes_left": bytes_left where AtMost(4081.0);
+    "buffer": buffer;
+    "shifter": shifter;
+    "bits_played": bits_played where AtMost(7.0);
+    "timer": timer;
+} unstored { banks });
 
 impl Dmc {
     pub fn write(&mut self, register: u16, value: u8) {

@@ -1,5 +1,6 @@
 //! The console's output filters. Source: NESdev wiki, "APU Mixer".
 
+use crate::stored::stored;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::{PI, TAU};
 
@@ -21,7 +22,7 @@ const NEGLIGIBLE: f64 = 1e-12;
 const GROUP: usize = 8;
 
 /// Turns rises into samples: the first high-pass is a sum that leaks.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Filters {
     leak: f64,
     scale: f64,
@@ -29,14 +30,28 @@ pub struct Filters {
     nes: Option<[Section; 2]>,
 }
 
+stored!(Filters {
+    "leak": leak where AtMost(1.0);
+    "scale": scale where AtMost(100.0);
+    "sum": sum where Between(-100.0, 100.0);
+    "nes": nes where Between(-100.0, 100.0);
+});
+
 /// y[n] = now × x[n] + before × x[n − 1] + pole × y[n − 1]
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Section {
     now: f64,
     before: f64,
     pole: f64,
     carried: f64,
 }
+
+stored!(Section {
+    "now": now;
+    "before": before;
+    "pole": pole where Between(-1.0, 1.0);
+    "carried": carried;
+});
 
 impl Section {
     fn high_pass(hz: f64, rate: f64) -> Self {

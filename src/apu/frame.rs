@@ -1,7 +1,7 @@
 //! The frame counter, which clocks envelopes, sweeps and length counters. Source: NESdev wiki, "APU Frame Counter".
 
+use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
-use serde::{Deserialize, Serialize};
 
 const FOUR_STEP: [Cycle; 4] = [7457, 14_913, 22_371, 29_829];
 const FIVE_STEP: [Cycle; 4] = [7457, 14_913, 22_371, 37_281];
@@ -13,7 +13,7 @@ pub enum Beat {
     QuarterAndHalf,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct FrameCounter {
     five_step: bool,
     started: Cycle,
@@ -21,6 +21,13 @@ pub struct FrameCounter {
     /// A write takes three or four cycles to act.
     written: Option<(Cycle, u8)>,
 }
+
+stored!(FrameCounter {
+    "five_step": five_step;
+    "started": started where AtMost(LARGEST);
+    "step": step where AtMost(3.0);
+    "written": written where AtMost(LARGEST);
+});
 
 impl FrameCounter {
     pub fn write(&mut self, now: Cycle, value: u8) {

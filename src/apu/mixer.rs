@@ -4,8 +4,8 @@
 
 use super::synth::Synth;
 use super::{Apu, Channel, Voice};
+use crate::stored::stored;
 use crate::time::Cycle;
-use serde::{Deserialize, Serialize};
 
 /// One step of a VRC6 channel, such that its pulses are as loud as the console's.
 const VRC6_STEP: f32 = pulse_level(15) / 15.0;
@@ -31,12 +31,18 @@ pub fn tnd_level(triangle: u8, noise: u8, dmc: u8) -> f32 {
 }
 
 /// Each group's output as last sent to the synthesiser.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Levels {
     pulses: f32,
     tnd: f32,
     vrc6: [f32; 3],
 }
+
+stored!(Levels {
+    "pulses": pulses where AtMost(1.0);
+    "tnd": tnd where AtMost(1.0);
+    "vrc6": vrc6 where AtMost(1.0);
+});
 
 impl Levels {
     /// The triangle wakes at its top step. Starting from there keeps the power-on thump out.

@@ -22,9 +22,9 @@ pub use noise::DIVIDERS;
 pub use synth::{BLOCK, LEAD_IN, Synth};
 pub use voice::{Chip, Voice};
 
+use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
 use frame::Beat;
-use serde::{Deserialize, Serialize};
 
 pub const STATUS: u16 = 0x4015;
 pub const FRAME_COUNTER: u16 = 0x4017;
@@ -33,12 +33,18 @@ pub const SAMPLE_BANK: u16 = 0x5FFC;
 
 const NEVER: Cycle = Cycle::MAX;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Write {
     pub at: Cycle,
     pub address: u16,
     pub value: u8,
 }
+
+stored!(Write {
+    "at": at where AtMost(LARGEST);
+    "address": address;
+    "value": value;
+});
 
 /// A channel jumps from one change of its output to the next.
 trait Channel {
@@ -56,7 +62,7 @@ trait Channel {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Apu {
     now: Cycle,
     pulses: [pulse::Pulse; 2],
@@ -67,6 +73,17 @@ pub struct Apu {
     frame: frame::FrameCounter,
     levels: mixer::Levels,
 }
+
+stored!(Apu {
+    "now": now;
+    "pulses": pulses;
+    "triangle": triangle;
+    "noise": noise;
+    "dmc": dmc;
+    "vrc6": vrc6;
+    "frame": frame;
+    "levels": levels;
+});
 
 impl Apu {
     pub fn new() -> Self {
@@ -80,6 +97,17 @@ impl Apu {
             frame: Default::default(),
             levels: mixer::Levels::at_power_on(),
         }
+    }
+
+    /// Whether nothing is left to happen before `now`. A stored state that fails this is damaged.
+    pub fn is_at(&self, now: Cycle) -> bool {
+        let [first, second] = &self.pulses;
+        let edges = [first.next_edge(), second.next_edge(), self.triangle.next_edge(), self.dmc.next_edge()];
+        self.now == now
+            && edges.into_iter().all(|edge| edge >= now)
+            && self.noise.is_at(now)
+            && self.vrc6.iter().all(|channel| channel.is_at(now))
+            && self.frame.next_beat() >= now
     }
 
     pub fn insert_samples(&mut self, banks: Banks) {

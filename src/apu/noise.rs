@@ -2,13 +2,13 @@
 
 use super::counters::{Envelope, Length, Timer};
 use super::{Channel, NEVER};
+use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
-use serde::{Deserialize, Serialize};
 
 /// Cycles for each shift, by pitch.
 pub const DIVIDERS: [u16; 16] = [4, 8, 16, 32, 64, 96, 128, 160, 202, 254, 380, 508, 762, 1016, 2034, 4068];
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Noise {
     register: u32,
     /// Shifts that fell due in silence. They are made only once they can be heard.
@@ -19,6 +19,16 @@ pub struct Noise {
     envelope: Envelope,
     pub length: Length,
 }
+
+stored!(Noise {
+    "register": register where AtMost(32767.0);
+    "owed": owed where AtMost(LARGEST);
+    "metallic": metallic;
+    "pitch": pitch where AtMost(15.0);
+    "timer": timer;
+    "envelope": envelope;
+    "length": length;
+});
 
 /// Shifts `count` times at once, which is right while `count + tap` is at most 15.
 #[inline(always)]
@@ -93,6 +103,10 @@ impl Noise {
     /// The long loop has no pitch, so a tiny error in an edge is only more of the same noise.
     pub fn is_hiss(&self) -> bool {
         !self.metallic
+    }
+
+    pub fn is_at(&self, now: Cycle) -> bool {
+        self.next_edge() >= now && (self.volume() == 0 || self.metallic || self.timer.next >= now)
     }
 
     pub fn is_high(&self) -> bool {

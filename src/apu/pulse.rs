@@ -2,13 +2,13 @@
 
 use super::counters::{Envelope, Length, Timer, with_high, with_low};
 use super::{Channel, NEVER};
+use crate::stored::stored;
 use crate::time::Cycle;
-use serde::{Deserialize, Serialize};
 
 /// Bit n is the output n steps after a restart.
 const WAVES: [u8; 4] = [0b0000_0010, 0b0000_0110, 0b0001_1110, 0b1111_1001];
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Pulse {
     /// The first pulse negates in ones' complement, and so sweeps one further.
     first: bool,
@@ -22,6 +22,19 @@ pub struct Pulse {
     sweep_divider: u8,
     sweep_restart: bool,
 }
+
+stored!(Pulse {
+    "first": first;
+    "duty": duty where AtMost(3.0);
+    "step": step where AtMost(7.0);
+    "reload": reload where AtMost(65535.0);
+    "timer": timer;
+    "envelope": envelope;
+    "length": length;
+    "sweep": sweep;
+    "sweep_divider": sweep_divider where AtMost(7.0);
+    "sweep_restart": sweep_restart;
+});
 
 impl Pulse {
     pub fn new(first: bool) -> Self {

@@ -4,8 +4,8 @@
 
 use super::filter::{Filter, Filters};
 use super::kernel::{DELAY, FRACTION_BITS, Hiss, Kernel, SPAN, Step};
+use crate::stored::{LARGEST, stored};
 use crate::time::{CPU_HZ, Cycle};
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 pub const BLOCK: usize = 128;
@@ -15,7 +15,7 @@ pub const LEAD_IN: usize = DELAY;
 /// Brings a four-voice tune to a few decibels under full scale.
 const BASE_GAIN: f64 = 1.5;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Synth {
     rate: u32,
     /// The cycle of sample 0.
@@ -23,11 +23,17 @@ pub struct Synth {
     blocks_made: u64,
     rises: Vec<f32>,
     filters: Filters,
-    #[serde(skip)]
     block: Block,
-    #[serde(skip)]
     kernel: Option<Arc<Kernel>>,
 }
+
+stored!(Synth {
+    "rate": rate where Between(8000.0, 384000.0);
+    "origin": origin where AtMost(LARGEST);
+    "blocks_made": blocks_made where AtMost(5e10);
+    "rises": rises where Between(-100.0, 100.0), Length(BLOCK+SPAN);
+    "filters": filters;
+} unstored { block, kernel });
 
 /// The block being made. Positions are in 2⁻⁴⁰ of a sample.
 #[derive(Clone, Default)]
@@ -72,6 +78,11 @@ impl Synth {
         let exact = block * BLOCK as u64 * CPU_HZ;
         let cycle = exact.div_ceil(self.rate.into());
         (self.origin + cycle, cycle * u64::from(self.rate) - exact)
+    }
+
+    /// Whether the next block starts at `now`.
+    pub fn is_at(&self, now: Cycle) -> bool {
+        self.start_of(self.blocks_made).0 == now
     }
 
     /// Starts the next block, and gives the cycle at which it ends.

@@ -2,10 +2,10 @@
 
 use super::counters::{Length, Timer, with_high, with_low};
 use super::{Channel, NEVER};
+use crate::stored::stored;
 use crate::time::Cycle;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Triangle {
     control: u8,
     linear: u8,
@@ -15,6 +15,16 @@ pub struct Triangle {
     timer: Timer,
     pub length: Length,
 }
+
+stored!(Triangle {
+    "control": control;
+    "linear": linear where AtMost(127.0);
+    "linear_restart": linear_restart;
+    "step": step where AtMost(31.0);
+    "reload": reload where AtMost(65535.0);
+    "timer": timer;
+    "length": length;
+});
 
 impl Triangle {
     pub fn write(&mut self, register: u16, value: u8) {

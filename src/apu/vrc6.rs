@@ -2,10 +2,10 @@
 
 use super::counters::{Timer, with_high, with_low};
 use super::{Channel, NEVER};
+use crate::stored::stored;
 use crate::time::Cycle;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Vrc6Channel {
     saw: bool,
     control: u8,
@@ -15,6 +15,16 @@ pub struct Vrc6Channel {
     step: u8,
     accumulator: u8,
 }
+
+stored!(Vrc6Channel {
+    "saw": saw;
+    "control": control;
+    "enabled": enabled;
+    "reload": reload where AtMost(65535.0);
+    "timer": timer;
+    "step": step where AtMost(15.0);
+    "accumulator": accumulator;
+});
 
 impl Vrc6Channel {
     pub fn new(saw: bool) -> Self {
@@ -36,6 +46,10 @@ impl Vrc6Channel {
                 }
             }
         }
+    }
+
+    pub fn is_at(&self, now: Cycle) -> bool {
+        self.next_edge() >= now
     }
 
     pub fn widen(&mut self, high: u8) {

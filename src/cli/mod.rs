@@ -7,10 +7,11 @@ mod perform;
 mod progress;
 mod render;
 
-use crate::engine::{Performance, Sequencer, Wants, take};
+use crate::engine::{Performance, Sequencer, Wants};
 use crate::error::{Error, Result, printable};
 use crate::files;
 use crate::song::{Song, bundled};
+use crate::take;
 use arguments::{Arguments, Command, DialectOption};
 use clap::{CommandFactory, Parser};
 use std::io::{ErrorKind, Write};

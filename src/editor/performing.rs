@@ -2,11 +2,12 @@
 
 use super::{Editor, Request, prompt};
 use crate::command::{Command, Timed, Wait};
-use crate::engine::{Input, Performance, take};
+use crate::engine::{Input, Performance};
 use crate::error::{Error, Result, bail};
 use crate::export::{Format, Options, STANDARD_OUTPUT};
 use crate::files;
 use crate::song::{Home, explain};
+use crate::take;
 use crate::time::{BPM, Decimal, MOST_BARS};
 use clap::Parser;
 use std::path::{Path, PathBuf};

@@ -24,7 +24,7 @@ pub enum Input {
     Fire(Place),
     /// Sets out for where playing from the start would be at this bar. The music plays on until `Land`.
     Seek(u32),
-    Land(()),
+    Land,
     /// A seek in a take of format 1, which lands by itself.
     #[serde(skip)]
     PacedSeek(u32),

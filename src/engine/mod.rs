@@ -1,5 +1,6 @@
 //! The engine: a sequencer, and a console that sounds its register writes. It knows no thread, device or wall clock.
 
+mod checkpoint;
 mod input;
 mod outbound;
 mod performance;
@@ -9,11 +10,11 @@ mod repeat;
 mod seek;
 mod sequencer;
 mod snapshot;
-pub mod take;
 #[cfg(test)]
 mod tests;
 mod transport;
 
+pub use checkpoint::Checkpoint;
 pub use input::{Change, Follow, Input};
 pub use outbound::{Event, NOTE_OFF, NOTE_ON, PULSES_A_BEAT, Sync};
 pub use performance::{Length, Performance};
@@ -103,6 +104,22 @@ impl Engine {
     pub(crate) fn next_block(&mut self) -> &[f32] {
         self.make_block();
         &self.block[std::mem::replace(&mut self.given, BLOCK)..]
+    }
+
+    pub(crate) fn now(&self) -> crate::time::Cycle {
+        self.sequencer.state.now
+    }
+
+    pub(crate) fn song(&self) -> &Arc<Song> {
+        &self.sequencer.song
+    }
+
+    pub(crate) fn cued_song(&self) -> Option<Input> {
+        self.sequencer.next_song.clone().map(|(change, song)| Input::Song(change, song))
+    }
+
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { state: self.sequencer.state.clone(), apu: self.apu.clone(), synth: self.synth.clone() }
     }
 
     pub(crate) fn rate(&self) -> u32 {

@@ -5,8 +5,8 @@ use crate::grid::Place;
 use crate::grid::cell::{HIGHEST_PITCH, MIDI_C0};
 use crate::sound::band::{DRUM_CHANNEL, Ends, MidiNote};
 use crate::sound::{Driver, Note, drums, instrument};
+use crate::stored::stored;
 use crate::time::{Cycle, Decimal, Meter, Tempo};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 pub const NOTE_OFF: u8 = 0x80;
@@ -38,7 +38,7 @@ pub enum Sync {
     Pulse,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Held {
     pub channel: u8,
     key: u8,
@@ -46,13 +46,20 @@ pub struct Held {
     pub from: Place,
     pub part: Option<u8>,
     /// A `%` of orca-js played it.
-    #[serde(default)]
     mono: bool,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+stored!(Held {
+    "channel": channel where AtMost(15.0);
+    "key": key where AtMost(127.0);
+    "ticks": ticks;
+    "from": from;
+    "part": part;
+    "mono": mono;
+});
+
+#[derive(Clone, Default)]
 pub struct Outbound {
-    #[serde(skip)]
     pub events: Vec<(Cycle, Event)>,
     /// By channel × 128 + key.
     notes: BTreeMap<u16, Held>,
@@ -60,9 +67,14 @@ pub struct Outbound {
     mirrored: [(u64, Vec<u8>); Voice::COUNT],
     /// While the clock runs: from this tick's unswung start to the next pulse, in 24ths of a tick.
     next_pulse: Option<i64>,
-    #[serde(skip)]
     announced_bpm: Option<Decimal>,
 }
+
+stored!(Outbound {
+    "notes": notes;
+    "mirrored": mirrored;
+    "next_pulse": next_pulse where Between(-100.0, 100.0);
+} unstored { events, announced_bpm });
 
 impl Outbound {
     pub fn start_note(&mut self, note: MidiNote, from: Place, part: Option<u8>, now: Cycle) {

@@ -1,24 +1,15 @@
 //! A song, or a take of one: all that is needed to play the same thing again.
 
-use super::Engine;
 use super::input::{Change, Input};
 use super::sequencer::{Sequencer, State, Wants};
-use crate::apu::{Apu, BLOCK, Synth};
+use super::{Checkpoint, Engine};
+use crate::apu::BLOCK;
 use crate::error::{Result, bail};
 use crate::grid::cell::EMPTY;
 use crate::grid::{Grid, Patch};
 use crate::song::Song;
 use crate::time::{BPM, Cycle, Exact, clock_face};
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
-
-/// An engine between two blocks.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Checkpoint {
-    pub state: State,
-    pub apu: Apu,
-    pub synth: Synth,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Length {
@@ -38,6 +29,16 @@ pub struct Performance {
 impl Performance {
     pub fn of(song: Arc<Song>) -> Self {
         Self { song, checkpoint: None, script: Vec::new(), end: None }
+    }
+
+    /// A take, which ends at the cycle `end`.
+    pub fn recorded(
+        song: Arc<Song>,
+        checkpoint: Option<Checkpoint>,
+        script: Vec<(Cycle, Input)>,
+        end: Cycle,
+    ) -> Self {
+        Self { song, checkpoint: checkpoint.map(Arc::new), script, end: Some(end) }
     }
 
     pub fn is_take(&self) -> bool {

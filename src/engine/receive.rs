@@ -9,7 +9,7 @@ use crate::grid::cell::{HIGHEST_PITCH, MIDI_C0};
 use crate::grid::{Patch, Place};
 use crate::song::Song;
 use crate::sound::{Note, Owner};
-use crate::time::{BPM, CPU_HZ, Cycle, Decimal, Exact, SWING};
+use crate::time::{BPM, CPU_HZ, Cycle, Decimal, Exact};
 use std::sync::Arc;
 
 impl Sequencer {
@@ -26,7 +26,7 @@ impl Sequencer {
             Input::Click { column, row } => self.click(column, row),
             Input::Fire(place) => self.on_stage(|machine, stage| machine.fire(place, stage)),
             Input::Seek(bar) => self.begin_seek(bar, Cycle::MAX),
-            Input::Land(()) => self.land(),
+            Input::Land => self.land(),
             Input::PacedSeek(bar) => self.begin_seek(bar, self.state.now),
             Input::Note { voice, instrument, key, velocity, ticks } => {
                 self.play_key(voice, instrument, key, velocity, ticks)
@@ -67,13 +67,7 @@ impl Sequencer {
     }
 
     /// A performer's command acts at once, unless it must wait for a tick's edge.
-    fn command(&mut self, mut timed: Timed) {
-        // A take is text that someone may have changed, so its numbers are held to their ranges again.
-        match &mut timed.command {
-            Command::Bpm(bpm) | Command::GlideBpm(bpm) => *bpm = Decimal::clamped(bpm.value(), BPM),
-            Command::Swing(swing) => *swing = Decimal::clamped(swing.value(), SWING),
-            _ => {}
-        }
+    fn command(&mut self, timed: Timed) {
         let is_stopped = !self.state.playing;
         if is_stopped && matches!(timed.command, Command::Play | Command::Step) {
             self.state.next_tick = Exact::from_cycle(self.state.now);

@@ -12,8 +12,8 @@ use crate::grid::{Grid, Patch, Place};
 use crate::screen::Screen;
 use crate::song::Song;
 use crate::sound::{Driver, Owner, band};
+use crate::stored::{LARGEST, stored};
 use crate::time::{Cycle, Decimal, Exact, Tempo};
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -28,8 +28,12 @@ pub struct Wants {
     pub events: bool,
 }
 
-/// All that changes as a song plays. A take that starts mid-performance stores it, so it is part of that format.
-#[derive(Clone, Serialize, Deserialize)]
+impl Wants {
+    pub const ALL: Self = Self { sound: true, picture: true, events: true };
+}
+
+/// All that changes as a song plays.
+#[derive(Clone)]
 pub struct State {
     /// The grid as written, which `restart` goes back to.
     pub(super) source: Grid,
@@ -44,7 +48,6 @@ pub struct State {
     /// The swing that this pair of ticks began with. A change waits for the next pair, or the beat would move.
     pub(super) pair_swing: Decimal,
     /// Whether an odd number of tick lengths has passed, playing or stopped.
-    #[serde(default)]
     odd_elapsed: bool,
     pub(super) gliding_to: Option<Decimal>,
     pub playing: bool,
@@ -61,6 +64,30 @@ pub struct State {
     pub held_edits: Vec<Patch>,
     pub(super) edited: bool,
 }
+
+stored!(State {
+    "source": source;
+    "machine": machine;
+    "driver": driver;
+    "screen": screen;
+    "outbound": outbound;
+    "now": now where AtMost(LARGEST);
+    "next_tick": next_tick;
+    "tempo": tempo;
+    "pair_swing": pair_swing where Between(50e6, 75e6);
+    "gliding_to": gliding_to;
+    "playing": playing;
+    "stepping": stepping;
+    "t": t where AtMost(1e12);
+    "played": played where AtMost(LARGEST);
+    "followed": followed where AtMost(LARGEST);
+    "odd_elapsed": odd_elapsed;
+    "prepared": prepared;
+    "queue": queue;
+    "banged": banged;
+    "held_edits": held_edits;
+    "edited": edited;
+});
 
 pub struct Sequencer {
     pub song: Arc<Song>,

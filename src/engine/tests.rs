@@ -1,9 +1,9 @@
 //! What only inputs from outside can show: seeking, clicks, takes, changes of song, and MIDI.
 
-use super::take::{self, Entry, Scribe};
 use super::*;
 use crate::command::Timed;
 use crate::grid::{Patch, Place};
+use crate::take::{self, Entry, TakeWriter};
 use crate::time::CPU_HZ;
 use std::collections::BTreeSet;
 
@@ -38,7 +38,7 @@ fn seeking_reaches_what_playing_from_the_start_does() {
     run(&mut played, song.meter.start_of(13) as usize + 1);
     run(&mut sought, 5);
     sought.apply(Input::Seek(13));
-    sought.apply(Input::Land(()));
+    sought.apply(Input::Land);
     sought.run_until(sought.state.now + 1);
     sought.run_until(sought.next_tick().cycle());
     for _ in 0..40 {
@@ -118,7 +118,7 @@ fn no_midi_note_sticks() {
         run(&mut sequencer, 4);
         assert_eq!(midi(&mut sequencer), [(0.0, [NOTE_ON, 60, 127])]);
         sequencer.apply(ending.clone());
-        sequencer.apply(Input::Land(()));
+        sequencer.apply(Input::Land);
         run(&mut sequencer, 2);
         assert_eq!(
             midi(&mut sequencer).iter().map(|(_, bytes)| *bytes).collect::<Vec<_>>(),
@@ -195,7 +195,7 @@ fn osc_and_udp_operators_give_their_messages() {
 fn random_input(random: &mut fastrand::Rng, other: &Arc<Song>) -> Input {
     let (x, y) = (random.usize(..40), random.usize(..30));
     match random.u8(..14) {
-        12 | 13 => Input::Land(()),
+        12 | 13 => Input::Land,
         0 => command(
             random
                 .choice(["bpm:171.3", "swing:66", "toggle:l@bar", "mute:0", "stop", "play", "play", "bar:9"])
@@ -219,7 +219,7 @@ fn perform(seed: u64, records_from: usize) -> (String, Vec<f32>, Vec<u32>) {
     let (mut entries, mut samples) = (Vec::new(), Vec::new());
     for block in 0..3000 {
         if entries.is_empty() && block >= records_from && !engine.sequencer.is_seeking() {
-            entries = engine.take_opening();
+            entries = Entry::opening(&engine);
         }
         if random.u8(..25) == 0 {
             let input = random_input(&mut random, &other);
@@ -233,12 +233,13 @@ fn perform(seed: u64, records_from: usize) -> (String, Vec<f32>, Vec<u32>) {
         samples.extend(engine.next_block().iter().filter(|_| !entries.is_empty()));
     }
     entries.push(Entry::Time(engine.sequencer.state.now));
-    let mut scribe = Scribe::default();
-    (entries.into_iter().map(|entry| scribe.lines(entry)).collect(), samples, engine.pixels())
+    let mut writer = TakeWriter::default();
+    (entries.into_iter().map(|entry| writer.lines(entry)).collect(), samples, engine.pixels())
 }
 
 fn replay(text: &str, samples: usize) -> (Vec<f32>, Vec<u32>) {
-    let (mut engine, mut replayed) = (take::read(text).unwrap().engine(48_000, ALL), vec![0.0; samples]);
+    let (mut engine, mut replayed) =
+        (take::read(text.as_bytes()).unwrap().engine(48_000, ALL), vec![0.0; samples]);
     replayed.chunks_mut(777).for_each(|piece| engine.render(piece));
     (replayed, engine.pixels())
 }
@@ -260,7 +261,7 @@ fn a_take_replays_every_sample_and_pixel_from_the_start_or_from_any_moment() {
 fn a_take_cut_by_a_crash_replays_up_to_the_cut() {
     let (text, samples, _) = perform(6, 0);
     let cut = &text[..text.rfind(" edit ").unwrap() + 12];
-    let Length::Seconds(seconds) = take::read(cut).unwrap().whole() else {
+    let Length::Seconds(seconds) = take::read(cut.as_bytes()).unwrap().whole() else {
         panic!("a take's length is in seconds")
     };
     let kept = (seconds * 48_000.0) as usize - 200;
@@ -270,7 +271,7 @@ fn a_take_cut_by_a_crash_replays_up_to_the_cut() {
 #[test]
 fn a_damaged_or_newer_take_is_refused_with_its_line() {
     let (text, ..) = perform(3, 700);
-    let refusal = |text: &str| take::read(text).err().unwrap().to_string();
+    let refusal = |text: &str| take::read(text.as_bytes()).err().unwrap().to_string();
     assert!(
         refusal(&text.replacen("take 2", "take 3", 1)).starts_with("line 1: take format 3 is from a newer")
     );
@@ -288,11 +289,11 @@ fn a_damaged_or_newer_take_is_refused_with_its_line() {
 fn a_take_cut_inside_a_character_is_still_utf_8() {
     let take =
         "chipgrid take 1\n0 song {\"name\":\"s\",\"form\":\"rows\",\"text\":\"é.D4\"}\n9 time\n10 key \"é";
-    let cut = take::decode(&take.as_bytes()[..take.len() - 1]).unwrap();
+    let cut = take::read(&take.as_bytes()[..take.len() - 1]).unwrap();
     assert_eq!(cut.song.grid.row(0)[..4], ['é', '.', 'D', '4']);
     let (legacy, ..) = encoding_rs::WINDOWS_1252.encode(take);
     assert!(
-        take::decode(&legacy).err().unwrap().to_string().starts_with("line 2, column 42: this is not UTF-8")
+        take::read(&legacy).err().unwrap().to_string().starts_with("line 2, column 42: this is not UTF-8")
     );
 }
 
@@ -300,5 +301,5 @@ fn a_take_cut_inside_a_character_is_still_utf_8() {
 fn a_take_of_format_1_opens_though_its_last_time_goes_back() {
     let take =
         "chipgrid take 1\n0 song {\"name\":\"s\",\"form\":\"rows\",\"text\":\"\"}\n90 key \"a\"\n80 time\n";
-    assert_eq!(take::read(take).unwrap().end, Some(90));
+    assert_eq!(take::read(take.as_bytes()).unwrap().end, Some(90));
 }

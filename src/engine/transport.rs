@@ -8,7 +8,7 @@ use crate::grid::Place;
 use crate::grid::cell::{self, BANG};
 use crate::screen::Screen;
 use crate::song::{Action, Song};
-use crate::time::{BPM, Decimal};
+use crate::time::{BPM, Decimal, SWING};
 use std::sync::Arc;
 
 const LONGEST_QUEUE: usize = 256;
@@ -111,7 +111,10 @@ impl Sequencer {
             Command::Bar(bar) => self.jump(self.song.meter.start_of(bar.min(self.song.bars))),
             Command::Frame(frame) => self.jump(frame.min(u32::MAX.into())),
             Command::Skip(frames) => self.jump(t.saturating_add_signed(frames).min(u32::MAX.into())),
-            Command::Bpm(bpm) => (state.tempo.bpm, state.gliding_to) = (bpm, None),
+            // A take is text that someone may have changed, so its numbers are held to their ranges again.
+            Command::Bpm(bpm) => {
+                (state.tempo.bpm, state.gliding_to) = (Decimal::clamped(bpm.value(), BPM), None)
+            }
             Command::NudgeBpm(millionths) => {
                 let bpm = state.tempo.bpm.value() + f64::from(millionths) / 1e6;
                 state.tempo.bpm = Decimal::clamped(bpm, BPM);
@@ -119,7 +122,7 @@ impl Sequencer {
             }
             Command::FirstKnob(controller) => state.machine.first_knob = Some(controller),
             Command::GlideBpm(bpm) => state.gliding_to = Some(bpm),
-            Command::Swing(swing) => state.tempo.swing = swing,
+            Command::Swing(swing) => state.tempo.swing = Decimal::clamped(swing.value(), SWING),
             Command::Set(name, cell) => variables.set(name, cell),
             Command::Add(name, amount) => {
                 variables

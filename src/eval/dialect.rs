@@ -5,6 +5,7 @@ use super::{Operator, carry, control, flow, logic, orca, orca_c, orca_js, pictur
 use crate::command::Timed;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::grid::cell;
+use crate::stored::stored_as_serde;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -226,3 +227,5 @@ impl std::str::FromStr for Dialect {
         }
     }
 }
+
+stored_as_serde!(Dialect);

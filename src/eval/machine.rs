@@ -6,28 +6,38 @@ use super::survey::Survey;
 use super::{Dialect, Stage, Variables};
 use crate::grid::cell::{BANG, EMPTY, VALUES};
 use crate::grid::{Grid, Patch, Place};
-use serde::{Deserialize, Serialize};
+use crate::stored::{LARGEST, stored};
 use std::collections::BTreeMap;
 
 pub(super) const LIT: u32 = 1;
 pub(super) const GATED: u32 = 2;
 const ALL_FLAGS: u32 = 3;
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Part {
     pub was_off: bool,
     /// The start of the bar in which it last came on.
     pub came_on: u64,
 }
 
+stored!(Part {
+    "was_off": was_off;
+    "came_on": came_on where AtMost(LARGEST);
+});
+
 /// What an echo has heard, in a ring indexed by ticks played.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Echo {
     pub heard: Vec<char>,
     pub last_played: u64,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+stored!(Echo {
+    "heard": heard where Length(VALUES);
+    "last_played": last_played where AtMost(LARGEST);
+});
+
+#[derive(Clone)]
 pub struct Machine {
     pub(super) dialect: Dialect,
     pub(super) grid: Grid,
@@ -40,25 +50,31 @@ pub struct Machine {
     pub(super) bangs: Vec<Place>,
     pub(super) blocked_movers: Vec<Place>,
     /// This tick's variables in orca-js, where any character is a name and case matters.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) named: BTreeMap<char, char>,
     /// The controller of knob 0 in orca-js, once `$cc` has chosen one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_knob: Option<u8>,
     /// The operators that acted on a bang since the tick began.
-    #[serde(skip)]
     pub fired: Vec<Place>,
     /// The note operators that the last scan reached.
-    #[serde(skip)]
     pub note_operators: Vec<Place>,
     /// For each cell, flags that count only while its upper bits equal `epoch`. That spares clearing them.
-    #[serde(skip)]
     flags: Vec<u32>,
-    #[serde(skip)]
     epoch: u32,
-    #[serde(skip)]
     pub(super) index: Index,
 }
+
+stored!(Machine {
+    "dialect": dialect;
+    "grid": grid;
+    "variables": variables;
+    "named": named;
+    "first_knob": first_knob;
+    "parts": parts where Length(VALUES);
+    "echoes": echoes;
+    "cameras": cameras where Between(-1e18, 1e18), Length(VALUES);
+    "bangs": bangs where AtMost(511.0);
+    "blocked_movers": blocked_movers where AtMost(511.0);
+} unstored { fired, note_operators, flags, epoch, index });
 
 impl Machine {
     pub fn new(grid: Grid, dialect: Dialect) -> Self {

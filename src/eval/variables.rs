@@ -1,9 +1,9 @@
 //! The 36 variables.
 
 use crate::grid::cell::{self, EMPTY, OFF, VALUES};
-use serde::{Deserialize, Serialize};
+use crate::stored::stored;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Variable {
     cell: char,
     /// What `toggle` brings back.
@@ -12,14 +12,25 @@ struct Variable {
     stored_by: Option<u8>,
 }
 
+stored!(Variable {
+    "cell": cell;
+    "before_off": before_off;
+    "stored_by": stored_by where AtMost(35.0);
+});
+
 const UNSET: Variable = Variable { cell: EMPTY, before_off: EMPTY, stored_by: None };
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Variables {
     slots: Vec<Variable>,
     /// A bit for each variable stored since the last `clear`, which keeps a tick's upkeep small.
     used: u64,
 }
+
+stored!(Variables {
+    "slots": slots where Length(VALUES);
+    "used": used where AtMost(((1u64<<VALUES)-1) as f64);
+});
 
 impl Variables {
     pub fn new() -> Self {

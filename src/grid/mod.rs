@@ -6,6 +6,7 @@ mod patch;
 pub use patch::Patch;
 
 use crate::error::{Error, Result};
+use crate::stored::stored_as_serde;
 use cell::EMPTY;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -178,3 +179,5 @@ impl TryFrom<String> for Grid {
         Ok(Self::parse(&text, 1)?.0)
     }
 }
+
+stored_as_serde!(Place, Grid, Patch);

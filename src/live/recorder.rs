@@ -1,11 +1,11 @@
 //! Writing takes and WAVs as they are played. Each has a thread, so a slow disk cannot hold the sound up.
 
 use super::Notice;
-use crate::engine::take::{Entry, Scribe};
 use crate::error::{Error, Result};
 use crate::export::options::SampleFormat;
 use crate::export::wav::Layout;
 use crate::files;
+use crate::take::{Entry, TakeWriter};
 use crossbeam_channel::{Receiver, Sender};
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
@@ -67,11 +67,11 @@ impl Recorder {
 }
 
 fn write_take(mut file: File, pieces: &Receiver<Piece>, notices: &Sender<Notice>) -> io::Result<()> {
-    let mut scribe = Scribe::default();
+    let mut writer = TakeWriter::default();
     for piece in pieces {
         if let Piece::Entry(entry) = piece {
-            file.write_all(scribe.lines(entry).as_bytes())?;
-            for warning in scribe.warnings.drain(..) {
+            file.write_all(writer.lines(entry).as_bytes())?;
+            for warning in writer.warnings.drain(..) {
                 notices.send(Notice::Problem(warning)).ok();
             }
         }

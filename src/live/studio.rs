@@ -11,8 +11,8 @@ use super::rig::Keyboard;
 use super::sender::{self, Outgoing};
 use crate::apu::LEAD_IN;
 use crate::editor::Report;
-use crate::engine::take::Entry;
 use crate::engine::{Change, Engine, Input, Snapshot};
+use crate::take::Entry;
 use crate::time::{CPU_HZ, Cycle, Exact};
 use crossbeam_channel::{Receiver, Sender};
 use std::sync::Arc;
@@ -176,7 +176,7 @@ impl Studio {
         }
         // A take that is being replayed has its own landings.
         if self.engine.sequencer.is_seeking() && self.duties.programme.is_none() {
-            self.apply(Input::Land(()));
+            self.apply(Input::Land);
         }
     }
 
@@ -351,7 +351,7 @@ impl Studio {
         }
         self.flush_recordings();
         for recorder in std::mem::take(&mut self.duties.new_recorders) {
-            let opening = if recorder.is_take { self.engine.take_opening() } else { Vec::new() };
+            let opening = if recorder.is_take { Entry::opening(&self.engine) } else { Vec::new() };
             opening.into_iter().for_each(|entry| drop(recorder.pieces.send(Piece::Entry(entry))));
             self.recorders.push(recorder);
         }

@@ -8,8 +8,8 @@ mod sprite;
 pub use shapes::Brush;
 pub use sprite::{INK, SPRITE_SIDE, Sprite};
 
+use crate::stored::stored;
 use palette::{COLOURS, PALETTES};
-use serde::{Deserialize, Serialize};
 
 pub const WIDTH: usize = 160;
 pub const HEIGHT: usize = 120;
@@ -21,17 +21,26 @@ pub const LAYERS: usize = 3;
 /// A layer's pixel that shows what is behind it.
 pub const CLEAR: u8 = 0xFF;
 
-#[derive(Clone, Serialize, Deserialize)]
+type Layer = Box<[u8; WIDTH * HEIGHT]>;
+
+#[derive(Clone)]
 pub struct Screen {
-    layers: [Vec<u8>; LAYERS],
+    layers: [Layer; LAYERS],
     pub palette: u8,
     pub background: u8,
     /// How far each layer's dissolving has gone, in sixteenths.
     dissolved: [u8; LAYERS],
     /// How far right and down each layer has scrolled, within one tile of the dissolve's pattern.
-    #[serde(default)]
     scrolled: [(usize, usize); LAYERS],
 }
+
+stored!(Screen {
+    "layers": layers;
+    "palette": palette;
+    "background": background;
+    "dissolved": dissolved;
+    "scrolled": scrolled where AtMost(3.0);
+});
 
 /// The screen as it is seen. Each pixel is 16 × its palette + its colour number, an index into [`colour_table`].
 #[derive(Clone, PartialEq)]
@@ -52,7 +61,7 @@ impl Picture {
 impl Screen {
     pub fn new() -> Self {
         Self {
-            layers: std::array::from_fn(|_| vec![CLEAR; WIDTH * HEIGHT]),
+            layers: std::array::from_fn(|_| Box::new([CLEAR; WIDTH * HEIGHT])),
             palette: 0,
             background: 0,
             dissolved: [0; LAYERS],
@@ -66,11 +75,11 @@ impl Screen {
         let over = |top: u8, under: u8| if top == CLEAR { under } else { top };
         let seen =
             |((&back, &middle), &front)| first + over(front, over(middle, over(back, self.background))) % 16;
-        Picture(back.iter().zip(middle).zip(front).map(seen).collect())
+        Picture(back.iter().zip(middle.iter()).zip(front.iter()).map(seen).collect())
     }
 
     pub fn layer(&mut self, layer: usize) -> &mut [u8] {
-        &mut self.layers[layer % LAYERS]
+        &mut self.layers[layer % LAYERS][..]
     }
 
     /// Paints on a layer in a colour, which may be `CLEAR`.

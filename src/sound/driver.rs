@@ -5,11 +5,11 @@ use super::note::{Effect, Note, Owner};
 use super::player::{Player, Sounding, Span, Trace};
 use super::registers::Registers;
 use crate::apu::{Chip, Voice, Write};
+use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
-use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Driver {
     players: [Player; Voice::COUNT],
     /// When each voice's tone may next change.
@@ -20,6 +20,16 @@ pub struct Driver {
     tick: Span,
     registers: Registers,
 }
+
+stored!(Driver {
+    "players": players;
+    "due": due where AtMost(LARGEST);
+    "muted": muted;
+    "soloed": soloed;
+    "notes_started": notes_started where AtMost(LARGEST);
+    "tick": tick where AtMost(LARGEST);
+    "registers": registers;
+});
 
 impl Driver {
     pub fn new(chip: Chip) -> Self {
@@ -76,6 +86,13 @@ impl Driver {
     pub fn restate(&mut self, chip: Chip, now: Cycle) {
         self.registers.reset(now, chip == Chip::Vrc6);
         self.touch_all(now);
+    }
+
+    /// Whether every note began before `now`, and within living memory. A stored state that fails this is damaged.
+    pub fn is_at(&self, now: Cycle) -> bool {
+        let notes = self.players.iter().flat_map(|player| &player.sounding);
+        let mut times = notes.flat_map(|sounding| [sounding.started, sounding.released.unwrap_or(now)]);
+        times.all(|time| now.wrapping_sub(time) <= LARGEST as Cycle)
     }
 
     fn touch_all(&mut self, now: Cycle) {

@@ -1,6 +1,7 @@
 //! What is asked of a voice: a note, and the effects on it.
 
 use crate::grid::Place;
+use crate::stored::{stored, stored_as_serde};
 use serde::{Deserialize, Serialize};
 
 pub const CHORDS: [(&str, &[i16]); 8] = [
@@ -25,7 +26,7 @@ pub enum Owner {
     Channel(u8),
 }
 
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Note {
     pub owner: Owner,
     pub part: Option<u8>,
@@ -41,6 +42,17 @@ pub struct Note {
     /// None holds.
     pub ticks: Option<u32>,
 }
+
+stored!(Note {
+    "owner": owner;
+    "part": part where AtMost(35.0);
+    "instrument": instrument where AtMost(36.0);
+    "pitch": pitch where AtMost(127.0);
+    "chord": chord where Between(-127.0, 127.0);
+    "duty": duty where AtMost(3.0);
+    "volume": volume where AtMost(15.0);
+    "ticks": ticks;
+});
 
 impl Note {
     pub fn new(owner: Owner, instrument: u8, pitch: i32) -> Self {
@@ -90,3 +102,5 @@ impl Effects {
         self.0[effect as usize] = amount;
     }
 }
+
+stored_as_serde!(Owner, Effects);

@@ -8,8 +8,8 @@ use super::registers::Tone;
 use super::{Kit, tuning};
 use crate::apu::Voice;
 use crate::grid::cell::HIGHEST_PITCH;
+use crate::stored::{LARGEST, stored};
 use crate::time::{CPU_HZ, Cycle};
-use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
@@ -22,7 +22,7 @@ const SLIDE_CYCLES: Cycle = CPU_HZ / 50;
 /// The silence before a retrigger, without which a flat instrument would not be heard to restart.
 const RETRIGGER_GAP: Cycle = CPU_HZ / EFFECT_STEPS_A_SECOND;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Sounding {
     pub note: Note,
     /// Tells one note from the next.
@@ -34,20 +34,41 @@ pub struct Sounding {
     slide: Cycle,
 }
 
+stored!(Sounding {
+    "note": note;
+    "serial": serial;
+    "started": started;
+    "released": released;
+    "came_from": came_from where AtMost(127.0);
+    "slide": slide where AtMost(LARGEST);
+});
+
 /// The tick being played.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 pub struct Span {
     pub start: Cycle,
     pub length: Cycle,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+stored!(Span {
+    "start": start;
+    "length": length;
+});
+
+#[derive(Clone)]
 pub struct Player {
     pub sounding: Option<Sounding>,
     pub volume: u8,
     pub effects: Effects,
     last_pitch: Option<f64>,
 }
+
+stored!(Player {
+    "sounding": sounding;
+    "volume": volume where AtMost(15.0);
+    "effects": effects where AtMost(35.0);
+    "last_pitch": last_pitch where AtMost(127.0);
+});
 
 /// A voice in hashes, by which one moment of a song is compared with another.
 pub struct Trace {

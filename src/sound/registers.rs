@@ -3,8 +3,8 @@
 use super::kit::{DRAIN, DRAIN_SLOT};
 use super::{Kit, Sample, tuning};
 use crate::apu::{FRAME_COUNTER, SAMPLE_BANK, STATUS, Voice, Write};
+use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
-use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
 /// A 6502 cannot write faster, and the sweep trick needs the time.
@@ -24,7 +24,7 @@ const LOUDEST_SAW: u16 = 42;
 /// It brings the highest level down in 7 ms, which is too slow to click.
 const DRAIN_RATE: u8 = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tone {
     Pitched { timer: u32, duty: u8, volume: u8 },
     Noise { pitch: u8, metallic: bool, volume: u8 },
@@ -32,14 +32,20 @@ pub enum Tone {
 }
 
 /// What a voice's registers hold, as far as is known.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 struct Shadow {
     control: Option<u8>,
     timer: Option<u32>,
     on: bool,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+stored!(Shadow {
+    "control": control;
+    "timer": timer where AtMost(65535.0);
+    "on": on;
+});
+
+#[derive(Clone, Default)]
 pub struct Registers {
     pub writes: VecDeque<Write>,
     free_from: Cycle,
@@ -47,6 +53,13 @@ pub struct Registers {
     /// When the sample being played will have brought the level back to 0.
     settles_at: Cycle,
 }
+
+stored!(Registers {
+    "writes": writes;
+    "free_from": free_from where AtMost(LARGEST);
+    "shadows": shadows;
+    "settles_at": settles_at;
+});
 
 impl Registers {
     /// Puts the chip in a known, silent state, and forgets what it held.

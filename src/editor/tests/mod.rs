@@ -101,7 +101,7 @@ impl Desk {
 
     fn play(&mut self, ticks: usize) -> &mut Self {
         self.grant_requests();
-        self.sequencer.apply(Input::Land(()));
+        self.sequencer.apply(Input::Land);
         (0..ticks).for_each(|_| self.sequencer.run_tick());
         let report = Report {
             snapshot: self.sequencer.snapshot(None),

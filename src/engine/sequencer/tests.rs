@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::command::Wait;
+use crate::stored::Stored;
 
 fn sequencer(settings: &str, grid: &str) -> Sequencer {
     let song = Song::from_toml(&format!("{settings}\ngrid = '''\n{grid}'''")).unwrap();
@@ -18,7 +19,7 @@ fn a_state_saved_while_paused_swings_on_as_the_performance_did() {
         let mut live = sequencer("swing = 70", "");
         obey(&mut live, Command::Stop);
         (0..ticks).for_each(|_| live.run_tick());
-        let saved = serde_json::from_str(&serde_json::to_string(&live.state).unwrap()).unwrap();
+        let saved = State::load(&live.state.store()).unwrap();
         let mut replayed = Sequencer::resume(live.song.clone(), saved, live.wants);
         live.run_tick();
         replayed.run_tick();

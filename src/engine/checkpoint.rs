@@ -1,0 +1,63 @@
+//! An engine's whole state between two blocks of samples, and its stored form.
+//!
+//! To change the form, add a step to `UPGRADES` that turns the last version into the new one.
+
+use super::sequencer::State;
+use crate::apu::{Apu, Synth};
+use crate::error::{Error, Result, bail};
+use crate::stored::{Stored, stored};
+use crate::time::Cycle;
+use serde_json::Value;
+
+/// The first turns version 1 into version 2, and so on.
+const UPGRADES: &[fn(&mut Value)] = &[];
+const VERSION: usize = UPGRADES.len() + 1;
+
+#[derive(Clone)]
+pub struct Checkpoint {
+    pub(super) state: State,
+    pub(super) apu: Apu,
+    pub(super) synth: Synth,
+}
+
+stored!(Checkpoint {
+    "state": state;
+    "apu": apu;
+    "synth": synth;
+});
+
+impl Checkpoint {
+    pub fn now(&self) -> Cycle {
+        self.state.now
+    }
+
+    pub fn to_json(&self) -> Value {
+        let mut json = self.store();
+        json["version"] = VERSION.into();
+        json
+    }
+
+    /// Reads any version, and refuses a state that the engine could not have been in.
+    pub fn from_json(mut json: Value) -> Result<Self> {
+        match json.get("version").and_then(Value::as_u64).map(|version| version as usize) {
+            Some(version @ 1..=VERSION) => {
+                UPGRADES[version - 1..].iter().for_each(|upgrade| upgrade(&mut json))
+            }
+            Some(newer @ 1..) => {
+                bail!("state version {newer} is from a newer Chipgrid; this one reads up to {VERSION}")
+            }
+            _ => bail!("the state is damaged: it has no version"),
+        }
+        let checkpoint =
+            Self::load(&json).map_err(|cause| Error::new(format!("the state is damaged: {cause}")))?;
+        let now = checkpoint.now();
+        let clocks_agree = checkpoint.apu.is_at(now)
+            && checkpoint.synth.is_at(now)
+            && checkpoint.state.driver.is_at(now)
+            && checkpoint.state.next_tick.cycle() >= now;
+        if !clocks_agree {
+            bail!("the state is damaged: its clocks disagree");
+        }
+        Ok(checkpoint)
+    }
+}
