@@ -1,12 +1,13 @@
 //! What the benchmarks need from inside the crate. None of it is public API.
 
-use crate::editor::{Document, Editor, Preferences, Report, default_bindings};
+use crate::editor::{Document, Editor, Preferences, default_bindings};
 use crate::engine::{Performance, Wants};
+use crate::player::Report;
 use crate::view::Canvas;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub use crate::live::follower_trial::lateness as follower_lateness;
+pub use crate::desktop::follower_trial::lateness as follower_lateness;
 
 /// How long each of a song's first frames takes to draw at 1280 × 720, with a new tick in every one.
 pub fn frame_times(song: &Path, frames: usize) -> Result<Vec<Duration>, crate::Error> {

@@ -194,7 +194,8 @@ fn parse_orca(text: &str) -> Result<Command> {
     else {
         bail!("Orca's command `{}` is not supported; these are: {}", excerpt(name), NAMES.join(", "));
     };
-    let (number, tempo) = (whole(argument).map(|n| n.clamp(-9_999_999, 9_999_999)), decimal(argument));
+    let number = whole(argument).map(|n| n.clamp(-9_999_999, 9_999_999));
+    let tempo = decimal(argument);
     let command = match name {
         "play" => Some(Command::Play),
         "stop" => Some(Command::Stop),

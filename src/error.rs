@@ -45,7 +45,23 @@ impl Error {
         self.at(line, column)
     }
 
-    pub(crate) fn cause(&self) -> &str {
+    /// The file that is at fault, if there is one.
+    pub fn file(&self) -> Option<&str> {
+        self.file.as_deref()
+    }
+
+    /// The line of the fault, from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    /// The column of the fault, from 1, in characters.
+    pub fn column(&self) -> Option<usize> {
+        self.column
+    }
+
+    /// What is wrong, without its place.
+    pub fn cause(&self) -> &str {
         &self.cause
     }
 }

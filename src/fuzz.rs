@@ -3,13 +3,13 @@
 //! `CHIPGRID_FUZZ_ROUNDS` makes it run longer, and `CHIPGRID_FUZZ_SEED` makes it try other input.
 
 use crate::command::Timed;
+use crate::desktop::{Config, osc};
 use crate::engine::{Engine, Input, Sequencer, Wants};
 use crate::files;
-use crate::live::{Config, osc};
+use crate::picture::tilemap::{Map, Scenery};
 use crate::song::{Song, bundled, rewrite::Text};
 use crate::sound::recording;
 use crate::take;
-use crate::tilemap::{Map, Scenery};
 use crate::time::CPU_HZ;
 use std::path::Path;
 use std::sync::Arc;
@@ -148,8 +148,9 @@ fn commands() {
 
 #[test]
 fn maps() {
-    let sheet =
-        crate::tilemap::image::Image::from_fn(64, 32, |x, y| Some([x as u8, y as u8, 0])).encode().unwrap();
+    let sheet = crate::picture::tilemap::image::Image::from_fn(64, 32, |x, y| Some([x as u8, y as u8, 0]))
+        .encode()
+        .unwrap();
     let layer = "1 2h 0 1v 2hv ".repeat(4) + "\n";
     let text = format!(
         "papydeck grille 1\ntuile 32\ntaille 20 15\nplanche a_32.png\nsolides 1-1\ngrimpables 2\ncalque a\n{}",
@@ -191,7 +192,7 @@ fn takes() {
     fuzz(&[take.as_bytes()], 10, |bytes| {
         let Ok(performance) = take::read(bytes) else { return false };
         let mut engine = performance.engine(8000, Wants { sound: true, picture: true, events: true });
-        while engine.sequencer.state.now < CPU_HZ / 2 {
+        while engine.now() < CPU_HZ / 2 {
             engine.next_block();
         }
         true

@@ -2,12 +2,12 @@
 
 use crate::command::VOCABULARY;
 use crate::editor::{actions, default_bindings};
-use crate::engine::{Event, Sequencer, Wants};
-use crate::eval::{Dialect, Job, Operator};
+use crate::engine::{GearEvent, Sequencer, Wants};
+use crate::eval::{Behaviour, Dialect, Operator};
 use crate::grid::cell::digit;
-use crate::screen::{Sprite, palette::PALETTES};
+use crate::picture::{Sprite, palette::PALETTES};
 use crate::song::{Form, Home, Song, Source};
-use crate::sound::{Kit, Lane};
+use crate::sound::{Kit, SequenceKind};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -44,16 +44,20 @@ fn operator_pages() -> String {
     let page = |operator: &Operator| {
         let mut sequencer = example(Dialect::Chipgrid, operator);
         (0..3).for_each(|_| sequencer.run_tick());
-        let (before, after) = (&sequencer.song.grid, sequencer.state.machine.grid());
-        let (a, b) = (before.used_size(), after.used_size());
+        let before = &sequencer.song.grid;
+        let after = sequencer.state.machine.grid();
+        let a = before.used_size();
+        let b = after.used_size();
         let [before, after] =
             [before, after].map(|grid| grid.resized(a.0.max(b.0), a.1.max(b.1)).to_string());
         let rows = before.lines().zip(after.lines()).map(|(old, new)| {
             if before == after { format!("{old}\n") } else { format!("{old}      {new}\n") }
         });
-        let when = if operator.job == Job::Awaits { " It acts when banged." } else { "" };
-        let (glyph, name, form, summary) =
-            (operator.glyph, operator.name, operator.form(), prose(operator.summary));
+        let when = if operator.behaviour == Behaviour::Awaits { " It acts when banged." } else { "" };
+        let glyph = operator.glyph;
+        let name = operator.name;
+        let form = operator.form();
+        let summary = prose(operator.summary);
         format!(
             "### `{glyph}` {name}\n\n`{form}`\n\n{summary}{when}\n\n```\n{}```\n",
             rows.collect::<String>()
@@ -95,7 +99,7 @@ fn keys() -> String {
 fn instruments() -> String {
     let kit = Kit::built_in();
     let rows = (0..).zip(kit.instruments.iter().flatten()).map(|(slot, instrument)| {
-        let lanes = Lane::ALL.map(|lane| instrument.lane(lane).to_string());
+        let lanes = SequenceKind::ALL.map(|lane| instrument.lane(lane).to_string());
         [
             vec![digit(slot).to_string(), instrument.name.clone()],
             lanes.to_vec(),
@@ -142,8 +146,8 @@ fn the_generated_parts_of_the_manual_are_current() {
     ];
     for (page, name, body) in parts {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("docs/{page}.md"));
-        let (text, opening) =
-            (crate::files::decode(&std::fs::read(&path).unwrap()), format!("<!-- generated: {name} -->\n"));
+        let text = crate::files::decode(&std::fs::read(&path).unwrap());
+        let opening = format!("<!-- generated: {name} -->\n");
         let (before, rest) = text.split_once(&opening).unwrap();
         let fresh = format!("{before}{opening}{body}{}", &rest[rest.find("<!-- end -->").unwrap()..]);
         if std::env::var_os("CHIPGRID_WRITE_DOCS").is_some() {
@@ -172,7 +176,7 @@ fn every_example_is_free_of_mistakes_and_would_differ_without_its_operator() {
                 .apply(crate::engine::Input::Edit(crate::grid::Patch::between(&sequencer.song.grid, &grid)));
             let tick = |_| {
                 sequencer.run_tick();
-                let events: Vec<(u64, Event)> = sequencer.take_events().collect();
+                let events: Vec<(u64, GearEvent)> = sequencer.take_gear_events().collect();
                 let writes: Vec<_> = sequencer.state.driver.writes().drain(..).collect();
                 (
                     sequencer.state.machine.grid().to_string().replace('¿', &operator.glyph.to_string()),

@@ -9,6 +9,8 @@ pub const CPU_HZ: u64 = 1_789_773;
 
 pub const BPM: RangeInclusive<f64> = 20.0..=400.0;
 pub const SWING: RangeInclusive<f64> = 50.0..=75.0;
+/// No export or play is longer than a day.
+pub const LONGEST_SECONDS: f64 = 86_400.0;
 pub const MOST_BARS: u32 = 9999;
 
 /// A count of chip cycles.

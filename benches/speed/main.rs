@@ -45,7 +45,8 @@ fn cost(command: &mut Command) -> (f64, f64) {
     let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(|child| child.id()).unwrap();
     // SAFETY: an all-zero rusage is valid, and the process is our own child.
     let (status, usage) = unsafe {
-        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+        let mut status = 0;
+        let mut usage = std::mem::zeroed::<libc::rusage>();
         libc::wait4(child as libc::pid_t, &mut status, 0, &mut usage);
         (status, usage)
     };
@@ -68,7 +69,8 @@ fn race(ours: &mut Command, theirs: &mut Command, runs: usize) -> (f64, f64) {
 
 fn times_real_time(song: &str, seconds: usize) -> f64 {
     let mut engine = chipgrid::Engine::new(&chipgrid::Song::from_toml(song).unwrap(), 48_000).unwrap();
-    let (mut second, began) = (vec![0.0; 48_000], Instant::now());
+    let mut second = vec![0.0; 48_000];
+    let began = Instant::now();
     (0..seconds).for_each(|_| engine.render(std::hint::black_box(&mut second)));
     seconds as f64 / began.elapsed().as_secs_f64()
 }

@@ -45,9 +45,11 @@ fn pause(seconds: f64) {
 /// Listens at the sink, and sends the moment at which each sound arrives after 50 ms of quiet.
 fn onsets(rig: &Rig) -> (Running, crossbeam_channel::Receiver<Instant>) {
     let mut tap = Running::start(rig.tap(48_000, 1).stdout(Stdio::piped()));
-    let (mut samples, (found, onsets)) = (tap.0.stdout.take().unwrap(), crossbeam_channel::unbounded());
+    let mut samples = tap.0.stdout.take().unwrap();
+    let (found, onsets) = crossbeam_channel::unbounded();
     std::thread::spawn(move || {
-        let (mut bytes, mut quiet) = ([0; 4], 0);
+        let mut bytes = [0; 4];
+        let mut quiet = 0;
         while samples.read_exact(&mut bytes).is_ok() {
             let is_loud = f32::from_le_bytes(bytes).abs() > 0.02;
             if is_loud && quiet > 2400 {
@@ -66,7 +68,8 @@ fn milliseconds(from: Instant, to: Instant) -> f64 {
 
 fn latency() {
     let (rig, _server) = stage("bpm = 400\ngrid = 'P04A'");
-    let (_editor, (_tap, onsets)) = (open(&rig, ""), onsets(&rig));
+    let _editor = open(&rig, "");
+    let (_tap, onsets) = onsets(&rig);
     // One xdotool reads all the keys, so that starting it is not part of the time.
     let mut keyboard = Running::start(rig.command("xdotool", "-").stdin(Stdio::piped()));
     let mut keys = keyboard.0.stdin.take().unwrap();
@@ -132,7 +135,8 @@ fn recovery() {
 
 fn osc_timing() {
     let (rig, _server) = stage("bpm = 300\ngrid = '''\nD2\n*~a\nD2\n*N7'''");
-    let (socket, (_tap, onsets)) = (std::net::UdpSocket::bind("127.0.0.1:0").unwrap(), onsets(&rig));
+    let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let (_tap, onsets) = onsets(&rig);
     pause(0.5);
     let mut player =
         rig.chipgrid(&format!("play song.toml --ticks 1200 --osc-out {}", socket.local_addr().unwrap()));
@@ -149,14 +153,16 @@ fn osc_timing() {
     };
     let late: Vec<f64> = onsets.windows(5).zip(&arrivals[2..]).map(lateness).collect();
     let errors: Vec<f64> = late.iter().map(|late| late.abs()).collect();
-    let (offset, worst) = (percentile(&late, 0.5), percentile(&errors, 0.99));
+    let offset = percentile(&late, 0.5);
+    let worst = percentile(&errors, 0.99);
     println!(
         "  from the tick's sound at the sink: {offset:+.2} ms at the median, within {worst:.2} at the 99th percentile"
     );
 }
 
 fn follower() {
-    let (mut random, pulse) = (fastrand::Rng::with_seed(1), 2.5 / 133.3);
+    let mut random = fastrand::Rng::with_seed(1);
+    let pulse = 2.5 / 133.3;
     let meant = (0..(600.0 / pulse) as usize).map(|index| 1.0 + index as f64 * pulse);
     let lateness = chipgrid::bench::follower_lateness(
         &meant.map(|time| (time, Some(time + 0.006 * (random.f64() - 0.5)))).collect::<Vec<_>>(),
@@ -173,14 +179,15 @@ fn follower() {
 /// How often the recording leaves the render. The last tenth of a second is still on its way at the end.
 fn gaps(mut recorded: &[f32], rendered: &[f32]) -> usize {
     let first_sound = |samples: &[f32]| samples.iter().position(|sample| sample.abs() > 0.01).unwrap();
-    let (mut rendered, mut gaps) = (&rendered[..rendered.len() - 4800], 0);
+    let mut rendered = &rendered[..rendered.len() - 4800];
+    let mut gaps = 0;
     loop {
         let (matching, all) = rig::matching_samples(recorded, rendered);
         if matching == all {
             return gaps;
         }
-        (recorded, rendered) =
-            (&recorded[first_sound(recorded) + matching..], &rendered[rendered.len() - all + matching..]);
+        recorded = &recorded[first_sound(recorded) + matching..];
+        rendered = &rendered[rendered.len() - all + matching..];
         rendered = &rendered[first_sound(&rendered[2400..]) + 2400..];
         recorded = &recorded[recorded.windows(64).position(|piece| *piece == rendered[..64]).unwrap()..];
         gaps += 1;
@@ -190,9 +197,10 @@ fn gaps(mut recorded: &[f32], rendered: &[f32]) -> usize {
 /// Types for a time with one other core busy, and compares the sink with the take.
 fn perform(song: &str, seconds: u64) {
     let (rig, _server) = stage(song);
-    let (_recorder, _busy) =
-        (rig.record_sink(48_000), Running::start(rig.command("yes", "").stdout(Stdio::null())));
-    let (mut editor, began) = (open(&rig, "--record show.take"), Instant::now());
+    let _recorder = rig.record_sink(48_000);
+    let _busy = Running::start(rig.command("yes", "").stdout(Stdio::null()));
+    let mut editor = open(&rig, "--record show.take");
+    let began = Instant::now();
     let mut memory = Vec::new();
     rig.press("Down Down Down Down Right Right Right Right Right");
     while began.elapsed().as_secs() < seconds {
@@ -203,9 +211,11 @@ fn perform(song: &str, seconds: u64) {
     let load = 100.0 * cpu_seconds(&editor) / began.elapsed().as_secs_f64();
     editor.signal(libc::SIGTERM);
     editor.ends_well();
-    let (recorded, rendered) = (rig.recorded(), rig.rendered("show.take"));
+    let recorded = rig.recorded();
+    let rendered = rig.rendered("show.take");
     println!("  {} gaps at the sink in the take's {} s", gaps(&recorded, &rendered), rendered.len() / 48_000);
-    let (early, late) = (memory[memory.len() / 10], memory[memory.len() - 1]);
+    let early = memory[memory.len() / 10];
+    let late = memory[memory.len() - 1];
     println!("  {load:.0}% of a core; memory {early:.1} MB a tenth of the way in, and {late:.1} at the end");
 }
 

@@ -68,7 +68,8 @@ impl Envelope {
     pub fn clock(&mut self) {
         let period = self.control & 15;
         if std::mem::take(&mut self.restart) {
-            (self.decay, self.divider) = (15, period);
+            self.decay = 15;
+            self.divider = period;
         } else if self.divider > 0 {
             self.divider -= 1;
         } else {

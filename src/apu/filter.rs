@@ -88,7 +88,8 @@ impl Filters {
             Filter::None => 2.0,
         };
         let first = Section::high_pass(corner, rate);
-        (self.leak, self.scale) = (first.pole, first.now * gain);
+        self.leak = first.pole;
+        self.scale = first.now * gain;
         let sections = || [Section::high_pass(440.0, rate), Section::low_pass(14_000.0, rate)];
         self.nes = (filter == Filter::Nes).then(|| self.nes.take().unwrap_or_else(sections));
     }
@@ -96,14 +97,17 @@ impl Filters {
     #[inline(always)]
     pub fn run<const N: usize>(&mut self, rises: &[f32; N], samples: &mut [f32; N]) {
         // The sum's response to one rise, over a group of samples, and the same for what came before the group.
-        let (mut ramp, mut decay, mut power) = ([0.0; 2 * GROUP], [0.0; GROUP], 1.0);
+        let mut ramp = [0.0; 2 * GROUP];
+        let mut decay = [0.0; GROUP];
+        let mut power = 1.0;
         for lane in 0..GROUP {
             ramp[GROUP + lane] = power as f32;
             power *= self.leak;
             decay[lane] = power as f32;
         }
         // Only one multiplication in a group waits for the last group's, and it is the only one that needs 64 bits.
-        let (mut sum, scale) = (self.sum, self.scale as f32);
+        let mut sum = self.sum;
+        let scale = self.scale as f32;
         for (rises, samples) in rises.as_chunks::<GROUP>().0.iter().zip(samples.as_chunks_mut::<GROUP>().0) {
             let mut risen = [0.0; GROUP];
             for (at, rise) in rises.iter().enumerate() {
@@ -120,7 +124,8 @@ impl Filters {
         self.sum = settled(sum);
         if let Some([high, low]) = &mut self.nes {
             samples.iter_mut().for_each(|sample| *sample = low.pass(high.pass(f64::from(*sample))) as f32);
-            (high.carried, low.carried) = (settled(high.carried), settled(low.carried));
+            high.carried = settled(high.carried);
+            low.carried = settled(low.carried);
         }
     }
 }

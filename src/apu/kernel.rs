@@ -72,7 +72,8 @@ fn kaiser_sinc(offset: f64, half_width: f64, cutoff: f64, beta: f64) -> f64 {
 /// Gives a step's row for each phase from 0 to `PHASES`. `ROW` counts the zeros too.
 fn rows<const ROW: usize>(cutoff: f64, beta: f64) -> impl Fn(usize) -> [f32; ROW] {
     let taps = ROW - 2 * LANES;
-    let (half_width, mut step) = ((taps - 1) as f64 / 2.0, vec![0.0]);
+    let half_width = (taps - 1) as f64 / 2.0;
+    let mut step = vec![0.0];
     for slice in 0..(taps - 1) * PHASES {
         let offset = (slice as f64 + 0.5) / PHASES as f64 - half_width;
         step.push(step[slice] + kaiser_sinc(offset, half_width, cutoff, beta));
@@ -112,7 +113,8 @@ impl Kernel {
     fn new(rate: u32) -> Self {
         // What lies between half the rate and this edge folds back above hearing.
         let stop_edge = (1.0 - HEARING_HZ / f64::from(rate)).clamp(0.5, 0.6);
-        let (cutoff, stride) = (stop_edge - TRANSITION / 2.0, PHASES / HISS_PHASES);
+        let cutoff = stop_edge - TRANSITION / 2.0;
+        let stride = PHASES / HISS_PHASES;
         let hiss_row = rows(cutoff, HISS_BETA);
         Self {
             rows: Box::new(std::array::from_fn(rows(cutoff, KAISER_BETA))),
@@ -132,12 +134,14 @@ impl Kernel {
     #[inline(always)]
     fn add_steps(&self, steps: &[Step], buffer: &mut [f32]) {
         for step in steps {
-            let ((start, skip), phase) =
-                (group_and_skip(step.position), (step.position >> BELOW_PHASE) as usize % PHASES);
+            let (start, skip) = group_and_skip(step.position);
+            let phase = (step.position >> BELOW_PHASE) as usize % PHASES;
             let late = step.height * (step.position % (1 << BELOW_PHASE)) as f32 / (1 << BELOW_PHASE) as f32;
             let early = step.height - late;
-            let (before, after) = (&self.rows[phase][skip..][..SPAN], &self.rows[phase + 1][skip..][..SPAN]);
-            let (sums, mut rises) = (&mut buffer[start..][..SPAN], [0.0; SPAN]);
+            let before = &self.rows[phase][skip..][..SPAN];
+            let after = &self.rows[phase + 1][skip..][..SPAN];
+            let sums = &mut buffer[start..][..SPAN];
+            let mut rises = [0.0; SPAN];
             for tap in 0..SPAN {
                 rises[tap] = sums[tap] + (before[tap] * early + after[tap] * late);
             }
@@ -148,7 +152,8 @@ impl Kernel {
     /// Many edges fall in one group of lanes, so their sum stays in registers until the group changes.
     #[inline(always)]
     fn add_hiss(&self, hiss: &[Hiss], buffer: &mut [f32]) {
-        let (mut start, mut sums) = (0, [0.0; HISS_SPAN]);
+        let mut start = 0;
+        let mut sums = [0.0; HISS_SPAN];
         sums.copy_from_slice(&buffer[..HISS_SPAN]);
         for &Hiss { first, stride, mut edges } in hiss {
             let mut height = first.height;
@@ -165,7 +170,8 @@ impl Kernel {
                 for tap in 0..HISS_SPAN {
                     sums[tap] += rises[tap] * height;
                 }
-                (edges, height) = (edges & (edges - 1), -height);
+                edges = edges & (edges - 1);
+                height = -height;
             }
         }
         buffer[start..][..HISS_SPAN].copy_from_slice(&sums);

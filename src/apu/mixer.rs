@@ -15,7 +15,8 @@ pub const fn pulse_level(sum: u8) -> f32 {
 }
 
 const PULSE_LEVELS: [f32; 32] = {
-    let (mut levels, mut sum) = ([0.0; 32], 0);
+    let mut levels = [0.0; 32];
+    let mut sum = 0;
     while sum < 32 {
         levels[sum] = pulse_level(sum as u8);
         sum += 1;
@@ -32,19 +33,19 @@ pub fn tnd_level(triangle: u8, noise: u8, dmc: u8) -> f32 {
 
 /// Each group's output as last sent to the synthesiser.
 #[derive(Clone)]
-pub struct Levels {
+pub struct GroupLevels {
     pulses: f32,
     tnd: f32,
     vrc6: [f32; 3],
 }
 
-stored!(Levels {
+stored!(GroupLevels {
     "pulses": pulses where AtMost(1.0);
     "tnd": tnd where AtMost(1.0);
     "vrc6": vrc6 where AtMost(1.0);
 });
 
-impl Levels {
+impl GroupLevels {
     /// The triangle wakes at its top step. Starting from there keeps the power-on thump out.
     pub fn at_power_on() -> Self {
         Self { pulses: 0.0, tnd: tnd_level(15, 0, 0), vrc6: [0.0; 3] }
@@ -95,12 +96,15 @@ impl Apu {
             }
             let pulse = &mut self.pulses[first];
             pulse.take_edge();
-            (edges[first], outputs[first]) = (pulse.next_edge(), pulse.level());
+            edges[first] = pulse.next_edge();
+            outputs[first] = pulse.level();
         }
     }
 
     fn mix_tnd(&mut self, end: Cycle, synth: &mut Synth) {
-        let (now, mut last, Self { triangle, noise, dmc, .. }) = (self.now, self.levels.tnd, &mut *self);
+        let now = self.now;
+        let mut last = self.levels.tnd;
+        let Self { triangle, noise, dmc, .. } = &mut *self;
         let volume = noise.volume();
         // With the noise low, and with it high.
         let both = |triangle: u8, dmc: u8| [tnd_level(triangle, 0, dmc), tnd_level(triangle, volume, dmc)];
@@ -109,7 +113,8 @@ impl Apu {
         loop {
             let at = triangle.next_edge().min(dmc.next_edge()).min(end);
             if volume > 0 && noise.is_hiss() {
-                let (period, heights) = (noise.period(), [levels[0] - levels[1], levels[1] - levels[0]]);
+                let period = noise.period();
+                let heights = [levels[0] - levels[1], levels[1] - levels[0]];
                 noise.take_hiss(at, |at, rises, edges| {
                     synth.hiss(at, period, edges, heights[usize::from(rises)])
                 });

@@ -19,7 +19,7 @@ pub use dmc::{BIT_PERIODS, Banks, LONGEST_SAMPLE};
 pub use filter::Filter;
 pub use kernel::windowed_sinc;
 pub use noise::DIVIDERS;
-pub use synth::{BLOCK, LEAD_IN, Synth};
+pub use synth::{BLOCK_SAMPLES, LEAD_IN, Synth};
 pub use voice::{Chip, Voice};
 
 use crate::stored::{LARGEST, stored};
@@ -71,7 +71,7 @@ pub struct Apu {
     dmc: dmc::Dmc,
     vrc6: [vrc6::Vrc6Channel; 3],
     frame: frame::FrameCounter,
-    levels: mixer::Levels,
+    levels: mixer::GroupLevels,
 }
 
 stored!(Apu {
@@ -95,7 +95,7 @@ impl Apu {
             dmc: Default::default(),
             vrc6: [false, false, true].map(vrc6::Vrc6Channel::new),
             frame: Default::default(),
-            levels: mixer::Levels::at_power_on(),
+            levels: mixer::GroupLevels::at_power_on(),
         }
     }
 
@@ -154,7 +154,9 @@ impl Apu {
     }
 
     fn write_voice(&mut self, voice: Voice, address: u16, value: u8) {
-        let (now, register, wide) = (self.now, address & 3, address == voice.wide_timer());
+        let now = self.now;
+        let register = address & 3;
+        let wide = address == voice.wide_timer();
         self.channel(voice).catch_up(now);
         match (voice.index(), wide) {
             (index @ 0..=1, false) => self.pulses[index].write(register, value),

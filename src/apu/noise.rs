@@ -44,8 +44,15 @@ fn run_length(register: u32, tap: u32) -> u32 {
 
 impl Noise {
     pub fn new() -> Self {
-        let (timer, envelope, length) = Default::default();
-        Self { register: 1, owed: 0, metallic: false, pitch: 0, timer, envelope, length }
+        Self {
+            register: 1,
+            owed: 0,
+            metallic: false,
+            pitch: 0,
+            timer: Timer::default(),
+            envelope: Envelope::default(),
+            length: Length::default(),
+        }
     }
 
     pub fn write(&mut self, register: u16, value: u8) {
@@ -54,7 +61,8 @@ impl Noise {
             1 => {}
             2 => {
                 self.pay_shifts();
-                (self.metallic, self.pitch) = (value & 0x80 != 0, value & 15);
+                self.metallic = value & 0x80 != 0;
+                self.pitch = value & 15;
             }
             _ => {
                 self.length.load(value);
@@ -121,7 +129,8 @@ impl Noise {
         let period = self.period();
         while self.timer.next < end {
             let span = (end - self.timer.next).min(SHIFTS_A_WORD * period) as u32;
-            let (count, mut bits) = (u64::from(span.div_ceil(period as u32)), u64::from(self.register));
+            let count = u64::from(span.div_ceil(period as u32));
+            let mut bits = u64::from(self.register);
             // Each bit to come is the difference of those 15 and 14 before it, so each turn finds 14 more.
             for _ in 0..SHIFTS_A_WORD.div_ceil(14) {
                 bits = u64::from(self.register) | (bits ^ bits >> 1) << 15;
@@ -139,8 +148,10 @@ impl Noise {
     /// Takes every edge before `end`, and tells `edge` when it is and whether the output is then high.
     #[inline(always)]
     pub fn take_edges(&mut self, end: Cycle, mut edge: impl FnMut(Cycle, bool)) {
-        let (tap, period) = (self.tap(), self.period());
-        let (mut register, mut next) = (self.register, self.timer.next);
+        let tap = self.tap();
+        let period = self.period();
+        let mut register = self.register;
+        let mut next = self.timer.next;
         loop {
             let count = run_length(register, tap);
             let at = next + Cycle::from(count - 1) * period;
@@ -151,7 +162,8 @@ impl Noise {
             next = at + period;
             edge(at, register & 1 == 0);
         }
-        (self.register, self.timer.next) = (register, next);
+        self.register = register;
+        self.timer.next = next;
     }
 }
 

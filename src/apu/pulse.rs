@@ -47,7 +47,10 @@ impl Pulse {
                 self.duty = value >> 6;
                 self.envelope.write(value);
             }
-            1 => (self.sweep, self.sweep_restart) = (value, true),
+            1 => {
+                self.sweep = value;
+                self.sweep_restart = true;
+            }
             2 => self.reload = with_low(self.reload, value),
             _ => {
                 self.widen(value & 7);

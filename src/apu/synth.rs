@@ -8,7 +8,7 @@ use crate::stored::{LARGEST, stored};
 use crate::time::{CPU_HZ, Cycle};
 use std::sync::Arc;
 
-pub const BLOCK: usize = 128;
+pub const BLOCK_SAMPLES: usize = 128;
 /// How many samples at the very start come before time zero.
 pub const LEAD_IN: usize = DELAY;
 
@@ -31,7 +31,7 @@ stored!(Synth {
     "rate": rate where Between(8000.0, 384000.0);
     "origin": origin where AtMost(LARGEST);
     "blocks_made": blocks_made where AtMost(5e10);
-    "rises": rises where Between(-100.0, 100.0), Length(BLOCK+SPAN);
+    "rises": rises where Between(-100.0, 100.0), Length(BLOCK_SAMPLES+SPAN);
     "filters": filters;
 } unstored { block, kernel });
 
@@ -61,8 +61,15 @@ impl Block {
 
 impl Synth {
     pub fn new(rate: u32, origin: Cycle) -> Self {
-        let (filters, block) = Default::default();
-        Self { rate, origin, blocks_made: 0, rises: vec![0.0; BLOCK + SPAN], filters, block, kernel: None }
+        Self {
+            rate,
+            origin,
+            blocks_made: 0,
+            rises: vec![0.0; BLOCK_SAMPLES + SPAN],
+            filters: Filters::default(),
+            block: Block::default(),
+            kernel: None,
+        }
     }
 
     pub fn rate(&self) -> u32 {
@@ -75,7 +82,7 @@ impl Synth {
 
     /// The first cycle of a block, and how far into the block's first sample it falls, in 1 / CPU_HZ.
     fn start_of(&self, block: u64) -> (Cycle, u64) {
-        let exact = block * BLOCK as u64 * CPU_HZ;
+        let exact = block * BLOCK_SAMPLES as u64 * CPU_HZ;
         let cycle = exact.div_ceil(self.rate.into());
         (self.origin + cycle, cycle * u64::from(self.rate) - exact)
     }
@@ -108,7 +115,7 @@ impl Synth {
 
     /// Every path does the same multiplications and additions on each sample in the same order, with no fused
     /// multiply-add, so all CPUs give the same bits.
-    pub fn end_block(&mut self, samples: &mut [f32; BLOCK]) {
+    pub fn end_block(&mut self, samples: &mut [f32; BLOCK_SAMPLES]) {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") {
             // SAFETY: the CPU has just been seen to have both.
@@ -119,19 +126,20 @@ impl Synth {
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,bmi1")]
-    fn end_block_with_avx2(&mut self, samples: &mut [f32; BLOCK]) {
+    fn end_block_with_avx2(&mut self, samples: &mut [f32; BLOCK_SAMPLES]) {
         self.end_block_portably(samples);
     }
 
     #[inline(always)]
-    pub(super) fn end_block_portably(&mut self, samples: &mut [f32; BLOCK]) {
+    pub(super) fn end_block_portably(&mut self, samples: &mut [f32; BLOCK_SAMPLES]) {
         let kernel = self.kernel.get_or_insert_with(|| Kernel::for_rate(self.rate));
         kernel.add(&self.block.steps, &self.block.hiss, &mut self.rises);
         self.block.steps.clear();
         self.block.hiss.clear();
-        let rises: &mut [f32; BLOCK + SPAN] = self.rises.first_chunk_mut().expect("it is made that long");
+        let rises: &mut [f32; BLOCK_SAMPLES + SPAN] =
+            self.rises.first_chunk_mut().expect("it is made that long");
         self.filters.run(rises.first_chunk().expect("a block is shorter"), samples);
-        rises.copy_within(BLOCK.., 0);
+        rises.copy_within(BLOCK_SAMPLES.., 0);
         rises[SPAN..].fill(0.0);
         self.blocks_made += 1;
     }

@@ -15,13 +15,15 @@ const WINDOW: usize = 18_000;
 type Trace = Vec<[f32; 6]>;
 
 fn ours(writes: &[Write], banks: &Banks, end: Cycle) -> Trace {
-    let (mut apu, mut synth, mut writes) = (Apu::new(), Synth::new(48_000, 0), writes.iter().peekable());
+    let mut apu = Apu::new();
+    let mut synth = Synth::new(48_000, 0);
+    let mut writes = writes.iter().peekable();
     apu.insert_samples(banks.clone());
     let mut block_end = synth.begin_block();
     let mut run = |apu: &mut Apu, synth: &mut Synth, until: Cycle| {
         while block_end <= until {
             apu.run_until(block_end, synth);
-            synth.end_block(&mut [0.0; BLOCK]);
+            synth.end_block(&mut [0.0; BLOCK_SAMPLES]);
             block_end = synth.begin_block();
         }
         apu.run_until(until, synth);
@@ -59,7 +61,9 @@ fn write_theirs(apu: &mut Theirs, Write { address, value, .. }: Write) {
 }
 
 fn theirs(writes: &[Write], banks: &Banks, end: Cycle) -> Trace {
-    let (mut apu, mut writes, mut bank) = (Theirs::default(), writes.iter().peekable(), 0);
+    let mut apu = Theirs::default();
+    let mut writes = writes.iter().peekable();
+    let mut bank = 0;
     let read = |now: Cycle| {
         for cycle in now - STRIDE..now {
             while let Some(write) = writes.next_if(|write| write.at <= cycle) {
@@ -98,7 +102,8 @@ fn swing_and_moves(window: &[[f32; 6]], channel: usize) -> (f32, f32) {
 #[track_caller]
 fn assert_same_stream(writes: &[Write], banks: &Banks, seconds: f64, channels: &[usize]) {
     let end = (seconds * CPU_HZ as f64) as Cycle;
-    let (ours, theirs) = (ours(writes, banks, end), theirs(writes, banks, end));
+    let ours = ours(writes, banks, end);
+    let theirs = theirs(writes, banks, end);
     for &channel in channels {
         assert!(
             swing_and_moves(&theirs, channel).1 > 4.0,
@@ -108,7 +113,8 @@ fn assert_same_stream(writes: &[Write], banks: &Banks, seconds: f64, channels: &
         let slack = |moves: f32| if channel == 3 { 6.0 + 4.0 * moves.sqrt() } else { 3.0 + moves / 200.0 };
         for (index, (ours, theirs)) in ours.chunks_exact(WINDOW).zip(theirs.chunks_exact(WINDOW)).enumerate()
         {
-            let (found, wanted) = (swing_and_moves(ours, channel), swing_and_moves(theirs, channel));
+            let found = swing_and_moves(ours, channel);
+            let wanted = swing_and_moves(theirs, channel);
             let swing_slack = [0.0, 0.0, 1.0, 1.0, 4.0][channel];
             let is_same =
                 (found.0 - wanted.0).abs() <= swing_slack && (found.1 - wanted.1).abs() <= slack(wanted.1);
@@ -208,7 +214,8 @@ fn the_mixer_gives_tetanes_levels() {
         vec![(0x4011, level), (0x4008, 0xFF), (0x400A, 0x7E), (0x400B, 0), (0x400C, 0x39), (0x400F, 0)]
     };
     for settings in [[&pulses, &others(0)[..]].concat(), others(0), others(60), others(127)] {
-        let (writes, banks) = (from_power_on(&settings), Arc::new(vec![Vec::new()]));
+        let writes = from_power_on(&settings);
+        let banks = Arc::new(vec![Vec::new()]);
         let [found, wanted] = [ours, theirs].map(|chip| {
             let mix = chip(&writes, &banks, CPU_HZ / 4).into_iter().skip(WINDOW).map(|all| all[5]);
             mix.fold([f32::MAX, 0.0], |[low, high], level| [low.min(level), high.max(level)])
@@ -232,7 +239,8 @@ fn the_drivers_own_writes_sound_the_same_on_tetanes() {
 
 #[test]
 fn every_cpu_path_gives_the_same_bits() {
-    let (mut random, mut chosen) = (fastrand::Rng::with_seed(7), Synth::new(44_100, 0));
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut chosen = Synth::new(44_100, 0);
     chosen.tune(Filter::Nes, 0.0);
     let mut start = 0;
     for _ in 0..20 {
@@ -241,7 +249,8 @@ fn every_cpu_path_gives_the_same_bits() {
             chosen.step(random.u64(start..end), random.f32() - 0.5);
             chosen.hiss(random.u64(start..end - 64), 4, random.u16(..).into(), random.f32() - 0.5);
         }
-        let (mut found, mut wanted) = ([0.0; BLOCK], [0.0; BLOCK]);
+        let mut found = [0.0; BLOCK_SAMPLES];
+        let mut wanted = [0.0; BLOCK_SAMPLES];
         chosen.clone().end_block_portably(&mut wanted);
         chosen.end_block(&mut found);
         assert!(found.iter().any(|sample| sample.abs() > 0.1));

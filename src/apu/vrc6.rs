@@ -42,7 +42,8 @@ impl Vrc6Channel {
                 }
                 self.enabled = value & 0x80 != 0;
                 if !self.enabled {
-                    (self.step, self.accumulator) = (0, 0);
+                    self.step = 0;
+                    self.accumulator = 0;
                 }
             }
         }

@@ -71,17 +71,17 @@ const MOVING: &[Action] = &[
     action("go WAY", Arrows(""), "Moves the cursor.", |e, to| e.walk(way(to)?, 1, false)),
     action("leap WAY", Arrows("ctrl+"), "Moves the cursor by eight.", |e, to| e.walk(way(to)?, 8, false)),
     action("page WAY", Listed(&["pageup up", "pagedown down"]), "Moves the cursor by a page.", |e, to| {
-        e.walk(way(to)?, e.layout().lattice.span().1 as i32, false)
+        e.walk(way(to)?, e.layout().grid_view.span().1 as i32, false)
     }),
     action("row-start", Listed(&["home"]), "Goes to the row's start.", |e, _| go(e, 0, e.cursor.y)),
     action("row-end", Listed(&["end"]), "Goes past the row's last filled cell.", |e, _| {
         let last =
-            e.survey().grid().row(e.cursor.y).iter().rposition(|cell| *cell != crate::grid::cell::EMPTY);
+            e.analysis().grid().row(e.cursor.y).iter().rposition(|cell| *cell != crate::grid::cell::EMPTY);
         go(e, last.map_or(0, |x| x + 1), e.cursor.y)
     }),
     action("top", Listed(&["ctrl+home"]), "Goes to the top left.", |e, _| go(e, 0, 0)),
     action("bottom", Listed(&["ctrl+end"]), "Goes below the last filled row.", |e, _| {
-        go(e, 0, (e.survey().grid().used_size().1 + 1).min(LIMIT))
+        go(e, 0, (e.analysis().grid().used_size().1 + 1).min(LIMIT))
     }),
     action("next-row", Listed(&["enter"]), "Goes down a row, to the column where typing began.", |e, _| {
         go(e, e.margin, e.cursor.y + 1)
@@ -273,7 +273,8 @@ const WINDOW: &[Action] = &[
         Editor::open_prompt,
     ),
     action("back", Listed(&["escape"]), "Closes a panel, or drops the selection.", |e, _| {
-        (e.focus, e.anchor) = (Focus::Grid, e.cursor);
+        e.focus = Focus::Grid;
+        e.anchor = e.cursor;
         Ok(())
     }),
     action(
@@ -289,30 +290,34 @@ const WINDOW: &[Action] = &[
     }),
 ];
 
-const fn rig(usage: &'static str, summary: &'static str, run: fn(&mut Editor, &str) -> Result<()>) -> Action {
+const fn gear(
+    usage: &'static str,
+    summary: &'static str,
+    run: fn(&mut Editor, &str) -> Result<()>,
+) -> Action {
     action(usage, Listed(&[]), summary, run)
 }
 
-const RIG: &[Action] = &[
-    rig("device [NAME]", "Chooses the audio device by part of its name.", |e, name| {
-        e.request(Request::Rig("device", name.into()))
+const GEAR: &[Action] = &[
+    gear("device [NAME]", "Chooses the audio device by part of its name.", |e, name| {
+        e.request(Request::GearConfig("device", name.into()))
     }),
-    rig("midi-out [NAME]", "Chooses the MIDI output, or none.", |e, name| {
-        e.request(Request::Rig("midi_out", name.into()))
+    gear("midi-out [NAME]", "Chooses the MIDI output, or none.", |e, name| {
+        e.request(Request::GearConfig("midi_out", name.into()))
     }),
-    rig("midi-in [NAME]", "Chooses the MIDI input, or none.", |e, name| {
-        e.request(Request::Rig("midi_in", name.into()))
+    gear("midi-in [NAME]", "Chooses the MIDI input, or none.", |e, name| {
+        e.request(Request::GearConfig("midi_in", name.into()))
     }),
-    rig("offset MS", "Sends MIDI and OSC later, or earlier.", |e, ms| {
-        e.request(Request::Rig("offset", ms.into()))
+    gear("offset MS", "Sends MIDI and OSC later, or earlier.", |e, ms| {
+        e.request(Request::GearConfig("offset", ms.into()))
     }),
-    rig("keyboard VOICE [INSTRUMENT]", "Chooses what a MIDI keyboard plays.", |e, line| {
-        e.request(Request::Rig("keyboard", line.into()))
+    gear("keyboard VOICE [INSTRUMENT]", "Chooses what a MIDI keyboard plays.", |e, line| {
+        e.request(Request::GearConfig("keyboard", line.into()))
     }),
-    rig("note-entry", "Switches whether a MIDI keyboard enters notes at the cursor.", |e, _| {
+    gear("note-entry", "Switches whether a MIDI keyboard enters notes at the cursor.", |e, _| {
         flip(&mut e.enters_notes)
     }),
-    rig(
+    gear(
         "learn COMMAND",
         "Binds the next MIDI control that moves. With set:a, a knob sets the variable.",
         |e, command| e.request(Request::Learn(command.into())),
@@ -325,7 +330,7 @@ pub const GROUPS: [(&str, &[Action]); 6] = [
     ("Playing", PLAYING),
     ("The song", SONG),
     ("The window", WINDOW),
-    ("Other gear", RIG),
+    ("Other gear", GEAR),
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Action> {

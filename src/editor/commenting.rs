@@ -17,7 +17,8 @@ struct Stretch {
 }
 
 fn stretches(row: &[char]) -> Vec<Stretch> {
-    let (mut found, mut start) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut start = 0;
     for x in (0..row.len()).filter(|x| row[*x] == HASH) {
         let is_comment = found.len() % 2 == 1;
         let end = x + usize::from(is_comment);
@@ -30,7 +31,8 @@ fn stretches(row: &[char]) -> Vec<Stretch> {
 impl Editor {
     /// With no selection it takes the row, or the part of it that is nearest the cursor if it has comments.
     pub(super) fn comment_out(&mut self) -> Result<()> {
-        let (selection, grid) = (self.selection(), &self.document().grid);
+        let selection = self.selection();
+        let grid = &self.document().grid;
         let mut marks = Vec::new();
         for y in selection.y..selection.bottom().min(grid.height()) {
             marks.extend(self.marks_in_row(y)?.into_iter().map(|(x, cell)| (x, y, cell)));
@@ -53,7 +55,9 @@ impl Editor {
 
     /// The # to put in a row or to take from it, by column.
     fn marks_in_row(&self, y: usize) -> Result<Vec<(isize, char)>> {
-        let (row, selection, survey) = (self.document().grid.row(y), self.selection(), self.survey());
+        let row = self.document().grid.row(y);
+        let selection = self.selection();
+        let analysis = self.analysis();
         let is_one_cell = self.anchor == self.cursor;
         let chosen = if is_one_cell { 0..row.len() } else { selection.x..selection.right().min(row.len()) };
         let filled = |stretch: &Stretch| {
@@ -76,13 +80,13 @@ impl Editor {
         // An operator in a row above would write over a # in its result's place.
         let is_free = |x: &usize| {
             row.get(*x).is_none_or(|cell| *cell == EMPTY)
-                && survey.writer(Place::new(*x, y)).is_none_or(|(writer, _)| writer.y == y)
+                && analysis.writer(Place::new(*x, y)).is_none_or(|(writer, _)| writer.y == y)
         };
         let mut marks = Vec::new();
         for ((first, last), Stretch { columns, .. }) in touched.into_iter().filter(|(_, it)| !it.is_comment) {
             let left = (columns.start..first).rev().find(is_free).map(|x| x as isize);
-            let (left, right) =
-                (left.or((columns.start == 0).then_some(-1)), (last + 1..columns.end).find(is_free));
+            let left = left.or((columns.start == 0).then_some(-1));
+            let right = (last + 1..columns.end).find(is_free);
             let Some((left, right)) = left.zip(right) else {
                 bail!("row {} has no empty cell for a # beside its comment; insert a column first", y + 1)
             };

@@ -80,7 +80,9 @@ impl Document {
     pub fn new(source: &Source, home: Home, path: Option<PathBuf>) -> Result<Self> {
         let song = Arc::new(Song::read(source, &home)?);
         let (done, undone, revision, stamps, unsettled_stamps, backed_up) = Default::default();
-        let (grid, saved_step, disk_text) = (song.grid.clone(), Some(0), source.text.clone());
+        let grid = song.grid.clone();
+        let saved_step = Some(0);
+        let disk_text = source.text.clone();
         let mut document = Self {
             path,
             home,

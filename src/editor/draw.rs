@@ -8,8 +8,8 @@ use crate::apu::Voice;
 use crate::eval::{self, Dialect};
 use crate::grid::Place;
 use crate::grid::cell::{self, EMPTY};
-use crate::screen::{HEIGHT, WIDTH};
-use crate::view::{Area, Canvas, FONTS, Font, Lattice, Theme, ThemeName, cells, wrap};
+use crate::picture::{HEIGHT, WIDTH};
+use crate::view::{Area, Canvas, FONTS, Font, GridView, Theme, ThemeName, cells, wrap};
 
 const MOST_CHOICES: usize = 10;
 const GUIDE_HELP: &str = "arrows choose, or type an operator · Enter inserts its example · Tab switches between operators and keys · \
@@ -18,10 +18,11 @@ const GUIDE_HELP: &str = "arrows choose, or type an operator · Enter inserts it
 impl Editor {
     pub fn draw(&mut self, canvas: &mut Canvas) {
         self.needs_drawing = false;
-        let (layout, theme) = (self.layout(), self.preferences.theme.colours());
+        let layout = self.layout();
+        let theme = self.preferences.theme.colours();
         canvas.reset(self.size, theme.background);
         self.draw_header(canvas, &layout, theme);
-        self.draw_grid(canvas, layout.lattice, theme);
+        self.draw_grid(canvas, layout.grid_view, theme);
         canvas.outline(
             Area::new(
                 layout.screen.x.saturating_sub(1),
@@ -33,7 +34,7 @@ impl Editor {
             theme.dot,
         );
         canvas.picture(
-            &self.mirror.snapshot.picture,
+            &self.engine_view.snapshot.picture,
             layout.screen.x,
             layout.screen.y,
             layout.screen_scale(),
@@ -55,20 +56,27 @@ impl Editor {
     }
 
     fn draw_header(&self, canvas: &mut Canvas, layout: &Layout, theme: &Theme) {
-        let (font, snapshot, document, status) =
-            (layout.font, &self.mirror.snapshot, self.document(), &self.status);
+        let font = layout.font;
+        let snapshot = &self.engine_view.snapshot;
+        let document = self.document();
+        let status = &self.status;
         canvas.fill(layout.header, theme.panel);
-        let (meter, mut line) = (document.song.meter, layout.header);
+        let meter = document.song.meter;
+        let mut line = layout.header;
         let swing = if snapshot.tempo.swing.value() > 50.0 {
             format!("  swing {}", snapshot.tempo.swing)
         } else {
             String::new()
         };
-        let (state, colour) =
-            if self.mirror.is_playing() { (" PLAYING", theme.output) } else { (" PAUSED ", theme.sound) };
+        let (state, colour) = if self.engine_view.is_playing() {
+            (" PLAYING", theme.output)
+        } else {
+            (" PAUSED ", theme.sound)
+        };
         canvas.write(font, &mut line, state, colour);
         let bpm = (snapshot.tempo.bpm.value() * 100.0).round() / 100.0;
-        let (bar, beat) = (meter.bar_of(snapshot.t), meter.beat_of(snapshot.t));
+        let bar = meter.bar_of(snapshot.t);
+        let beat = meter.beat_of(snapshot.t);
         let of =
             if bar <= document.song.bars.into() { format!("/{}", document.song.bars) } else { String::new() };
         canvas.write(
@@ -85,7 +93,7 @@ impl Editor {
             (status.export_percent.map(|percent| format!("export {percent}%")), theme.logic),
             (self.stays.then(|| "CURSOR STAYS".into()), theme.logic),
             (self.enters_notes.then(|| "NOTE ENTRY".into()), theme.logic),
-            (self.mirror.held.is_some().then(|| "HOLDING EDITS".into()), theme.bang),
+            (self.engine_view.held.is_some().then(|| "HOLDING EDITS".into()), theme.bang),
             (snapshot.edits_are_waiting.then(|| "edits on the bar".into()), theme.bang),
             (snapshot.song_is_waiting.then(|| "next song on the bar".into()), theme.bang),
             ((!waiting.is_empty()).then(|| waiting.join(" ")), theme.bang),
@@ -104,21 +112,24 @@ impl Editor {
         }
     }
 
-    fn draw_grid(&self, canvas: &mut Canvas, lattice: Lattice, theme: &Theme) {
-        let (survey, snapshot, thickness) = (self.survey(), &self.mirror.snapshot, lattice.font.width / 4);
-        lattice.paint(
+    fn draw_grid(&self, canvas: &mut Canvas, grid_view: GridView, theme: &Theme) {
+        let analysis = self.analysis();
+        let snapshot = &self.engine_view.snapshot;
+        let thickness = grid_view.font.width / 4;
+        grid_view.paint(
             canvas,
-            survey,
+            analysis,
             if snapshot.playing || !snapshot.is_silent() { &snapshot.fired } else { &[] },
             theme,
         );
-        let ((columns, rows), selection) = (lattice.span(), self.selection());
-        let visible = places(Area::new(lattice.first.x, lattice.first.y, columns, rows));
+        let (columns, rows) = grid_view.span();
+        let selection = self.selection();
+        let visible = places(Area::new(grid_view.first.x, grid_view.first.y, columns, rows));
         for place in visible.filter(|place| selection.locate((place.x, place.y)).is_some()) {
-            lattice.paint_cell(
+            grid_view.paint_cell(
                 canvas,
                 place,
-                cells::shown(survey, place),
+                cells::shown(analysis, place),
                 (theme.text, Some(theme.selection)),
             );
         }
@@ -126,35 +137,38 @@ impl Editor {
             .mistakes()
             .keys()
             .map(|place| (*place, theme.mistake))
-            .chain(self.mirror.waiting_cells().map(|place| (place, theme.bang)));
-        for (mut cell, colour) in marked.filter_map(|(place, colour)| Some((lattice.cell(place)?, colour))) {
+            .chain(self.engine_view.waiting_cells().map(|place| (place, theme.bang)));
+        for (mut cell, colour) in marked.filter_map(|(place, colour)| Some((grid_view.cell(place)?, colour)))
+        {
             canvas.fill(cell.cut_bottom(thickness), colour);
         }
         if matches!(self.focus, Focus::Grid) && !self.stays {
-            lattice.paint_cell(
+            grid_view.paint_cell(
                 canvas,
                 self.cursor,
-                survey.grid().get(self.cursor),
+                analysis.grid().get(self.cursor),
                 (theme.background, Some(theme.cursor)),
             );
         }
-        lattice.cell(self.cursor).inspect(|cell| canvas.outline(*cell, thickness / 2 + 1, theme.cursor));
+        grid_view.cell(self.cursor).inspect(|cell| canvas.outline(*cell, thickness / 2 + 1, theme.cursor));
         // Scroll bars, on the sides along which there is more grid than shows.
         let thumb = |first: usize, span: usize, size: usize, pixels: usize| {
             let size = size.max(first + span).max(1);
             (span < size).then(|| (first * pixels / size, span * pixels / size))
         };
-        let (area, (width, height)) = (lattice.area, survey.grid().size());
-        if let Some((y, length)) = thumb(lattice.first.y, rows, height, area.height) {
+        let area = grid_view.area;
+        let (width, height) = analysis.grid().size();
+        if let Some((y, length)) = thumb(grid_view.first.y, rows, height, area.height) {
             canvas.fill(Area::new(area.right(), area.y + y, thickness, length), theme.ruler);
         }
-        if let Some((x, length)) = thumb(lattice.first.x, columns, width, area.width) {
+        if let Some((x, length)) = thumb(grid_view.first.x, columns, width, area.width) {
             canvas.fill(Area::new(area.x + x, area.bottom(), length, thickness), theme.ruler);
         }
     }
 
     fn draw_scope(&self, canvas: &mut Canvas, font: &Font, voice: Voice, mut area: Area, theme: &Theme) {
-        let (view, kit) = (&self.mirror.snapshot.voices[voice.index()], &self.document().song.kit);
+        let view = &self.engine_view.snapshot.voices[voice.index()];
+        let kit = &self.document().song.kit;
         canvas.fill(area, theme.panel);
         let colour = if !view.audible {
             theme.idle
@@ -181,9 +195,10 @@ impl Editor {
             label.as_deref().unwrap_or(voice.name()),
             if label.is_some() { theme.text } else { theme.ruler },
         );
-        let (area, thickness) = (area.inset(font.width / 4), (font.width / 6).max(1));
+        let area = area.inset(font.width / 4);
+        let thickness = (font.width / 6).max(1);
         let height = area.height.saturating_sub(thickness) as f32;
-        let wave = self.mirror.snapshot.scope(voice, area.width);
+        let wave = self.engine_view.snapshot.scope(voice, area.width);
         let ys: Vec<usize> =
             wave.iter().map(|level| ((1.0 - level.clamp(-1.0, 1.0)) / 2.0 * height) as usize).collect();
         for (x, pair) in ys.windows(2).enumerate() {
@@ -209,12 +224,14 @@ impl Editor {
                 Dialect::Chipgrid => "For a first sound, type D4, then Enter, then *P14C".into(),
                 orca => format!("For a first sound, type D4, then Enter, then *:0{}C", orca.middle_octave()),
             },
-            _ => eval::describe(self.survey(), self.cursor, &song.kit, &song.art),
+            _ => eval::describe(self.analysis(), self.cursor, &song.kit, &song.art),
         }
     }
 
     fn draw_footer(&self, canvas: &mut Canvas, layout: &Layout, theme: &Theme) {
-        let (font, mut hint, mut line) = (layout.font, layout.hint, layout.message);
+        let font = layout.font;
+        let mut hint = layout.hint;
+        let mut line = layout.message;
         canvas.fill(line, theme.panel);
         hint.cut_left(font.width);
         line.cut_left(font.width);
@@ -264,32 +281,34 @@ impl Editor {
             HEIGHT * scale,
         );
         canvas.reset((width, height), 0);
-        canvas.picture(&self.mirror.snapshot.picture, screen.x, screen.y, scale);
+        canvas.picture(&self.engine_view.snapshot.picture, screen.x, screen.y, scale);
         if !self.projects_grid {
             return screen;
         }
-        let (survey, theme, (columns, rows)) =
-            (self.survey(), ThemeName::Dark.colours(), self.document().grid.used_size());
+        let analysis = self.analysis();
+        let theme = ThemeName::Dark.colours();
+        let (columns, rows) = self.document().grid.used_size();
         let fits = |font: &&Font| {
-            (columns + 2) * Lattice::cell_size(font).0 <= width && (rows + 2) * font.height <= height
+            (columns + 2) * GridView::cell_size(font).0 <= width && (rows + 2) * font.height <= height
         };
         let font = FONTS.iter().rev().find(fits);
         let (first, font) = font.map_or((self.scroll, &FONTS[1]), |font| (Place::default(), font));
-        let lattice = Lattice { area: Area::new(0, 0, width, height).inset(font.width), font, first };
-        for place in
-            lattice.places().filter(|place| cells::shown(survey, *place) != EMPTY || *place == self.cursor)
+        let grid_view = GridView { area: Area::new(0, 0, width, height).inset(font.width), font, first };
+        for place in grid_view
+            .places()
+            .filter(|place| cells::shown(analysis, *place) != EMPTY || *place == self.cursor)
         {
-            let (ink, paper) = match cells::colours(survey, place, theme) {
+            let (ink, paper) = match cells::colours(analysis, place, theme) {
                 _ if place == self.cursor => (theme.background, Some(theme.cursor)),
-                _ if self.mirror.snapshot.fired.binary_search(&place).is_ok() => {
+                _ if self.engine_view.snapshot.fired.binary_search(&place).is_ok() => {
                     (theme.background, Some(theme.flash))
                 }
                 colours => colours,
             };
-            lattice.paint_cell(
+            grid_view.paint_cell(
                 canvas,
                 place,
-                cells::shown(survey, place),
+                cells::shown(analysis, place),
                 (ink, paper.or(Some(theme.background))),
             );
         }
@@ -298,7 +317,9 @@ impl Editor {
 }
 
 fn draw_prompt(canvas: &mut Canvas, layout: &Layout, prompt: &Prompt, theme: &Theme) {
-    let (font, mut line, (choices, chosen)) = (layout.font, layout.message, prompt.choices());
+    let font = layout.font;
+    let mut line = layout.message;
+    let (choices, chosen) = prompt.choices();
     let mut list = Area { y: 0, height: line.y, ..line }
         .cut_bottom((choices.len().min(MOST_CHOICES) * font.height).max(layout.hint.height));
     canvas.fill(Area { height: list.height + line.height, ..list }, theme.panel);
@@ -323,7 +344,8 @@ fn draw_prompt(canvas: &mut Canvas, layout: &Layout, prompt: &Prompt, theme: &Th
 }
 
 fn draw_question(canvas: &mut Canvas, layout: &Layout, lines: &[String], theme: &Theme) {
-    let (font, mut area) = (layout.font, layout.lattice.area.inset(2 * layout.font.height));
+    let font = layout.font;
+    let mut area = layout.grid_view.area.inset(2 * layout.font.height);
     let lines: Vec<&str> =
         lines.iter().flat_map(|line| wrap(line, (area.width / font.width).saturating_sub(4))).collect();
     let frame = area.cut_top((lines.len() + 2) * font.height);

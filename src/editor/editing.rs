@@ -3,7 +3,7 @@
 use super::document::Edit;
 use super::{Editor, Key, Request, stepped};
 use crate::error::{Error, Result, bail, excerpt};
-use crate::eval::{self, Job, Kind};
+use crate::eval::{self, Behaviour, Kind};
 use crate::files;
 use crate::grid::cell::{self, EMPTY, HIGHEST_PITCH, MIDI_C0};
 use crate::grid::{Grid, LIMIT, Patch, Place};
@@ -15,7 +15,8 @@ pub fn places(area: Area) -> impl Iterator<Item = Place> + Clone {
 
 impl Editor {
     pub(super) fn selection(&self) -> Area {
-        let (a, b) = (self.cursor, self.anchor);
+        let a = self.cursor;
+        let b = self.anchor;
         Area::new(a.x.min(b.x), a.y.min(b.y), a.x.abs_diff(b.x) + 1, a.y.abs_diff(b.y) + 1)
     }
 
@@ -38,7 +39,7 @@ impl Editor {
     }
 
     pub(super) fn reveal_cursor(&mut self) {
-        let (columns, rows) = self.layout().lattice.span();
+        let (columns, rows) = self.layout().grid_view.span();
         let follow =
             |first: usize, at: usize, span: usize| first.min(at).max((at + 1).saturating_sub(span.max(1)));
         self.scroll = Place::new(
@@ -49,17 +50,21 @@ impl Editor {
 
     /// Writes cells as one undo step. The grid grows to hold them, and an operator's inputs and result too.
     pub(super) fn write(&mut self, cells: impl IntoIterator<Item = (Place, char)>) -> Result<()> {
-        let (cells, source, survey): (Vec<_>, _, _) =
-            (cells.into_iter().collect(), &self.document().grid, self.survey());
+        let (cells, source, analysis): (Vec<_>, _, _) =
+            (cells.into_iter().collect(), &self.document().grid, self.analysis());
         if cells.iter().any(|(place, cell)| place.x.max(place.y) >= LIMIT && *cell != EMPTY) {
             bail!("that would pass the grid's limit of {LIMIT} × {LIMIT}");
         }
         let mut size = source.size();
-        for &(place, cell) in cells.iter().filter(|(place, cell)| survey.grid().get(*place) != *cell) {
-            if let Some(operator) = survey.dialect().operator(cell).filter(|_| survey.reader(place).is_none())
+        for &(place, cell) in cells.iter().filter(|(place, cell)| analysis.grid().get(*place) != *cell) {
+            if let Some(operator) =
+                analysis.dialect().operator(cell).filter(|_| analysis.reader(place).is_none())
             {
                 let reach = operator.ports.iter().map(|port| port.offset.max(0) as usize).max().unwrap_or(0);
-                let below = usize::from(matches!(operator.job, Job::Computes | Job::Copies));
+                let below = usize::from(matches!(
+                    operator.behaviour,
+                    Behaviour::Computes | Behaviour::Copies | Behaviour::Jumps
+                ));
                 size = (size.0.max(place.x + 1 + reach), size.1.max(place.y + 1 + below));
             }
         }
@@ -68,7 +73,7 @@ impl Editor {
 
     pub(super) fn grid_key(&mut self, key: Key) -> Result<bool> {
         let Some(character) = key.typed() else { return Ok(false) };
-        if character == ' ' && !self.survey().is_prose(self.cursor) {
+        if character == ' ' && !self.analysis().is_prose(self.cursor) {
             return Ok(false);
         }
         self.write([(self.cursor, if character.is_whitespace() { EMPTY } else { character })])?;
@@ -97,7 +102,8 @@ impl Editor {
     }
 
     pub(super) fn copy(&mut self) -> Result<()> {
-        let (area, grid) = (self.selection(), &self.document().grid);
+        let area = self.selection();
+        let grid = &self.document().grid;
         let row = |y| (area.x..area.right()).map(|x| grid.get(Place::new(x, y))).collect::<String>();
         self.copied = (area.y..area.bottom()).map(row).collect::<Vec<_>>().join("\n");
         self.request(Request::Copy(self.copied.clone()))
@@ -155,7 +161,8 @@ impl Editor {
 
     /// Inserts or deletes as many rows, or columns, as are selected.
     pub(super) fn splice(&mut self, rows: bool, inserting: bool) -> Result<()> {
-        let (selection, (width, height)) = (self.selection(), self.document().grid.size());
+        let selection = self.selection();
+        let (width, height) = self.document().grid.size();
         let (first, count, end) = if rows {
             (selection.y, selection.height, height)
         } else {
@@ -177,13 +184,15 @@ impl Editor {
 
     /// By a semitone where a note is read, and by 1 elsewhere.
     pub(super) fn nudge(&mut self, step: i32) -> Result<()> {
-        let (survey, source, is_one_cell) =
-            (self.survey(), &self.document().grid, self.anchor == self.cursor);
+        let analysis = self.analysis();
+        let source = &self.document().grid;
+        let is_one_cell = self.anchor == self.cursor;
         let mut cells = Vec::new();
         for place in places(self.selection())
-            .filter(|place| survey.operator(*place).is_none() && !survey.is_prose(*place))
+            .filter(|place| analysis.operator(*place).is_none() && !analysis.is_prose(*place))
         {
-            let (cell, reading) = (source.get(place), survey.destination(place));
+            let cell = source.get(place);
+            let reading = analysis.destination(place);
             let kind = reading.map(|reading| reading.port.kind);
             let semitone =
                 if kind == Some(Kind::OrcaNote) { eval::orca_semitone(cell) } else { cell::semitone(cell) };
@@ -215,12 +224,14 @@ impl Editor {
 
     /// The octave that goes with a note input, if the person writes both.
     fn octave_cell(&self, note: Place) -> Option<Place> {
-        let (survey, left) = (self.survey(), note.offset(-1, 0)?);
-        let (reader, neighbour) = (survey.reader(note)?, survey.reader(left)?);
+        let analysis = self.analysis();
+        let left = note.offset(-1, 0)?;
+        let reader = analysis.reader(note)?;
+        let neighbour = analysis.reader(left)?;
         (neighbour.at == reader.at
             && neighbour.port.name == "octave"
             && reader.port.name == "note"
-            && survey.writer(left).is_none())
+            && analysis.writer(left).is_none())
         .then_some(left)
     }
 
@@ -238,7 +249,7 @@ impl Editor {
 
     /// Copies what operators have written into the song: the selection, or else the whole grid.
     pub(super) fn keep(&mut self) -> Result<()> {
-        let shown = self.survey().grid();
+        let shown = self.analysis().grid();
         let area = if self.anchor == self.cursor {
             Area::new(0, 0, shown.width(), shown.height())
         } else {
@@ -256,7 +267,7 @@ impl Editor {
         if !text.is_empty() {
             self.sought = text.replace(' ', ".");
         }
-        let (wanted, grid): (Vec<char>, _) = (self.sought.chars().collect(), self.survey().grid());
+        let (wanted, grid): (Vec<char>, _) = (self.sought.chars().collect(), self.analysis().grid());
         let is_match =
             |place: &Place| !wanted.is_empty() && grid.row(place.y)[place.x..].starts_with(&wanted);
         let mut matches = places(Area::new(0, 0, grid.width(), grid.height())).filter(is_match);

@@ -4,9 +4,9 @@ use super::editing::places;
 use super::{Code, Editor, Focus, Key, actions, stepped};
 use crate::command::VOCABULARY;
 use crate::error::Result;
-use crate::eval::{Operator, Role, Survey};
+use crate::eval::{GridAnalysis, Operator, Role};
 use crate::grid::{Grid, Place};
-use crate::view::{Area, Canvas, Lattice, cells, wrap};
+use crate::view::{Area, Canvas, GridView, cells, wrap};
 
 pub struct Guide {
     shows_keys: bool,
@@ -23,9 +23,10 @@ enum Entry {
 impl Guide {
     /// Opens at the operator under the cursor, or the one that reads it.
     pub fn new(editor: &Editor) -> Self {
-        let survey = editor.survey();
-        let operator =
-            survey.operator(editor.cursor).or(survey.reader(editor.cursor).map(|reading| reading.operator));
+        let analysis = editor.analysis();
+        let operator = analysis
+            .operator(editor.cursor)
+            .or(analysis.reader(editor.cursor).map(|reading| reading.operator));
         let mut guide = Self { shows_keys: false, chosen: 1 };
         operator
             .filter(|operator| operator.glyph != '#')
@@ -111,9 +112,10 @@ impl Editor {
 
     /// At the cursor if there is room, or else at the first free place below it, so that nothing is overwritten.
     fn insert_example(&mut self, operator: &Operator) -> Result<()> {
-        let (example, survey) = (Grid::parse(operator.example, 1)?.0, self.survey());
+        let example = Grid::parse(operator.example, 1)?.0;
+        let analysis = self.analysis();
         let is_free = |place: Place| {
-            survey.role(place) == Role::Loose && survey.grid().get(place) == crate::grid::cell::EMPTY
+            analysis.role(place) == Role::Loose && analysis.grid().get(place) == crate::grid::cell::EMPTY
         };
         let has_room = |corner: &Place| {
             let around = Area::new(
@@ -135,7 +137,7 @@ impl Editor {
     /// The list, and the chosen entry's page.
     fn guide_areas(&self, guide: &Guide) -> (Area, Area) {
         let layout = self.layout();
-        let mut area = layout.lattice.area.inset(layout.font.width);
+        let mut area = layout.grid_view.area.inset(layout.font.width);
         area.cut_top(2 * layout.font.height);
         if guide.shows_keys {
             let page = area.cut_bottom(3 * layout.font.height);
@@ -147,11 +149,13 @@ impl Editor {
     }
 
     pub(super) fn draw_guide(&self, canvas: &mut Canvas, guide: &Guide) {
-        let (layout, theme, entries) =
-            (self.layout(), self.preferences.theme.colours(), self.entries(guide.shows_keys));
-        let (font, (mut list, mut page)) = (layout.font, self.guide_areas(guide));
-        canvas.fill(layout.lattice.area, theme.panel);
-        let mut tabs = layout.lattice.area.inset(font.width).cut_top(font.height);
+        let layout = self.layout();
+        let theme = self.preferences.theme.colours();
+        let entries = self.entries(guide.shows_keys);
+        let font = layout.font;
+        let (mut list, mut page) = self.guide_areas(guide);
+        canvas.fill(layout.grid_view.area, theme.panel);
+        let mut tabs = layout.grid_view.area.inset(font.width).cut_top(font.height);
         for (name, is_shown) in [("Operators   ", !guide.shows_keys), ("Keys and commands", guide.shows_keys)]
         {
             canvas.write(font, &mut tabs, name, if is_shown { theme.cursor } else { theme.quiet });
@@ -167,7 +171,7 @@ impl Editor {
                 Entry::Heading(name) => (name.to_string(), theme.quiet, ""),
                 Entry::Operator(operator) => (
                     format!(" {} ", operator.glyph),
-                    cells::operator_colour(self.survey(), operator, theme),
+                    cells::operator_colour(self.analysis(), operator, theme),
                     operator.name,
                 ),
                 Entry::Action(keys, usage, _) => (format!(" {keys:<30}"), theme.logic, *usage),
@@ -186,7 +190,7 @@ impl Editor {
             Some(Entry::Operator(operator)) => {
                 paragraph(&mut page, &operator.form(), theme.sound);
                 paragraph(&mut page, operator.summary, theme.text);
-                let when = if operator.job == crate::eval::Job::Awaits {
+                let when = if operator.behaviour == crate::eval::Behaviour::Awaits {
                     "It acts when a bang, *, is next to it. "
                 } else {
                     ""
@@ -196,13 +200,13 @@ impl Editor {
                     &format!("{when}(8) is the default for empty and for 0; [8] for empty alone."),
                     theme.quiet,
                 );
-                let (song, example) =
-                    (&self.document().song, Grid::parse(operator.example, 1).unwrap_or_default().0);
+                let song = &self.document().song;
+                let example = Grid::parse(operator.example, 1).unwrap_or_default().0;
                 let example = example.resized(example.width() + 1, example.height() + 1);
-                let survey = Survey::new(&example, song.dialect, None, &song.kit, &song.art);
-                Lattice { area: page, first: Place::default(), ..layout.lattice }.paint(
+                let analysis = GridAnalysis::new(&example, song.dialect, None, &song.kit, &song.art);
+                GridView { area: page, first: Place::default(), ..layout.grid_view }.paint(
                     canvas,
-                    &survey,
+                    &analysis,
                     &[],
                     theme,
                 );

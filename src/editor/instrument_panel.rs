@@ -6,7 +6,7 @@ use crate::engine::Input;
 use crate::error::Result;
 use crate::eval::Kind;
 use crate::grid::cell::{self, VALUES};
-use crate::sound::{Instrument, Lane, Sequence, sequence};
+use crate::sound::{Instrument, Sequence, SequenceKind, sequence};
 use crate::view::{Area, Canvas};
 use std::ops::RangeInclusive;
 
@@ -18,7 +18,7 @@ const VOICES: [Voice; 3] = [Voice::PULSE_2, Voice::TRIANGLE, Voice::NOISE];
 #[derive(Clone, Copy)]
 pub struct InstrumentPanel {
     slot: usize,
-    lane: Lane,
+    lane: SequenceKind,
     step: usize,
     voice: usize,
 }
@@ -26,11 +26,11 @@ pub struct InstrumentPanel {
 impl InstrumentPanel {
     /// Opens on the instrument of the operator under the cursor.
     pub fn new(editor: &Editor) -> Self {
-        let operator = editor.survey().destination(editor.cursor).map(|reading| reading.operator.glyph);
-        let voice = "PWN".find(operator.unwrap_or(editor.survey().grid().get(editor.cursor))).unwrap_or(0);
+        let operator = editor.analysis().destination(editor.cursor).map(|reading| reading.operator.glyph);
+        let voice = "PWN".find(operator.unwrap_or(editor.analysis().grid().get(editor.cursor))).unwrap_or(0);
         Self {
             slot: editor.input_near_cursor(Kind::Instrument).unwrap_or(1),
-            lane: Lane::Volume,
+            lane: SequenceKind::Volume,
             step: 0,
             voice,
         }
@@ -38,11 +38,11 @@ impl InstrumentPanel {
 }
 
 /// The values that a lane's height stands for: its usual ones, stretched to hold what it has.
-fn shown_range(lane: Lane, sequence: &Sequence) -> RangeInclusive<i16> {
+fn shown_range(lane: SequenceKind, sequence: &Sequence) -> RangeInclusive<i16> {
     let reach = |usual: i16| sequence.values.iter().map(|value| value.abs()).fold(usual, i16::max);
     match lane {
-        Lane::Arpeggio => -reach(12)..=reach(12),
-        Lane::Pitch => -reach(50)..=reach(50),
+        SequenceKind::Arpeggio => -reach(12)..=reach(12),
+        SequenceKind::Pitch => -reach(50)..=reach(50),
         _ => lane.range(),
     }
 }
@@ -65,16 +65,16 @@ fn tidy(sequence: &mut Sequence) {
 impl Editor {
     /// The value of an input of this kind: the cell under the cursor, or else one of its operator's.
     pub(super) fn input_near_cursor(&self, kind: Kind) -> Option<usize> {
-        let survey = self.survey();
-        if let Some(reading) = survey.destination(self.cursor).filter(|reading| reading.port.kind == kind) {
-            return Some(reading.port.read(survey.grid().get(self.cursor)).value as usize);
+        let analysis = self.analysis();
+        if let Some(reading) = analysis.destination(self.cursor).filter(|reading| reading.port.kind == kind) {
+            return Some(reading.port.read(analysis.grid().get(self.cursor)).value as usize);
         }
-        let at = survey
+        let at = analysis
             .operator(self.cursor)
             .map(|_| self.cursor)
-            .or(survey.destination(self.cursor).map(|reading| reading.at))?;
-        let port = survey.operator(at)?.ports.iter().find(|port| port.kind == kind)?;
-        Some(port.read(survey.grid().get(at.offset(port.offset, 0)?)).value as usize)
+            .or(analysis.destination(self.cursor).map(|reading| reading.at))?;
+        let port = analysis.operator(at)?.ports.iter().find(|port| port.kind == kind)?;
+        Some(port.read(analysis.grid().get(at.offset(port.offset, 0)?)).value as usize)
     }
 
     fn instrument_in(&self, panel: InstrumentPanel) -> &Instrument {
@@ -82,7 +82,8 @@ impl Editor {
     }
 
     fn audition(&mut self, panel: InstrumentPanel) {
-        let (voice, noise) = (VOICES[panel.voice], self.instrument_in(panel).noise);
+        let voice = VOICES[panel.voice];
+        let noise = self.instrument_in(panel).noise;
         let key = match voice {
             // A keyboard's noise gets brighter as the keys rise.
             Voice::NOISE => 60 + 15 - noise,
@@ -106,18 +107,17 @@ impl Editor {
             return Ok(());
         }
         // A built-in instrument is replaced whole, so all of it is written out.
-        let (slot, is_defined) = (
-            cell::digit(panel.slot as i32).to_string(),
-            self.document().song.kit.instrument(panel.slot as u8).is_some(),
-        );
-        let text = |lane: Lane| {
+        let slot = cell::digit(panel.slot as i32).to_string();
+        let is_defined = self.document().song.kit.instrument(panel.slot as u8).is_some();
+        let text = |lane: SequenceKind| {
             Some(instrument.lane(lane).to_string()).filter(|text| !text.is_empty()).map(Into::into)
         };
         let name = (is_defined && instrument.name != Instrument::default_name(panel.slot as u8))
             .then(|| ("name", Some(instrument.name.as_str().into())));
         let noise = (instrument.noise != crate::sound::instrument::DEFAULT_NOISE)
             .then(|| ("noise", Some(i64::from(instrument.noise).into())));
-        let values = name.into_iter().chain(Lane::ALL.map(|lane| (lane.key(), text(lane)))).chain(noise);
+        let values =
+            name.into_iter().chain(SequenceKind::ALL.map(|lane| (lane.key(), text(lane)))).chain(noise);
         self.set_values(values.map(|(key, value)| (vec!["instruments", &slot, key], value)).collect())?;
         self.audition(panel);
         Ok(())
@@ -125,27 +125,29 @@ impl Editor {
 
     pub(super) fn instrument_key(&mut self, key: Key) -> Result<bool> {
         let Focus::Instrument(mut panel) = self.focus else { return Ok(false) };
-        let (step, range, length) =
-            (panel.step, panel.lane.range(), self.instrument_in(panel).lane(panel.lane).values.len());
+        let step = panel.step;
+        let range = panel.lane.range();
+        let length = self.instrument_in(panel).lane(panel.lane).values.len();
         let toggle = |mark: &mut Option<usize>| *mark = (*mark != Some(step)).then_some(step);
         match key.code {
             _ if key.ctrl || key.alt => return Ok(false),
             Code::Left => panel.step = step.saturating_sub(1),
             Code::Right => panel.step = (step + 1).min(length).min(sequence::LONGEST - 1),
             Code::Up | Code::Down => {
-                let size = if panel.lane == Lane::Pitch { 5 } else { 1 } * if key.shift { 12 } else { 1 };
+                let size =
+                    if panel.lane == SequenceKind::Pitch { 5 } else { 1 } * if key.shift { 12 } else { 1 };
                 let change = if key.code == Code::Up { size } else { -size };
                 self.reshape(panel, |lane| {
                     lane.values[step] = (lane.values[step] + change).clamp(*range.start(), *range.end())
                 })?;
             }
             Code::Tab => {
-                (panel.lane, panel.step) =
-                    (Lane::ALL[(panel.lane as usize + if key.shift { 3 } else { 1 }) % 4], 0)
+                panel.lane = SequenceKind::ALL[(panel.lane as usize + if key.shift { 3 } else { 1 }) % 4];
+                panel.step = 0;
             }
             Code::PageUp | Code::PageDown => {
-                (panel.slot, panel.step) =
-                    (stepped(panel.slot, if key.code == Code::PageUp { -1 } else { 1 }, VALUES), 0);
+                panel.slot = stepped(panel.slot, if key.code == Code::PageUp { -1 } else { 1 }, VALUES);
+                panel.step = 0;
                 self.audition(panel);
             }
             Code::Char('+') | Code::Insert => self.reshape(panel, |lane| {
@@ -171,7 +173,8 @@ impl Editor {
     /// The title's line; each lane's label and bars; and a bar's width.
     fn instrument_areas(&self, panel: InstrumentPanel) -> (Area, [(Area, Area); 4], usize) {
         let layout = self.layout();
-        let (font, mut area) = (layout.font, layout.panel(LINES).inset(layout.font.width));
+        let font = layout.font;
+        let mut area = layout.panel(LINES).inset(layout.font.width);
         let title = area.cut_top(font.height * 3 / 2);
         let unit = area.height / 10;
         let lanes = [4, 2, 2, 2].map(|share| {
@@ -186,7 +189,7 @@ impl Editor {
     pub(super) fn paint_instrument(&mut self, point: (usize, usize)) -> Result<()> {
         let Focus::Instrument(panel) = self.focus else { return Ok(()) };
         let (_, lanes, bar_width) = self.instrument_areas(panel);
-        for (lane, (_, bars)) in Lane::ALL.into_iter().zip(lanes) {
+        for (lane, (_, bars)) in SequenceKind::ALL.into_iter().zip(lanes) {
             if let Some((x, y)) = bars.locate(point) {
                 let range = shown_range(lane, self.instrument_in(panel).lane(lane));
                 let value = *range.end() - (y * range.len() / bars.height) as i16;
@@ -200,9 +203,11 @@ impl Editor {
     }
 
     pub(super) fn draw_instrument(&self, canvas: &mut Canvas, panel: InstrumentPanel) {
-        let (layout, theme, instrument) =
-            (self.layout(), self.preferences.theme.colours(), self.instrument_in(panel));
-        let (font, (mut title, lanes, bar_width)) = (layout.font, self.instrument_areas(panel));
+        let layout = self.layout();
+        let theme = self.preferences.theme.colours();
+        let instrument = self.instrument_in(panel);
+        let font = layout.font;
+        let (mut title, lanes, bar_width) = self.instrument_areas(panel);
         canvas.fill(layout.panel(LINES), theme.panel);
         let name = self
             .document()
@@ -222,8 +227,9 @@ impl Editor {
             &format!("   on {} · a step is 20 ms", VOICES[panel.voice].name()),
             theme.quiet,
         );
-        for (lane, (mut label, bars)) in Lane::ALL.into_iter().zip(lanes) {
-            let (sequence, is_chosen) = (instrument.lane(lane), lane == panel.lane);
+        for (lane, (mut label, bars)) in SequenceKind::ALL.into_iter().zip(lanes) {
+            let sequence = instrument.lane(lane);
+            let is_chosen = lane == panel.lane;
             canvas.write(
                 font,
                 &mut label.cut_top(font.height),
@@ -231,7 +237,8 @@ impl Editor {
                 if is_chosen { theme.cursor } else { theme.quiet },
             );
             canvas.fill(bars, theme.background);
-            let (range, width) = (shown_range(lane, sequence), bar_width - usize::from(bar_width > 2));
+            let range = shown_range(lane, sequence);
+            let width = bar_width - usize::from(bar_width > 2);
             let top_of = |value: i16| {
                 bars.y + (*range.end() - value) as usize * bars.height.saturating_sub(2) / (range.len() - 1)
             };
@@ -241,7 +248,8 @@ impl Editor {
                     (Some(start), _) if step >= start => theme.logic,
                     _ => theme.sound,
                 };
-                let (top, bottom) = (top_of(*value.max(&0)), top_of(*value.min(&0)) + 2);
+                let top = top_of(*value.max(&0));
+                let bottom = top_of(*value.min(&0)) + 2;
                 canvas.fill(Area::new(bars.x + step * bar_width, top, width, bottom - top), colour);
             }
             for (sign, step) in [('|', sequence.loop_at), ('/', sequence.release_at)] {

@@ -63,7 +63,8 @@ impl Key {
     /// "ctrl+shift+z", "f5", "alt+up"
     pub fn parse(text: &str) -> Result<Self> {
         let lowercase = text.to_lowercase();
-        let (mut key, mut rest) = (Self::plain(Code::Escape), lowercase.as_str());
+        let mut key = Self::plain(Code::Escape);
+        let mut rest = lowercase.as_str();
         while let Some((modifier, after)) = rest.split_once('+').filter(|(_, after)| !after.is_empty()) {
             match modifier {
                 "ctrl" | "cmd" => key.ctrl = true,

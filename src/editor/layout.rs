@@ -3,14 +3,14 @@
 use super::Editor;
 use crate::apu::Voice;
 use crate::error::Result;
-use crate::screen::{HEIGHT, WIDTH};
-use crate::view::{Area, FONTS, Font, Lattice};
+use crate::picture::{HEIGHT, WIDTH};
+use crate::view::{Area, FONTS, Font, GridView};
 
 pub struct Layout {
     /// For all but the grid.
     pub font: &'static Font,
     pub header: Area,
-    pub lattice: Lattice,
+    pub grid_view: GridView,
     pub screen: Area,
     pub scopes: Vec<(Voice, Area)>,
     pub timeline: Area,
@@ -25,7 +25,7 @@ impl Layout {
 
     /// A panel's place: the lower part of the grid's.
     pub fn panel(&self, lines: usize) -> Area {
-        { self.lattice.area }.cut_bottom(lines * self.font.height)
+        { self.grid_view.area }.cut_bottom(lines * self.font.height)
     }
 }
 
@@ -49,8 +49,10 @@ impl Editor {
     }
 
     pub(super) fn layout(&self) -> Layout {
-        let (font, (width, height)) = (&FONTS[fitting_font(self.size)], self.size);
-        let (gap, mut rest) = (font.width, Area::new(0, 0, width, height));
+        let font = &FONTS[fitting_font(self.size)];
+        let (width, height) = self.size;
+        let gap = font.width;
+        let mut rest = Area::new(0, 0, width, height);
         let header = rest.cut_top(font.height * 3 / 2);
         let message = rest.cut_bottom(font.height * 3 / 2);
         let hint = rest.cut_bottom(2 * font.height);
@@ -70,7 +72,7 @@ impl Editor {
             );
         }
         side.cut_top(gap);
-        let lattice = Lattice { area: rest, font: &FONTS[self.grid_font()], first: self.scroll };
-        Layout { font, header, lattice, screen, scopes, timeline: side, hint, message }
+        let grid_view = GridView { area: rest, font: &FONTS[self.grid_font()], first: self.scroll };
+        Layout { font, header, grid_view, screen, scopes, timeline: side, hint, message }
     }
 }

@@ -5,11 +5,11 @@ mod commenting;
 mod document;
 mod draw;
 mod editing;
+mod engine_view;
 mod guide;
 mod instrument_panel;
 mod keys;
 mod layout;
-mod mirror;
 mod mouse;
 mod performing;
 mod prompt;
@@ -26,7 +26,6 @@ mod timeline;
 pub use actions::default_bindings;
 pub use document::Document;
 pub use keys::{Bindings, Code, Key};
-pub use mirror::Report;
 pub use mouse::Mouse;
 pub use prompt::check_line;
 
@@ -52,7 +51,7 @@ pub enum Request {
     StopRecording,
     ToggleProjector,
     /// Changes a setting of the rig, by its name in the config file.
-    Rig(&'static str, String),
+    GearConfig(&'static str, String),
     /// Binds the next MIDI control that moves to this command.
     Learn(String),
     Quit,
@@ -97,7 +96,7 @@ pub struct Editor {
     preferences: Preferences,
     recovery: Option<recovery::Recovery>,
     list: set_list::SetList,
-    mirror: mirror::Mirror,
+    engine_view: engine_view::EngineView,
     cursor: Place,
     /// The selection's other corner.
     anchor: Place,
@@ -130,17 +129,19 @@ pub struct Editor {
 impl Editor {
     /// The engine must be started on the first document's song. With several, they are a set list.
     pub fn new(documents: Vec<Document>, preferences: Preferences) -> Self {
-        let mirror = mirror::Mirror::new(documents[0].song.clone());
+        let engine_view = engine_view::EngineView::new(documents[0].song.clone());
         let (cursor, anchor, margin, scroll, stays, enters_notes, projects_grid, is_selecting) =
             Default::default();
         let (prompt_history, sought, taps, message, disk_fault, status, now, requests) = Default::default();
-        let (list, focus, size, needs_drawing) =
-            (set_list::SetList::new(documents), Focus::Grid, (1280, 720), true);
+        let list = set_list::SetList::new(documents);
+        let focus = Focus::Grid;
+        let size = (1280, 720);
+        let needs_drawing = true;
         let mut editor = Self {
             recovery: preferences.recovery_folder.clone().map(recovery::Recovery::new),
             preferences,
             list,
-            mirror,
+            engine_view,
             cursor,
             anchor,
             margin,
@@ -219,7 +220,8 @@ impl Editor {
         let expired =
             self.message.take_if(|message| !message.is_error && now > message.since + MESSAGE_LASTS);
         self.needs_drawing |= expired.is_some() || size != self.size || status != self.status;
-        (self.now, self.status) = (now, status);
+        self.now = now;
+        self.status = status;
         if std::mem::replace(&mut self.size, size) != size {
             self.reveal_cursor();
         }

@@ -5,7 +5,7 @@ use crate::command::{Command, Timed};
 use crate::engine::Input;
 use crate::error::Result;
 use crate::grid::{LIMIT, Place};
-use crate::screen::BLOCK;
+use crate::picture::BLOCK_PIXELS;
 use crate::view::Area;
 
 /// Points are in the window's pixels.
@@ -33,7 +33,7 @@ impl Editor {
             }
             (Mouse::Drag { point, .. }, _) => {
                 if self.is_selecting {
-                    self.go_to(self.layout().lattice.place_at(point), true);
+                    self.go_to(self.layout().grid_view.place_at(point), true);
                 }
                 Ok(())
             }
@@ -75,9 +75,10 @@ impl Editor {
                 Ok(())
             }
             _ => {
-                if layout.lattice.area.locate(point).is_some() {
-                    (self.focus, self.is_selecting) = (Focus::Grid, true);
-                    self.go_to(layout.lattice.place_at(point), false);
+                if layout.grid_view.area.locate(point).is_some() {
+                    self.focus = Focus::Grid;
+                    self.is_selecting = true;
+                    self.go_to(layout.grid_view.place_at(point), false);
                 }
                 Ok(())
             }
@@ -86,7 +87,7 @@ impl Editor {
 
     /// A click on a window in which the screen fills `screen`.
     pub fn click_screen(&mut self, screen: Area, point: (usize, usize)) {
-        let block = (screen.width / crate::screen::WIDTH).max(1) * BLOCK as usize;
+        let block = (screen.width / crate::picture::WIDTH).max(1) * BLOCK_PIXELS as usize;
         if let Some((x, y)) = screen.locate(point) {
             self.send(Input::Click { column: (x / block) as i32, row: (y / block) as i32 });
         }

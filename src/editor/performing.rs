@@ -34,29 +34,30 @@ impl Editor {
             .iter()
             .position(|command| *command == timed.command && timed.wait == Wait::Now);
         self.send(Input::Command(timed));
-        self.mirror.wished_playing =
-            playing.map(|playing| (playing == 1, self.mirror.inputs_sent)).or(self.mirror.wished_playing);
+        self.engine_view.wished_playing = playing
+            .map(|playing| (playing == 1, self.engine_view.inputs_sent))
+            .or(self.engine_view.wished_playing);
         Ok(())
     }
 
     pub(super) fn play_or_pause(&mut self) -> Result<()> {
-        self.command(Timed::now(if self.mirror.is_playing() { Command::Stop } else { Command::Play }))
+        self.command(Timed::now(if self.engine_view.is_playing() { Command::Stop } else { Command::Play }))
     }
 
     pub(super) fn step(&mut self) -> Result<()> {
-        if self.mirror.is_playing() {
+        if self.engine_view.is_playing() {
             self.play_or_pause()?;
         }
         self.command(Timed::now(Command::Step))
     }
 
     pub(super) fn fire(&mut self) -> Result<()> {
-        let survey = self.survey();
-        let here = survey.dialect().operator(survey.grid().get(self.cursor)).map(|_| self.cursor);
-        let reader = survey
+        let analysis = self.analysis();
+        let here = analysis.dialect().operator(analysis.grid().get(self.cursor)).map(|_| self.cursor);
+        let reader = analysis
             .reader(self.cursor)
             .map(|reading| reading.at)
-            .filter(|_| survey.operator(self.cursor).is_none());
+            .filter(|_| analysis.operator(self.cursor).is_none());
         let place =
             reader.or(here).ok_or_else(|| Error::new("there is no operator under the cursor to fire"))?;
         self.send(Input::Fire(place));
@@ -73,12 +74,12 @@ impl Editor {
 
     /// Parts count from 1, down the grid.
     pub(super) fn toggle_part(&mut self, number: &str) -> Result<()> {
-        let parts = explain::parts(self.survey());
+        let parts = explain::parts(self.analysis());
         let Some(part) = number.parse::<usize>().ok().and_then(|number| parts.get(number.checked_sub(1)?))
         else {
             bail!("there is no part {number}: the grid has {}, each begun by ] and a name", parts.len());
         };
-        let wait = if self.mirror.is_playing() { Wait::Bar } else { Wait::Now };
+        let wait = if self.engine_view.is_playing() { Wait::Bar } else { Wait::Now };
         self.command(Timed { command: Command::Toggle(part.name), wait })
     }
 

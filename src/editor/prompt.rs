@@ -113,7 +113,8 @@ impl Prompt {
     }
 
     fn set(&mut self, text: &str) {
-        (self.line, self.caret) = (Vec::new(), 0);
+        self.line = Vec::new();
+        self.caret = 0;
         self.insert(text);
     }
 

@@ -58,17 +58,20 @@ impl Editor {
 
     fn turn_to(&mut self, index: usize) {
         self.list.playing = index;
-        self.mirror.begin(self.document().current_song().unwrap_or_else(|_| self.document().song.clone()));
+        self.engine_view
+            .begin(self.document().current_song().unwrap_or_else(|_| self.document().song.clone()));
         if !matches!(self.focus, Focus::Prompt(_)) {
             self.focus = Focus::Grid;
         }
-        (self.disk_fault, self.scroll) = (None, Place::default());
+        self.disk_fault = None;
+        self.scroll = Place::default();
         self.go_to(Place::default(), false);
         self.arrive();
     }
 
     pub(super) fn arrive(&mut self) {
-        let (song, next) = (self.document().song.clone(), self.list.playing + 1);
+        let song = self.document().song.clone();
+        let next = self.list.playing + 1;
         song.file_warnings().iter().take(1).for_each(|warning| self.complain(warning));
         if next < self.list.planned {
             let outcome = self.cue_song(next, Change::AtEnd);
@@ -113,8 +116,8 @@ impl Editor {
 
     /// From a built-in song that is not in a set list, the neighbour is the next built-in one.
     pub(super) fn step_song(&mut self, step: isize) -> Result<()> {
-        let (names, is_planned) =
-            (bundled::names(), self.list.planned > 1 && self.list.playing < self.list.planned);
+        let names = bundled::names();
+        let is_planned = self.list.planned > 1 && self.list.playing < self.list.planned;
         let built_in =
             names.iter().position(|name| *name == self.document().song.source.name).filter(|_| !is_planned);
         if let Some(index) = built_in.filter(|_| self.document().path.is_none()) {

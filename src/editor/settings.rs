@@ -5,8 +5,8 @@ use super::question::Question;
 use super::{Code, Editor, prompt};
 use crate::error::{Error, Result, bail};
 use crate::grid::cell;
+use crate::picture::tilemap::Map;
 use crate::song::{Home, Setting};
-use crate::tilemap::Map;
 use std::path::Path;
 use toml_edit::Value;
 

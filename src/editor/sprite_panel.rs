@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::eval::Kind;
 use crate::grid::Place;
 use crate::grid::cell::{self, VALUES};
-use crate::screen::{CLEAR, INK, SPRITE_SIDE, Sprite, palette::PALETTES};
+use crate::picture::{CLEAR, INK, SPRITE_SIDE, Sprite, palette::PALETTES};
 use crate::song::rewrite;
 use crate::view::{Area, Canvas};
 
@@ -94,8 +94,9 @@ impl Editor {
     }
 
     pub(super) fn draw_sprite(&self, canvas: &mut Canvas, panel: SpritePanel) {
-        let (layout, theme, sprites) =
-            (self.layout(), self.preferences.theme.colours(), &self.document().song.art.sprites);
+        let layout = self.layout();
+        let theme = self.preferences.theme.colours();
+        let sprites = &self.document().song.art.sprites;
         let (mut title, large, gallery) = self.sprite_areas();
         canvas.fill(layout.panel(LINES), theme.panel);
         let name = format!("Sprite {} · {}", cell::digit(panel.slot as i32), sprites[panel.slot].name);

@@ -56,10 +56,8 @@ impl Editor {
         if form == Form::Toml || (was_toml && document.song.source.form == Form::Toml) {
             return self.write_file(path, document.text()?.to_string());
         }
-        let (lost, rows) = (
-            document.text()?.settings(document.song.dialect, form),
-            rewrite::rows(&document.song, &document.grid),
-        );
+        let lost = document.text()?.settings(document.song.dialect, form);
+        let rows = rewrite::rows(&document.song, &document.grid);
         if lost.is_empty() {
             return self.write_file(path, rows);
         }
@@ -92,7 +90,8 @@ impl Editor {
         let document = self.list.current_mut();
         self.recovery.iter_mut().for_each(|recovery| recovery.discard(document));
         Arc::make_mut(&mut document.song).source.name = path.display().to_string();
-        (document.path, document.home) = (Some(path), Home::Folder(folder));
+        document.path = Some(path);
+        document.home = Home::Folder(folder);
         document.mark_saved(text);
         Ok(())
     }
@@ -196,7 +195,8 @@ impl Editor {
         if recovered.is_older_than_its_file() {
             text += "\nThe file has changed since. The work lacks those changes; undo brings them back.";
         }
-        let (question, declined) = (Question::new(text), recovered.clone());
+        let question = Question::new(text);
+        let declined = recovered.clone();
         let question = question.answer(Code::Enter, "recover it", move |editor| editor.recover(&recovered));
         self.focus = super::Focus::Question(question.answer(Code::Escape, "leave it", move |editor| {
             editor.say(format!("it is kept as {}", declined.set_aside()?.display()));

@@ -7,7 +7,7 @@ use crate::grid::Place;
 use crate::grid::cell::{self, EMPTY, OFF};
 use crate::song::explain::{self, PartLine};
 use crate::time::MOST_BARS;
-use crate::view::{Area, Canvas, Lattice};
+use crate::view::{Area, Canvas, GridView};
 
 pub const HELP: &str = "arrows move · a character is stored in the part's variable at that bar: - silences it, a dot leaves it as it \
                         was · Enter plays from the bar · Escape closes";
@@ -16,11 +16,11 @@ const LABEL_COLUMNS: usize = 15;
 impl Editor {
     /// The bar that is playing, from 0.
     pub(super) fn bar_index(&self) -> usize {
-        self.document().song.meter.bar_of(self.mirror.snapshot.t) as usize - 1
+        self.document().song.meter.bar_of(self.engine_view.snapshot.t) as usize - 1
     }
 
     fn timeline_rows(&self) -> Vec<PartLine> {
-        explain::timeline_rows(&self.document().song, self.survey())
+        explain::timeline_rows(&self.document().song, self.analysis())
     }
 
     fn scheduled(&self, name: u8) -> &[char] {
@@ -54,7 +54,8 @@ impl Editor {
     fn schedule(&mut self, part: Option<&PartLine>, bar: usize, stored: char) -> Result<()> {
         let Some(part) = part else { bail!("the grid has no parts to schedule; ] and a name begin one") };
         // A row as long as the song keeps the song's length as it is.
-        let (mut row, bars) = (self.scheduled(part.name).to_vec(), self.document().song.bars as usize);
+        let mut row = self.scheduled(part.name).to_vec();
+        let bars = self.document().song.bars as usize;
         row.resize(row.len().max(bars).max(bar + 1), EMPTY);
         row[bar] = stored;
         let text = row.chunks(4).map(String::from_iter).collect::<Vec<_>>().join(" ");
@@ -67,45 +68,49 @@ impl Editor {
     }
 
     /// The ruler, the labels and the cells. They turn a page at a time, with the cursor or else the playhead.
-    fn timeline_areas(&self) -> (Area, Area, Lattice) {
+    fn timeline_areas(&self) -> (Area, Area, GridView) {
         let layout = self.layout();
         let mut area = layout.timeline;
         let labels = area.cut_left(LABEL_COLUMNS * layout.font.width);
         let ruler = area.cut_top(layout.font.height);
-        let mut lattice = Lattice { area, font: layout.font, first: Place::default() };
-        let ((columns, rows), playhead) = (lattice.span(), Place::new(self.bar_index(), 0));
-        let (page, followed) =
-            ((columns / 4 * 4).max(1), if let Focus::Timeline(at) = self.focus { at } else { playhead });
-        lattice.first = Place::new(followed.x / page * page, (followed.y + 1).saturating_sub(rows));
-        (ruler, Area { y: area.y, height: area.height, ..labels }, lattice)
+        let mut grid_view = GridView { area, font: layout.font, first: Place::default() };
+        let (columns, rows) = grid_view.span();
+        let playhead = Place::new(self.bar_index(), 0);
+        let page = (columns / 4 * 4).max(1);
+        let followed = if let Focus::Timeline(at) = self.focus { at } else { playhead };
+        grid_view.first = Place::new(followed.x / page * page, (followed.y + 1).saturating_sub(rows));
+        (ruler, Area { y: area.y, height: area.height, ..labels }, grid_view)
     }
 
     /// The ruler seeks, a label switches its part, and a cell takes the cursor.
     pub(super) fn click_timeline(&mut self, point: (usize, usize)) -> Result<()> {
-        let (ruler, labels, lattice) = self.timeline_areas();
-        let at = lattice.place_at(point);
+        let (ruler, labels, grid_view) = self.timeline_areas();
+        let at = grid_view.place_at(point);
         if ruler.locate(point).is_some() {
             self.seek(&(at.x + 1).to_string())?;
         } else if labels.locate(point).is_some() {
             self.toggle_part(&(at.y + 1).to_string())?;
-        } else if lattice.area.locate(point).is_some() && at.y < self.timeline_rows().len() {
+        } else if grid_view.area.locate(point).is_some() && at.y < self.timeline_rows().len() {
             self.focus = Focus::Timeline(Place::new(at.x.min(MOST_BARS as usize - 1), at.y));
         }
         Ok(())
     }
 
     pub(super) fn draw_timeline(&self, canvas: &mut Canvas) {
-        let (theme, song, snapshot) =
-            (self.preferences.theme.colours(), &self.document().song, &self.mirror.snapshot);
-        let ((ruler, mut labels, lattice), rows) = (self.timeline_areas(), self.timeline_rows());
-        let (font, (columns, visible_rows), width) =
-            (lattice.font, lattice.span(), Lattice::cell_size(lattice.font).0);
+        let theme = self.preferences.theme.colours();
+        let song = &self.document().song;
+        let snapshot = &self.engine_view.snapshot;
+        let (ruler, mut labels, grid_view) = self.timeline_areas();
+        let rows = self.timeline_rows();
+        let font = grid_view.font;
+        let (columns, visible_rows) = grid_view.span();
+        let width = GridView::cell_size(grid_view.font).0;
         let key = |index: usize| {
             self.preferences.bindings.key_for(&format!("part {}", index + 1)).filter(|key| key.len() < 4)
         };
         let keys: Vec<String> =
-            (0..explain::parts(self.survey()).len()).map(|index| key(index).unwrap_or_default()).collect();
-        let bars = lattice.first.x..lattice.first.x + columns;
+            (0..explain::parts(self.analysis()).len()).map(|index| key(index).unwrap_or_default()).collect();
+        let bars = grid_view.first.x..grid_view.first.x + columns;
         for (column, bar) in bars.clone().enumerate() {
             let mut label = Area { x: ruler.x + column * width, width: (columns - column) * width, ..ruler };
             if bar.is_multiple_of(4) && bar < song.bars as usize {
@@ -119,7 +124,7 @@ impl Editor {
                 );
             }
         }
-        for (y, part) in rows.iter().enumerate().skip(lattice.first.y).take(visible_rows) {
+        for (y, part) in rows.iter().enumerate().skip(grid_view.first.y).take(visible_rows) {
             let is_off = snapshot.variables.get(part.name) == OFF;
             let is_pending = snapshot.waiting.iter().any(|timed| timed.command.variable() == Some(part.name));
             let toggles = snapshot.waiting.iter().any(|timed| timed.command == Command::Toggle(part.name));
@@ -147,7 +152,7 @@ impl Editor {
             for bar in bars.clone().take_while(|bar| *bar < row.len().max(song.bars as usize)) {
                 let is_silent = row.iter().take(bar + 1).rfind(|cell| **cell != EMPTY) == Some(&OFF);
                 let colours = if is_silent { (theme.idle, None) } else { (theme.data, Some(theme.held)) };
-                lattice.paint_cell(
+                grid_view.paint_cell(
                     canvas,
                     Place::new(bar, y),
                     row.get(bar).copied().unwrap_or(EMPTY),
@@ -155,7 +160,7 @@ impl Editor {
                 );
             }
         }
-        if let Some(cell) = lattice.cell(Place::new(self.bar_index(), lattice.first.y)) {
+        if let Some(cell) = grid_view.cell(Place::new(self.bar_index(), grid_view.first.y)) {
             let ticks = song.meter.ticks_per_bar();
             let x = cell.x + (snapshot.t % ticks * width as u64 / ticks) as usize;
             canvas.fill(
@@ -164,7 +169,7 @@ impl Editor {
             );
         }
         if let Focus::Timeline(at) = self.focus {
-            lattice.cell(at).inspect(|cell| canvas.outline(*cell, font.width / 4, theme.cursor));
+            grid_view.cell(at).inspect(|cell| canvas.outline(*cell, font.width / 4, theme.cursor));
         }
     }
 }

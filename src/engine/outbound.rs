@@ -3,7 +3,7 @@
 use crate::apu::Voice;
 use crate::grid::Place;
 use crate::grid::cell::{HIGHEST_PITCH, MIDI_C0};
-use crate::sound::band::{DRUM_CHANNEL, Ends, MidiNote};
+use crate::sound::midi_router::{DRUM_CHANNEL, Ends, MidiNote};
 use crate::sound::{Driver, Note, drums, instrument};
 use crate::stored::stored;
 use crate::time::{Cycle, Decimal, Meter, Tempo};
@@ -14,7 +14,7 @@ pub const NOTE_ON: u8 = 0x90;
 pub const PULSES_A_BEAT: u64 = 24;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Event {
+pub enum GearEvent {
     /// From an operator.
     Midi([u8; 3]),
     /// A chip voice's note, as MIDI.
@@ -60,7 +60,7 @@ stored!(Held {
 
 #[derive(Clone, Default)]
 pub struct Outbound {
-    pub events: Vec<(Cycle, Event)>,
+    pub events: Vec<(Cycle, GearEvent)>,
     /// By channel × 128 + key.
     notes: BTreeMap<u16, Held>,
     /// For each voice, its note's serial and the MIDI keys that stand for it.
@@ -92,9 +92,9 @@ impl Outbound {
         }
         let held = Held { channel, key, ticks, from, part, mono: ends == Ends::LastMono };
         if self.notes.insert(u16::from(channel) * 128 + u16::from(key), held).is_some() {
-            self.events.push((now, Event::Midi([NOTE_OFF | channel, key, 0])));
+            self.events.push((now, GearEvent::Midi([NOTE_OFF | channel, key, 0])));
         }
-        self.events.push((now, Event::Midi([NOTE_ON | channel, key, velocity])));
+        self.events.push((now, GearEvent::Midi([NOTE_ON | channel, key, velocity])));
         if ticks == Some(0) {
             self.end_notes(now, |held| held.ticks == Some(0));
         }
@@ -103,7 +103,8 @@ impl Outbound {
     pub fn end_notes(&mut self, now: Cycle, mut ends: impl FnMut(&mut Held) -> bool) {
         self.notes.retain(|_, held| {
             let ends = ends(held);
-            self.events.extend(ends.then_some((now, Event::Midi([NOTE_OFF | held.channel, held.key, 0]))));
+            self.events
+                .extend(ends.then_some((now, GearEvent::Midi([NOTE_OFF | held.channel, held.key, 0]))));
             !ends
         });
     }
@@ -123,14 +124,16 @@ impl Outbound {
                 continue;
             }
             let channel = if voice.is_drum() { DRUM_CHANNEL } else { voice.index() as u8 };
-            self.events
-                .extend(keys.drain(..).map(|key| (now, Event::Mirror(voice, [NOTE_OFF | channel, key, 0]))));
+            self.events.extend(
+                keys.drain(..).map(|key| (now, GearEvent::Mirror(voice, [NOTE_OFF | channel, key, 0]))),
+            );
             *serial = held.map_or(0, |held| held.serial);
             if let Some(note) = held.map(|held| &held.note).filter(|note| note.volume > 0) {
                 *keys = midi_keys(voice, note);
                 let velocity = (u32::from(note.volume) * 127 / 15) as u8;
                 self.events.extend(
-                    keys.iter().map(|&key| (now, Event::Mirror(voice, [NOTE_ON | channel, key, velocity]))),
+                    keys.iter()
+                        .map(|&key| (now, GearEvent::Mirror(voice, [NOTE_ON | channel, key, velocity]))),
                 );
             }
         }
@@ -138,13 +141,13 @@ impl Outbound {
 
     pub fn announce_tempo(&mut self, bpm: Decimal, now: Cycle) {
         if self.announced_bpm.replace(bpm) != Some(bpm) {
-            self.events.push((now, Event::Tempo(bpm)));
+            self.events.push((now, GearEvent::Tempo(bpm)));
         }
     }
 
     /// Sends the clock pulses that fall within tick `t`. They stay even however the ticks swing.
     pub fn run_clock(&mut self, t: u64, tempo: Tempo, meter: Meter, now: Cycle) {
-        let mut send = |at, message| self.events.push((at, Event::Sync(message)));
+        let mut send = |at, message| self.events.push((at, GearEvent::Sync(message)));
         let mut next = match self.next_pulse {
             Some(next) => next,
             // A song position is a whole number of sixteenths, so the clock waits for one.
@@ -170,7 +173,7 @@ impl Outbound {
 
     pub fn stop_clock(&mut self, now: Cycle) {
         if self.next_pulse.take().is_some() {
-            self.events.push((now, Event::Sync(Sync::Stop)));
+            self.events.push((now, GearEvent::Sync(Sync::Stop)));
         }
     }
 }

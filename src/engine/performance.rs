@@ -1,9 +1,9 @@
 //! A song, or a take of one: all that is needed to play the same thing again.
 
+use super::console::Console;
 use super::input::{Change, Input};
 use super::sequencer::{Sequencer, State, Wants};
 use super::{Checkpoint, Engine};
-use crate::apu::BLOCK;
 use crate::error::{Result, bail};
 use crate::grid::cell::EMPTY;
 use crate::grid::{Grid, Patch};
@@ -93,7 +93,7 @@ impl Performance {
         sizes.fold((0, 0), |most, size| (most.0.max(size.0), most.1.max(size.1)))
     }
 
-    pub fn sequencer(&self, wants: Wants) -> Sequencer {
+    pub(super) fn sequencer(&self, wants: Wants) -> Sequencer {
         let mut sequencer = match &self.checkpoint {
             Some(checkpoint) => Sequencer::resume(self.song.clone(), checkpoint.state.clone(), wants),
             None => Sequencer::new(self.song.clone(), wants),
@@ -103,13 +103,17 @@ impl Performance {
     }
 
     pub fn engine(&self, rate: u32, wants: Wants) -> Engine {
-        let mut engine = Engine::around(self.sequencer(Wants { sound: true, ..wants }), rate);
-        if let Some(checkpoint) = &self.checkpoint {
-            (engine.apu, engine.synth, engine.given) =
-                (checkpoint.apu.clone(), checkpoint.synth.clone(), BLOCK);
-            engine.set_rate(rate);
-        }
-        engine
+        let mut console = match &self.checkpoint {
+            Some(checkpoint) => Console::resume(checkpoint.apu.clone(), checkpoint.synth.clone(), &[]),
+            None => Console::new(rate, 0),
+        };
+        console.set_rate(rate, self.start());
+        Engine::of(self.sequencer(Wants { sound: true, ..wants }), console)
+    }
+
+    /// An engine to be run by ticks or by cycles, which makes no samples.
+    pub fn silent_engine(&self, wants: Wants) -> Engine {
+        Engine::of(self.sequencer(wants), Console::new(*super::RATES.start(), self.start()))
     }
 
     /// How long `length` lasts. More than `longest` seconds is refused, in the words of `limit`.
@@ -152,7 +156,7 @@ impl Performance {
             self.song
                 .dialect
                 .operator(*cell)
-                .is_some_and(|op| op.data.is_some_and(|data| data.kind == crate::eval::Kind::Command))
+                .is_some_and(|operator| operator.holds(crate::eval::Kind::Command))
         };
         let can_make_commands = self.song.grid.cells().iter().any(commands)
             || self.song.arrangement.can_store(commands)

@@ -1,7 +1,7 @@
 //! The picture of an Orca patch, which has no picture operators: its notes, scrolling left.
 
 use crate::apu::Voice;
-use crate::screen::{CLEAR, HEIGHT, Screen, WIDTH};
+use crate::picture::{CLEAR, HEIGHT, Screen, WIDTH};
 use crate::sound::Driver;
 
 const STEP: i32 = 3;

@@ -24,7 +24,7 @@ impl Sequencer {
             }
             Input::Command(timed) => self.command(timed),
             Input::Click { column, row } => self.click(column, row),
-            Input::Fire(place) => self.on_stage(|machine, stage| machine.fire(place, stage)),
+            Input::Fire(place) => self.with_context(|machine, stage| machine.fire(place, stage)),
             Input::Seek(bar) => self.begin_seek(bar, Cycle::MAX),
             Input::Land => self.land(),
             Input::PacedSeek(bar) => self.begin_seek(bar, self.state.now),
@@ -88,7 +88,9 @@ impl Sequencer {
     }
 
     fn play_key(&mut self, voice: Voice, instrument: u8, key: u8, velocity: u8, ticks: Option<u32>) {
-        let (driver, now, owner) = (&mut self.state.driver, self.state.now, Owner::Key(key));
+        let driver = &mut self.state.driver;
+        let now = self.state.now;
+        let owner = Owner::Key(key);
         let pitch = (i32::from(key) - MIDI_C0).clamp(0, HIGHEST_PITCH);
         let note = match voice {
             _ if velocity == 0 => {
@@ -104,15 +106,20 @@ impl Sequencer {
     }
 
     fn follow(&mut self, message: Follow) {
-        let (meter, now) = (self.song.meter, self.state.now);
+        let meter = self.song.meter;
+        let now = self.state.now;
         match message {
             Follow::Start => {
                 let bpm = self.state.tempo.bpm;
                 self.restart();
-                (self.state.tempo.bpm, self.state.followed) = (bpm, 0);
+                self.state.tempo.bpm = bpm;
+                self.state.followed = 0;
                 self.follow(Follow::Continue);
             }
-            Follow::Continue => (self.state.playing, self.state.next_tick) = (true, Exact::from_cycle(now)),
+            Follow::Continue => {
+                self.state.playing = true;
+                self.state.next_tick = Exact::from_cycle(now);
+            }
             Follow::Position(sixteenths) => {
                 let t = u64::from(sixteenths) * meter.ticks_per_beat / 4;
                 self.state.followed = 0;

@@ -1,17 +1,18 @@
 //! The song in time: ticks, and the driver's steps between them. It knows no sample rate.
 
+use super::events::EventLog;
 use super::input::{Change, Input};
-use super::outbound::{Event, Outbound};
+use super::outbound::{GearEvent, Outbound};
 use super::piano_roll;
 use super::seek::Seeker;
 use crate::apu::Voice;
 use crate::command::{Command, Timed};
-use crate::eval::{Machine, Moment, Signal, Signals, Stage};
+use crate::eval::{Machine, Moment, Signal, Signals, TickContext};
 use crate::grid::cell::{BANG, EMPTY};
 use crate::grid::{Grid, Patch, Place};
-use crate::screen::Screen;
+use crate::picture::Screen;
 use crate::song::Song;
-use crate::sound::{Driver, Owner, band};
+use crate::sound::{Driver, Owner, midi_router};
 use crate::stored::{LARGEST, stored};
 use crate::time::{Cycle, Decimal, Exact, Tempo};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -25,9 +26,11 @@ const MOST_KNOWN_COMMANDS: usize = 1024;
 pub struct Wants {
     pub sound: bool,
     pub picture: bool,
+    /// MIDI, OSC and UDP, for other gear.
     pub events: bool,
 }
 
+#[cfg(test)]
 impl Wants {
     pub const ALL: Self = Self { sound: true, picture: true, events: true };
 }
@@ -99,6 +102,8 @@ pub struct Sequencer {
     pub(super) limit: Cycle,
     pub(super) next_song: Option<(Change, Arc<Song>)>,
     pub(super) seeker: Option<Box<Seeker>>,
+    /// Only for the library's users.
+    pub(super) log: Option<EventLog>,
     pub(super) jumped: bool,
     /// Counts the songs that have started.
     pub songs_started: u64,
@@ -110,6 +115,10 @@ pub struct Sequencer {
     pub(super) operators_run: u64,
     pub(super) tick_lengths: Option<(Tempo, [Exact; 2])>,
     signals: Signals,
+    /// Empty between ticks. It is kept so that a tick allocates nothing.
+    pub(super) due_commands: Vec<Timed>,
+    /// This tick's notes of an Orca patch. It is kept so that a tick allocates nothing.
+    midi_notes: Vec<midi_router::MidiNote>,
     /// Each text's command, or the place where it was last refused, since one may be banged on every tick.
     known_commands: BTreeMap<Vec<char>, Result<Timed, Place>>,
     warned: BTreeSet<String>,
@@ -118,32 +127,28 @@ pub struct Sequencer {
 
 impl State {
     pub(super) fn new(song: &Song, source: Grid) -> Self {
-        let (outbound, now, next_tick, gliding_to, stepping, t, played) = Default::default();
-        let (followed, prepared, queue, banged, held_edits, edited) = Default::default();
-        let (machine, driver) = (Machine::new(source.clone(), song.dialect), Driver::new(song.kit.chip));
-        let (screen, tempo, playing) = (Screen::new(), song.tempo, true);
         Self {
+            machine: Machine::new(source.clone(), song.dialect),
             source,
-            machine,
-            driver,
-            screen,
-            outbound,
-            now,
-            next_tick,
-            tempo,
-            pair_swing: tempo.swing,
+            driver: Driver::new(song.kit.chip),
+            screen: Screen::new(),
+            outbound: Outbound::default(),
+            now: 0,
+            next_tick: Exact::default(),
+            tempo: song.tempo,
+            pair_swing: song.tempo.swing,
+            gliding_to: None,
+            playing: true,
+            stepping: false,
+            t: 0,
+            played: 0,
+            followed: 0,
             odd_elapsed: false,
-            gliding_to,
-            playing,
-            stepping,
-            t,
-            played,
-            followed,
-            prepared,
-            queue,
-            banged,
-            held_edits,
-            edited,
+            prepared: false,
+            queue: Vec::new(),
+            banged: Vec::new(),
+            held_edits: Vec::new(),
+            edited: false,
         }
     }
 }
@@ -155,27 +160,28 @@ impl Sequencer {
     }
 
     pub(super) fn resume(song: Arc<Song>, state: State, wants: Wants) -> Self {
-        let (script, next_song, seeker, jumped, songs_started, elapsed, revision) = Default::default();
-        let (ticks_scanned, operators_run, tick_lengths, signals, warned, warnings) = Default::default();
         Self {
             song,
             state,
             wants,
-            script,
+            script: VecDeque::new(),
             limit: Cycle::MAX,
-            next_song,
-            seeker,
-            jumped,
-            songs_started,
-            elapsed,
-            ticks_scanned,
-            revision,
-            operators_run,
-            tick_lengths,
-            signals,
+            next_song: None,
+            seeker: None,
+            log: None,
+            jumped: false,
+            songs_started: 0,
+            elapsed: 0,
+            ticks_scanned: 0,
+            revision: 0,
+            operators_run: 0,
+            tick_lengths: None,
+            signals: Signals::default(),
+            due_commands: Vec::new(),
+            midi_notes: Vec::new(),
             known_commands: BTreeMap::new(),
-            warned,
-            warnings,
+            warned: BTreeSet::new(),
+            warnings: Vec::new(),
         }
     }
 
@@ -184,11 +190,17 @@ impl Sequencer {
         self.state.next_tick
     }
 
-    pub fn end_at(&mut self, limit: Cycle) {
-        self.limit = limit;
+    /// The tick that is playing, or while stopped the one that will.
+    pub(super) fn tick_shown(&self) -> u64 {
+        self.state.t.saturating_sub(self.state.playing.into())
     }
 
-    pub fn take_events(&mut self) -> std::vec::Drain<'_, (Cycle, Event)> {
+    /// Adds an input, after those already due by then.
+    pub(super) fn schedule(&mut self, at: Cycle, input: Input) {
+        self.script.insert(self.script.partition_point(|(due, _)| *due <= at), (at, input));
+    }
+
+    pub fn take_gear_events(&mut self) -> std::vec::Drain<'_, (Cycle, GearEvent)> {
         self.state.outbound.events.drain(..)
     }
 
@@ -232,6 +244,9 @@ impl Sequencer {
         if self.wants.events {
             state.outbound.mirror(&state.driver, state.now);
         }
+        if let Some(log) = &mut self.log {
+            log.note_voices(&state.driver, state.now);
+        }
     }
 
     fn tick(&mut self) {
@@ -240,7 +255,8 @@ impl Sequencer {
         if self.wants.events {
             self.state.outbound.age_notes(now);
         }
-        if now >= self.limit && std::mem::take(&mut self.state.playing) {
+        if now >= self.limit && self.state.playing {
+            self.state.playing = false;
             self.state
                 .driver
                 .release_where(now, |voice, note| note.ticks.is_none() && voice != Voice::SAMPLE);
@@ -270,19 +286,25 @@ impl Sequencer {
                 self.state.outbound.run_clock(self.state.t, tempo, self.song.meter, now);
             }
         }
-        if std::mem::take(&mut self.state.stepping) || self.state.playing {
+        let plays = self.state.playing || self.state.stepping;
+        self.state.stepping = false;
+        if plays {
             self.scan();
         }
     }
 
     fn scan(&mut self) {
-        self.operators_run += self.on_stage(|machine, stage| machine.tick(stage));
+        if let Some(log) = &mut self.log {
+            log.note_tick(self.state.t, self.song.meter, self.state.now);
+        }
+        self.operators_run += self.with_context(|machine, stage| machine.tick(stage));
         let state = &mut self.state;
         let is_gone = |place: &Place| state.machine.note_operators.binary_search(place).is_err();
         if self.wants.events {
             state.outbound.end_notes(state.now, |held| held.ticks.is_none() && is_gone(&held.from));
         }
-        if std::mem::take(&mut state.edited) {
+        if state.edited {
+            state.edited = false;
             state.driver.release_where(state.now, |_, note| {
                 note.ticks.is_none() && matches!(note.owner, Owner::Operator(place) if is_gone(&place))
             });
@@ -295,20 +317,26 @@ impl Sequencer {
         if self.wants.picture && self.song.dialect.is_orca() {
             piano_roll::draw(&mut state.screen, &state.driver);
         }
-        (state.t, state.played, state.followed) = (state.t + 1, state.played + 1, state.followed + 1);
+        state.t = state.t + 1;
+        state.played = state.played + 1;
+        state.followed = state.followed + 1;
         state.prepared = false;
         self.ticks_scanned += 1;
     }
 
     /// Lets operators act, then passes on what they signalled.
-    pub(super) fn on_stage<T>(&mut self, act: impl FnOnce(&mut Machine, &mut Stage) -> T) -> T {
-        let (state, song) = (&mut self.state, &*self.song);
+    pub(super) fn with_context<T>(&mut self, act: impl FnOnce(&mut Machine, &mut TickContext) -> T) -> T {
+        let state = &mut self.state;
+        let song = &*self.song;
         let ticks_per_bar = song.meter.ticks_per_bar();
         let moment =
             Moment { now: state.now, t: state.t, played: state.played, ticks_per_bar, seed: song.seed };
         let screen = self.wants.picture.then_some(&mut state.screen);
-        let (kit, art, driver, signals) = (&song.kit, &song.art, &mut state.driver, &mut self.signals);
-        let result = act(&mut state.machine, &mut Stage { moment, kit, art, driver, screen, signals });
+        let kit = &song.kit;
+        let art = &song.art;
+        let driver = &mut state.driver;
+        let signals = &mut self.signals;
+        let result = act(&mut state.machine, &mut TickContext { moment, kit, art, driver, screen, signals });
         self.revision += 1;
         if !self.signals.list.is_empty() {
             self.pass_on_signals();
@@ -317,11 +345,12 @@ impl Sequencer {
     }
 
     fn pass_on_signals(&mut self) {
-        let (now, is_orca) = (self.state.now, self.song.dialect.is_orca());
+        let now = self.state.now;
+        let is_orca = self.song.dialect.is_orca();
         let plays_notes = is_orca && (self.wants.sound || self.wants.picture || self.wants.events);
         let mut signals = std::mem::take(&mut self.signals);
         signals.order_as(self.song.dialect);
-        let mut notes = Vec::new();
+        self.midi_notes.clear();
         for signal in signals.list.drain(..) {
             let outbound = &mut self.state.outbound;
             match signal {
@@ -336,33 +365,39 @@ impl Sequencer {
                     outbound.end_notes(now, |held| held.part == Some(part));
                 }
                 Signal::NoteOn { note, from, part } => {
-                    notes.extend(plays_notes.then_some(note));
+                    self.midi_notes.extend(plays_notes.then_some(note));
                     if self.wants.events {
                         outbound.start_note(note, from, part, now);
                     }
                 }
                 _ if !self.wants.events => {}
                 Signal::NoteOff { from } => outbound.end_notes(now, |held| held.from == from),
-                Signal::Midi(message) => outbound.events.push((now, Event::Midi(message))),
+                Signal::Midi(message) => outbound.events.push((now, GearEvent::Midi(message))),
                 Signal::Knob { status, knob, value } => {
                     if let Some(controller) = self.state.machine.controller(knob) {
-                        outbound.events.push((now, Event::Midi([status, controller, value])));
+                        outbound.events.push((now, GearEvent::Midi([status, controller, value])));
                     }
                 }
                 Signal::Osc(path, cells) => {
                     let values = signals.texts[cells].iter().map(|cell| self.song.dialect.osc_value(*cell));
                     outbound
                         .events
-                        .push((now, Event::Osc { path: format!("/{path}"), values: values.collect() }));
+                        .push((now, GearEvent::Osc { path: format!("/{path}"), values: values.collect() }));
                 }
                 Signal::Udp(text) => {
-                    outbound.events.push((now, Event::Udp(signals.texts[text].iter().collect())))
+                    outbound.events.push((now, GearEvent::Udp(signals.texts[text].iter().collect())))
                 }
             }
         }
         signals.texts.clear();
         self.signals = signals;
-        band::play(&mut notes, &self.song.routes, &mut self.state.driver, &self.song.kit, now);
+        midi_router::play(
+            &mut self.midi_notes,
+            &self.song.routes,
+            &mut self.state.driver,
+            &self.song.kit,
+            now,
+        );
     }
 
     fn read_command(&mut self, text: &[char], place: Place) -> Option<Timed> {
@@ -385,7 +420,8 @@ impl Sequencer {
 
     /// Plays by another song's settings from now on.
     pub(super) fn adopt(&mut self, song: Arc<Song>) {
-        (self.song, self.tick_lengths) = (song, None);
+        self.song = song;
+        self.tick_lengths = None;
         self.known_commands.clear();
     }
 

@@ -7,7 +7,7 @@ use crate::apu::{Apu, Voice};
 use crate::command::Timed;
 use crate::eval::Variables;
 use crate::grid::{Grid, Place};
-use crate::screen::Picture;
+use crate::picture::Picture;
 use crate::sound::{Note, tuning};
 use crate::time::{CPU_HZ, Cycle, Tempo};
 use std::sync::Arc;
@@ -41,7 +41,8 @@ pub struct Snapshot {
 impl Sequencer {
     /// A snapshot with a silent chip. What has not changed since `last` is shared with it.
     pub fn snapshot(&self, last: Option<&Snapshot>) -> Snapshot {
-        let (state, last) = (&self.state, last.filter(|last| last.revision == self.revision));
+        let state = &self.state;
+        let last = last.filter(|last| last.revision == self.revision);
         let view = |voice| VoiceView {
             note: state.driver.sounding(voice).map(|sounding| sounding.note.clone()),
             audible: state.driver.audible(voice),
@@ -57,7 +58,7 @@ impl Sequencer {
             picture: last.map_or_else(|| Arc::new(state.screen.picture()), |last| last.picture.clone()),
             variables: state.machine.variables.clone(),
             fired,
-            t: state.t.saturating_sub(state.playing.into()),
+            t: self.tick_shown(),
             tempo: state.tempo,
             playing: state.playing,
             waiting: state.queue.clone(),
@@ -68,16 +69,14 @@ impl Sequencer {
     }
 }
 
-impl Engine {
-    pub(crate) fn snapshot(&self, last: Option<&Snapshot>) -> Snapshot {
-        Snapshot { apu: self.apu.clone(), ..self.sequencer.snapshot(last) }
-    }
-}
-
 impl Snapshot {
+    pub(super) fn with_chip(self, apu: Apu) -> Self {
+        Self { apu, ..self }
+    }
+
     /// Whether the grid, the picture or the transport may have changed since.
-    pub fn is_behind(&self, sequencer: &Sequencer) -> bool {
-        self.revision != sequencer.revision || self.playing != sequencer.state.playing
+    pub fn is_behind(&self, engine: &Engine) -> bool {
+        self.revision != engine.revision() || self.playing != engine.is_playing()
     }
 
     pub fn is_silent(&self) -> bool {

@@ -1,11 +1,14 @@
 //! What only inputs from outside can show: seeking, clicks, takes, changes of song, and MIDI.
 
 use super::*;
+use crate::apu::Voice;
 use crate::command::Timed;
 use crate::grid::{Patch, Place};
+use crate::song::Song;
 use crate::take::{self, Entry, TakeWriter};
 use crate::time::CPU_HZ;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 const ALL: Wants = Wants { sound: true, picture: true, events: true };
 /// At 120 bpm.
@@ -34,7 +37,8 @@ fn cell(sequencer: &Sequencer, x: usize, y: usize) -> char {
 #[test]
 fn seeking_reaches_what_playing_from_the_start_does() {
     let song = Arc::new(Song::open("rain-garden").unwrap());
-    let (mut played, mut sought) = (Sequencer::new(song.clone(), ALL), Sequencer::new(song.clone(), ALL));
+    let mut played = Sequencer::new(song.clone(), ALL);
+    let mut sought = Sequencer::new(song.clone(), ALL);
     run(&mut played, song.meter.start_of(13) as usize + 1);
     run(&mut sought, 5);
     sought.apply(Input::Seek(13));
@@ -83,8 +87,8 @@ fn a_held_edit_lands_whole_on_the_next_bar() {
 
 fn midi(sequencer: &mut Sequencer) -> Vec<(f64, [u8; 3])> {
     let timed =
-        |(at, event)| if let Event::Midi(bytes) = event { Some((at as f64 / TICK, bytes)) } else { None };
-    sequencer.take_events().filter_map(timed).collect()
+        |(at, event)| if let GearEvent::Midi(bytes) = event { Some((at as f64 / TICK, bytes)) } else { None };
+    sequencer.take_gear_events().filter_map(timed).collect()
 }
 
 #[test]
@@ -142,9 +146,9 @@ fn a_held_chip_note_ends_with_its_operator() {
 
 fn syncs(sequencer: &mut Sequencer) -> Vec<(f64, Sync)> {
     let timed = |(at, event)| {
-        if let Event::Sync(message) = event { Some((at as f64 / CPU_HZ as f64, message)) } else { None }
+        if let GearEvent::Sync(message) = event { Some((at as f64 / CPU_HZ as f64, message)) } else { None }
     };
-    sequencer.take_events().filter_map(timed).collect()
+    sequencer.take_gear_events().filter_map(timed).collect()
 }
 
 #[test]
@@ -179,16 +183,16 @@ fn a_pause_or_a_jump_tells_followers_where_to_continue() {
 
 #[test]
 fn osc_and_udp_operators_give_their_messages() {
-    let osc = |values: &[i32]| Event::Osc { path: "/a".into(), values: values.into() };
+    let osc = |values: &[i32]| GearEvent::Osc { path: "/a".into(), values: values.into() };
     let cases = [
         ("*~a1z", "", osc(&[1, 35])),
         (".=a21z3", "dialect = 'orca'", osc(&[1, 35])),
-        (".;03Cé", "dialect = 'orca'", Event::Udp("03Cé".into())),
+        (".;03Cé", "dialect = 'orca'", GearEvent::Udp("03Cé".into())),
     ];
     for (grid, settings, expected) in cases {
         let mut sequencer = Sequencer::new(song(grid, settings), ALL);
         sequencer.apply(Input::Fire(Place::new(1, 0)));
-        assert_eq!(sequencer.take_events().map(|(_, event)| event).collect::<Vec<_>>(), [expected]);
+        assert_eq!(sequencer.take_gear_events().map(|(_, event)| event).collect::<Vec<_>>(), [expected]);
     }
 }
 
@@ -213,10 +217,11 @@ fn random_input(random: &mut fastrand::Rng, other: &Arc<Song>) -> Input {
 
 /// Plays with random inputs, recording from a block on. Gives the take, the samples and the last pixels.
 fn perform(seed: u64, records_from: usize) -> (String, Vec<f32>, Vec<u32>) {
-    let (mut random, other) =
-        (fastrand::Rng::with_seed(seed), Arc::new(Song::open("stained-glass").unwrap()));
+    let mut random = fastrand::Rng::with_seed(seed);
+    let other = Arc::new(Song::open("stained-glass").unwrap());
     let mut engine = Performance::of(Arc::new(Song::open("first-light").unwrap())).engine(48_000, ALL);
-    let (mut entries, mut samples) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut samples = Vec::new();
     for block in 0..3000 {
         if entries.is_empty() && block >= records_from && !engine.sequencer.is_seeking() {
             entries = Entry::opening(&engine);
@@ -238,8 +243,8 @@ fn perform(seed: u64, records_from: usize) -> (String, Vec<f32>, Vec<u32>) {
 }
 
 fn replay(text: &str, samples: usize) -> (Vec<f32>, Vec<u32>) {
-    let (mut engine, mut replayed) =
-        (take::read(text.as_bytes()).unwrap().engine(48_000, ALL), vec![0.0; samples]);
+    let mut engine = take::read(text.as_bytes()).unwrap().engine(48_000, ALL);
+    let mut replayed = vec![0.0; samples];
     replayed.chunks_mut(777).for_each(|piece| engine.render(piece));
     (replayed, engine.pixels())
 }

@@ -6,7 +6,7 @@ use crate::command::{Command, Timed, Wait};
 use crate::eval::Machine;
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG};
-use crate::screen::Screen;
+use crate::picture::Screen;
 use crate::song::{Action, Song};
 use crate::time::{BPM, Decimal, SWING};
 use std::sync::Arc;
@@ -25,14 +25,15 @@ impl Sequencer {
     /// Applies all that is due before the scan of tick `t`.
     pub(super) fn prepare(&mut self) {
         self.jumped = false;
-        let mut set_by_hand = Vec::new();
+        // A bit for each variable.
+        let mut set_by_hand = 0;
         if !self.state.queue.is_empty() {
-            self.obey_queue(Wait::Now, &mut Vec::new());
+            self.obey_queue(Wait::Now);
             for (wait, ticks) in
                 [(Wait::Beat, self.song.meter.ticks_per_beat), (Wait::Bar, self.song.meter.ticks_per_bar())]
             {
                 if self.state.t.is_multiple_of(ticks) {
-                    self.obey_queue(wait, &mut set_by_hand);
+                    set_by_hand |= self.obey_queue(wait);
                 }
             }
         }
@@ -51,11 +52,14 @@ impl Sequencer {
             }
         }
         if let Some(start) = self.song.loop_tick.filter(|_| has_ended && !self.jumped) {
-            (self.state.t, self.jumped, self.state.prepared) = (start, true, false);
+            self.state.t = start;
+            self.jumped = true;
+            self.state.prepared = false;
         }
         // A cue that jumps clears `prepared`, so the bar that it jumps to has its turn.
-        while self.is_on_bar() && !std::mem::replace(&mut self.state.prepared, true) {
-            self.begin_bar(&set_by_hand);
+        while self.is_on_bar() && !self.state.prepared {
+            self.state.prepared = true;
+            self.begin_bar(set_by_hand);
         }
     }
 
@@ -63,19 +67,25 @@ impl Sequencer {
         self.state.t.is_multiple_of(self.song.meter.ticks_per_bar())
     }
 
-    fn obey_queue(&mut self, wait: Wait, changed: &mut Vec<u8>) {
-        let due: Vec<Timed> = self.state.queue.extract_if(.., |timed| timed.wait == wait).collect();
-        for Timed { command, .. } in due {
-            changed.extend(command.variable());
+    /// Gives a bit for each variable that it changed.
+    fn obey_queue(&mut self, wait: Wait) -> u64 {
+        // A `restart` empties the queue, so what is due is taken out first.
+        let mut due = std::mem::take(&mut self.due_commands);
+        due.extend(self.state.queue.extract_if(.., |timed| timed.wait == wait));
+        let mut changed = 0;
+        for Timed { command, .. } in due.drain(..) {
+            changed |= command.variable().and_then(|name| 1u64.checked_shl(name.into())).unwrap_or(0);
             self.obey(command);
         }
+        self.due_commands = due;
+        changed
     }
 
     /// A variable that a performer had waiting for this bar is not overruled by the schedule.
-    fn begin_bar(&mut self, set_by_hand: &[u8]) {
+    fn begin_bar(&mut self, set_by_hand: u64) {
         let song = self.song.clone();
         let bar = song.meter.bar_of(self.state.t);
-        for (name, cell) in song.arrangement.stores_at(bar).filter(|(name, _)| !set_by_hand.contains(name)) {
+        for (name, cell) in song.arrangement.stores_at(bar).filter(|(name, _)| set_by_hand >> name & 1 == 0) {
             self.state.machine.variables.set(name, cell);
         }
         for cue in song.arrangement.cues.get(&bar).into_iter().flatten() {
@@ -92,11 +102,16 @@ impl Sequencer {
     }
 
     pub(super) fn obey(&mut self, command: Command) {
-        if command.moves_the_playhead() && std::mem::replace(&mut self.jumped, true) {
-            return;
+        if command.moves_the_playhead() {
+            if self.jumped {
+                return;
+            }
+            self.jumped = true;
         }
-        let (now, state) = (self.state.now, &mut self.state);
-        let (variables, t) = (&mut state.machine.variables, state.t);
+        let now = self.state.now;
+        let state = &mut self.state;
+        let variables = &mut state.machine.variables;
+        let t = state.t;
         match command {
             Command::Play => state.playing = true,
             Command::Stop => {
@@ -113,7 +128,8 @@ impl Sequencer {
             Command::Skip(frames) => self.jump(t.saturating_add_signed(frames).min(u32::MAX.into())),
             // A take is text that someone may have changed, so its numbers are held to their ranges again.
             Command::Bpm(bpm) => {
-                (state.tempo.bpm, state.gliding_to) = (Decimal::clamped(bpm.value(), BPM), None)
+                state.tempo.bpm = Decimal::clamped(bpm.value(), BPM);
+                state.gliding_to = None;
             }
             Command::NudgeBpm(millionths) => {
                 let bpm = state.tempo.bpm.value() + f64::from(millionths) / 1e6;
@@ -144,7 +160,8 @@ impl Sequencer {
     }
 
     pub(super) fn jump(&mut self, t: u64) {
-        (self.state.t, self.state.prepared) = (t, false);
+        self.state.t = t;
+        self.state.prepared = false;
         self.state.outbound.stop_clock(self.state.now);
     }
 
@@ -159,7 +176,9 @@ impl Sequencer {
         let state = &mut self.state;
         state.machine = Machine::new(state.source.clone(), self.song.dialect);
         state.driver.restart(state.now);
-        (state.screen, state.tempo, state.gliding_to) = (Screen::new(), self.song.tempo, None);
+        state.screen = Screen::new();
+        state.tempo = self.song.tempo;
+        state.gliding_to = None;
         state.queue.clear();
         state.banged.clear();
     }
@@ -169,7 +188,8 @@ impl Sequencer {
         self.state.held_edits.clear();
         self.state.driver.clear_mutes();
         self.adopt(song);
-        (self.seeker, self.jumped) = (None, true);
+        self.seeker = None;
+        self.jumped = true;
         self.songs_started += 1;
         self.restart();
     }

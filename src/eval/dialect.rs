@@ -1,7 +1,8 @@
 //! The dialects, and the operator table of each.
 
-use super::site::Site;
-use super::{Operator, carry, control, flow, logic, orca, orca_c, orca_js, picture, sound};
+use super::Operator;
+use super::operators::{carry, control, flow, logic, orca, orca_c, orca_js, picture, sound};
+use super::scan::op_context::OpContext;
 use crate::command::Timed;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::grid::cell;
@@ -119,7 +120,7 @@ const fn by_glyph(mut families: &'static [Family], lowercase_too: bool) -> Table
 static TABLES: [Table; 4] =
     [by_glyph(CHIPGRID, false), by_glyph(ORCA, true), by_glyph(ORCA_C, true), by_glyph(ORCA_JS, true)];
 
-const fn run_of(operator: Option<&Operator>) -> fn(&mut Site) {
+const fn run_of(operator: Option<&Operator>) -> fn(&mut OpContext) {
     if let Some(operator) = operator { operator.run } else { |_| {} }
 }
 
@@ -150,7 +151,7 @@ impl Dialect {
 
     /// The MIDI key of the octave and the note of an Orca's `:`.
     #[inline(always)]
-    pub(super) fn orca_key(self, octave: i32, semitone: i32) -> u8 {
+    pub fn orca_key(self, octave: i32, semitone: i32) -> u8 {
         let key = match self {
             Self::OrcaC => 12 * octave.min(9) + semitone,
             Self::OrcaJs => 24 + 12 * (octave + semitone / 12).min(8) + semitone % 12,
@@ -162,14 +163,14 @@ impl Dialect {
     /// Runs the operator that `site.glyph` names, and says whether there is one. It is the table as a `match`,
     /// which lets the compiler build each operator into the scan and keep the site in registers.
     #[inline(always)]
-    pub(super) fn run<const IS_ORCA: bool>(site: &mut Site) -> bool {
+    pub fn run<const IS_ORCA: bool>(op: &mut OpContext) -> bool {
         macro_rules! by_code {
             ($($code:literal)*) => {
-                match site.glyph as u32 {
+                match op.glyph as u32 {
                     $($code if const { TABLES[IS_ORCA as usize][$code].is_some() } => {
-                        site.glyph = $code as u8 as char;
-                        if site.wakes() {
-                            (const { run_of(TABLES[IS_ORCA as usize][$code]) })(site)
+                        op.glyph = $code as u8 as char;
+                        if op.wakes() {
+                            (const { run_of(TABLES[IS_ORCA as usize][$code]) })(op)
                         }
                     })*
                     _ => return false,

@@ -1,36 +1,15 @@
-//! The language: the scan, and the operators of each dialect.
+//! The language: the scan, the operators of each dialect, and what can be said of a grid without playing it.
 
-mod carry;
-mod control;
+mod analysis;
 mod dialect;
-mod fingerprint;
-mod flow;
-mod index;
-mod logic;
-mod machine;
-mod meaning;
-mod mistakes;
-mod operator;
-mod orca;
-mod orca_c;
-mod orca_js;
-mod picture;
-mod port;
-mod silence;
-mod site;
-mod sound;
-mod stage;
-mod survey;
-mod variables;
+mod operators;
+mod scan;
 
+pub use analysis::{GridAnalysis, Role, describe, mistakes, silent_patch};
 pub use dialect::Dialect;
-pub use machine::Machine;
-pub use meaning::describe;
-pub use mistakes::mistakes;
-pub use operator::{Job, Operator};
-pub use orca::semitone as orca_semitone;
-pub use port::Kind;
-pub use silence::silent_patch;
-pub use stage::{Art, Moment, Signal, Signals, Stage};
-pub use survey::{Role, Survey};
-pub use variables::Variables;
+pub use operators::orca::semitone as orca_semitone;
+pub use scan::machine::Machine;
+pub use scan::operator::{Behaviour, Operator};
+pub use scan::port::Kind;
+pub use scan::tick_context::{Art, Moment, Signal, Signals, TickContext};
+pub use scan::variables::Variables;

@@ -1,6 +1,6 @@
 //! The sound of a plan, a piece at a time, with its fade, gain and seam.
 
-use super::Job;
+use super::Export;
 use crate::apu::Voice;
 use crate::error::Result;
 use crate::time::clock_face;
@@ -11,19 +11,19 @@ const SEAM_SECONDS: f64 = 0.01;
 const NORMAL_PEAK: f32 = 0.891_250_9;
 
 #[derive(Default)]
-pub struct Levels {
+pub struct Peaks {
     pub peak: f32,
     first_over: Option<u64>,
 }
 
-impl Levels {
+impl Peaks {
     pub fn normalizing_gain(&self) -> f32 {
         if self.peak > 0.0 { NORMAL_PEAK / self.peak } else { 1.0 }
     }
 
     pub fn clipping(&self, rate: u32) -> Option<String> {
-        let (time, decibels) =
-            (clock_face(self.first_over? as f64 / f64::from(rate)), 20.0 * self.peak.log10());
+        let time = clock_face(self.first_over? as f64 / f64::from(rate));
+        let decibels = 20.0 * self.peak.log10();
         Some(format!(
             "the sound clips, first at {time}, and peaks at +{decibels:.1} dBFS; lower `gain` or use --normalize"
         ))
@@ -35,7 +35,7 @@ fn peak(samples: &[f32]) -> f32 {
     f32::from_bits(samples.iter().fold(0, |peak, sample| (sample.abs().to_bits() as i32).max(peak)) as u32)
 }
 
-impl Job<'_> {
+impl Export<'_> {
     pub fn samples(&self) -> u64 {
         self.plan.duration().samples(self.options.rate)
     }
@@ -45,10 +45,11 @@ impl Job<'_> {
         only: Option<Voice>,
         gain: f32,
         mut sink: impl FnMut(&[f32]) -> Result<()>,
-    ) -> Result<Levels> {
-        let (rate, total) = (self.options.rate, self.samples());
+    ) -> Result<Peaks> {
+        let rate = self.options.rate;
+        let total = self.samples();
         let mut engine = self.plan.engine(rate);
-        engine.only = only;
+        engine.isolate(only);
         let mut buffer = vec![0.0; PIECE];
 
         // A seamless loop ends by turning into what led up to its start, so the wave runs on unbroken.
@@ -57,7 +58,7 @@ impl Job<'_> {
             vec![0.0; ((SEAM_SECONDS * f64::from(rate)) as u64).min(skipped).min(total) as usize];
         let unheard = skipped - lead_up.len() as u64;
         for start in (0..unheard).step_by(PIECE) {
-            self.watch.report(0.0)?;
+            self.progress.report(0.0)?;
             engine.render(&mut buffer[..(unheard - start).min(PIECE as u64) as usize]);
         }
         engine.render(&mut lead_up);
@@ -65,9 +66,9 @@ impl Job<'_> {
         let fading = ((self.options.fade.unwrap_or(0.0) * f64::from(rate)) as u64)
             .min(total)
             .max(lead_up.len() as u64);
-        let mut levels = Levels::default();
+        let mut peaks = Peaks::default();
         for start in (0..total).step_by(PIECE) {
-            self.watch.report(start as f64 / total as f64)?;
+            self.progress.report(start as f64 / total as f64)?;
             let piece = &mut buffer[..(total - start).min(PIECE as u64) as usize];
             engine.render(piece);
             let unfaded = (total - fading).saturating_sub(start) as usize;
@@ -80,16 +81,16 @@ impl Job<'_> {
             if gain != 1.0 {
                 piece.iter_mut().for_each(|sample| *sample *= gain);
             }
-            levels.peak = levels.peak.max(peak(piece));
-            if levels.peak > 1.0 && levels.first_over.is_none() {
-                levels.first_over =
+            peaks.peak = peaks.peak.max(peak(piece));
+            if peaks.peak > 1.0 && peaks.first_over.is_none() {
+                peaks.first_over =
                     piece.iter().position(|sample| sample.abs() > 1.0).map(|index| start + index as u64);
             }
             sink(piece)?;
         }
-        self.warn_all(engine.sequencer.warnings);
-        self.watch.finish_pass();
-        Ok(levels)
+        self.warn_all(engine.take_warnings());
+        self.progress.finish_pass();
+        Ok(peaks)
     }
 
     /// The gain that `--normalize` asks for, which takes a pass of its own to find.

@@ -1,19 +1,19 @@
 //! The frames of a plan: the screen, with the running grid beside it if that is asked for.
 
-use super::{Job, Watch};
-use crate::engine::{Sequencer, Wants};
+use super::{Export, Progress};
+use crate::engine::{Engine, Wants};
 use crate::error::Result;
-use crate::eval::Survey;
+use crate::eval::GridAnalysis;
 use crate::grid::Place;
-use crate::screen::{self, HEIGHT, WIDTH};
+use crate::picture::{self, HEIGHT, WIDTH};
 use crate::time::Exact;
-use crate::view::{Area, Canvas, FONTS, Font, Lattice, ThemeName};
+use crate::view::{Area, Canvas, FONTS, Font, GridView, ThemeName};
 
 pub struct Film {
-    pub sequencer: Sequencer,
+    pub engine: Engine,
     start: crate::time::Cycle,
     drawn: Option<u64>,
-    beside: Option<Lattice>,
+    beside: Option<GridView>,
     screen_scale: usize,
     pub canvas: Canvas,
     /// How much the encoder still has to enlarge the canvas.
@@ -22,21 +22,22 @@ pub struct Film {
 
 /// Every colour that a frame can have.
 pub fn colours() -> Vec<u32> {
-    [screen::colour_table().to_vec(), ThemeName::Dark.colours().all()].concat()
+    [picture::colour_table().to_vec(), ThemeName::Dark.colours().all()].concat()
 }
 
 impl Film {
-    pub fn new(job: &Job, usual_scale: u16) -> Self {
-        let scale = usize::from(job.options.scale.unwrap_or(usual_scale));
-        let beside = job.options.grid.then(|| lattice(job, HEIGHT * scale));
-        let (screen_scale, scale) = if job.options.grid { (scale, 1) } else { (1, scale) };
-        let left = beside.map_or(0, |lattice| (lattice.area.right() + lattice.area.x).next_multiple_of(2));
+    pub fn new(export: &Export, usual_scale: u16) -> Self {
+        let scale = usize::from(export.options.scale.unwrap_or(usual_scale));
+        let beside = export.options.grid.then(|| grid_view(export, HEIGHT * scale));
+        let (screen_scale, scale) = if export.options.grid { (scale, 1) } else { (1, scale) };
+        let left =
+            beside.map_or(0, |grid_view| (grid_view.area.right() + grid_view.area.x).next_multiple_of(2));
         let mut canvas = Canvas::default();
         canvas.reset((left + WIDTH * screen_scale, HEIGHT * screen_scale), 0);
-        let sequencer = job.plan.sequencer(Wants { picture: true, ..Wants::default() });
+        let engine = export.plan.silent_engine(Wants { picture: true, ..Wants::default() });
         Self {
-            sequencer,
-            start: job.plan.cycle(job.plan.from),
+            engine,
+            start: export.plan.cycle(export.plan.from),
             drawn: None,
             beside,
             screen_scale,
@@ -46,31 +47,33 @@ impl Film {
     }
 
     /// Draws the frame for a time within the export. Says whether it may differ from the last one.
-    pub fn show(&mut self, time: Exact, watch: &Watch) -> Result<bool> {
+    pub fn show(&mut self, time: Exact, progress: &Progress) -> Result<bool> {
         // A tick at a time, since the frame may be hours away.
         let end = self.start + time.cycle();
-        while self.sequencer.next_tick().cycle() < end {
-            watch.check()?;
-            self.sequencer.run_until(self.sequencer.next_tick().cycle() + 1);
+        while self.engine.next_tick().cycle() < end {
+            progress.check()?;
+            self.engine.run_until(self.engine.next_tick().cycle() + 1);
         }
-        self.sequencer.run_until(end);
-        if self.drawn.replace(self.sequencer.revision) == Some(self.sequencer.revision) {
+        self.engine.run_until(end);
+        if self.drawn.replace(self.engine.revision()) == Some(self.engine.revision()) {
             return Ok(false);
         }
-        let (song, state, theme) = (&self.sequencer.song, &self.sequencer.state, ThemeName::Dark.colours());
-        if let Some(lattice) = self.beside {
-            let survey = Survey::new(
-                state.machine.grid(),
+        let song = self.engine.song();
+
+        let theme = ThemeName::Dark.colours();
+        if let Some(grid_view) = self.beside {
+            let analysis = GridAnalysis::new(
+                self.engine.running_grid(),
                 song.dialect,
-                Some(&state.machine.variables),
+                Some(self.engine.variables()),
                 &song.kit,
                 &song.art,
             );
             self.canvas.pixels.fill(theme.background);
-            lattice.paint(&mut self.canvas, &survey, &state.machine.fired, theme);
+            grid_view.paint(&mut self.canvas, &analysis, self.engine.fired(), theme);
         }
         self.canvas.picture(
-            &state.screen.picture(),
+            &self.engine.picture(),
             self.canvas.width - WIDTH * self.screen_scale,
             0,
             self.screen_scale,
@@ -80,15 +83,15 @@ impl Film {
 }
 
 /// The largest type in which the rows of every grid fit beside the screen, or else the smallest.
-fn lattice(job: &Job, height: usize) -> Lattice {
+fn grid_view(export: &Export, height: usize) -> GridView {
     const MOST_COLUMNS: usize = 120;
-    let (columns, rows) = job.plan.performance.used_grid_size();
+    let (columns, rows) = export.plan.performance.used_grid_size();
     let (columns, rows) = ((columns + 2).clamp(16, MOST_COLUMNS), rows + 1);
     let fits = |font: &&Font| {
-        (rows + 1) * font.height <= height && columns * Lattice::cell_size(font).0 <= 2 * height
+        (rows + 1) * font.height <= height && columns * GridView::cell_size(font).0 <= 2 * height
     };
     let font = FONTS.iter().rev().find(fits).unwrap_or(&FONTS[0]);
     let area =
-        Area::new(font.width, font.width, columns * Lattice::cell_size(font).0, height - 2 * font.width);
-    Lattice { area, font, first: Place::default() }
+        Area::new(font.width, font.width, columns * GridView::cell_size(font).0, height - 2 * font.width);
+    GridView { area, font, first: Place::default() }
 }

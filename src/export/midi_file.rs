@@ -1,9 +1,9 @@
 //! A standard MIDI file: a tempo track, a track for each voice, and one for each channel that operators send on.
 
-use super::Job;
+use super::Export;
 use crate::apu::Voice;
 use crate::command::{Command, Timed};
-use crate::engine::{Event, Input, Wants};
+use crate::engine::{GearEvent, Input, Wants};
 use crate::error::{Result, printable};
 use crate::eval::Dialect;
 use crate::files::Draft;
@@ -22,7 +22,7 @@ const HEADERS: usize = 14 + 8;
 const PROGRAMS: [u8; 3] = [80, 38, 81];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Lane {
+enum TrackName {
     Tempo,
     Voice(Voice),
     Channel(u8),
@@ -49,7 +49,7 @@ impl Track {
 }
 
 struct Score {
-    tracks: BTreeMap<Lane, Track>,
+    tracks: BTreeMap<TrackName, Track>,
     title: String,
     /// The last change of tempo: its cycle, its time in parts of a beat, and the new tempo.
     tempo: (Cycle, f64, Decimal),
@@ -61,19 +61,19 @@ impl Score {
         time + at.saturating_sub(since) as f64 / CPU_HZ as f64 * bpm.value() / 60.0 * f64::from(PARTS_A_BEAT)
     }
 
-    fn add(&mut self, lane: Lane, at: Cycle, kind: TrackEventKind) -> io::Result<()> {
+    fn add(&mut self, lane: TrackName, at: Cycle, kind: TrackEventKind) -> io::Result<()> {
         let time = self.time(at).round() as u64;
         if let Some(track) = self.tracks.get_mut(&lane) {
             return track.add(time, kind);
         }
         let mut track = Track { spool: BufWriter::new(tempfile::tempfile()?), time: 0 };
         let name = match lane {
-            Lane::Tempo => self.title.clone(),
-            Lane::Voice(voice) => voice.name().into(),
-            Lane::Channel(channel) => format!("channel {}", channel + 1),
+            TrackName::Tempo => self.title.clone(),
+            TrackName::Voice(voice) => voice.name().into(),
+            TrackName::Channel(channel) => format!("channel {}", channel + 1),
         };
         track.add(0, TrackEventKind::Meta(MetaMessage::TrackName(name.as_bytes())))?;
-        if let (Lane::Voice(voice), TrackEventKind::Midi { channel, .. }) = (lane, kind) {
+        if let (TrackName::Voice(voice), TrackEventKind::Midi { channel, .. }) = (lane, kind) {
             let program =
                 PROGRAMS[usize::from(voice == Voice::TRIANGLE) + 2 * usize::from(voice == Voice::SAW)].into();
             let change = TrackEventKind::Midi { channel, message: MidiMessage::ProgramChange { program } };
@@ -82,16 +82,20 @@ impl Score {
         self.tracks.entry(lane).or_insert(track).add(time, kind)
     }
 
-    fn note(&mut self, at: Cycle, event: Event, dialect: Dialect) -> io::Result<()> {
+    fn note(&mut self, at: Cycle, event: GearEvent, dialect: Dialect) -> io::Result<()> {
         let (lane, bytes) = match event {
-            Event::Tempo(bpm) => {
+            GearEvent::Tempo(bpm) => {
                 self.tempo = (at, self.time(at), bpm);
                 let microseconds = ((60e6 / bpm.value()).round() as u32).into();
-                return self.add(Lane::Tempo, at, TrackEventKind::Meta(MetaMessage::Tempo(microseconds)));
+                return self.add(
+                    TrackName::Tempo,
+                    at,
+                    TrackEventKind::Meta(MetaMessage::Tempo(microseconds)),
+                );
             }
-            Event::Midi(bytes) => (Lane::Channel(bytes[0] & 15), bytes),
+            GearEvent::Midi(bytes) => (TrackName::Channel(bytes[0] & 15), bytes),
             // An Orca patch's voices play its MIDI notes, which are in the file already.
-            Event::Mirror(voice, bytes) if !dialect.is_orca() => (Lane::Voice(voice), bytes),
+            GearEvent::Mirror(voice, bytes) if !dialect.is_orca() => (TrackName::Voice(voice), bytes),
             _ => return Ok(()),
         };
         match LiveEvent::parse(&bytes) {
@@ -103,13 +107,14 @@ impl Score {
     }
 
     fn open(&mut self, meter: Meter, author: &str) -> io::Result<()> {
-        let (quarter_note, at) = (2, self.tempo.0);
+        let quarter_note = 2;
+        let at = self.tempo.0;
         let signature = MetaMessage::TimeSignature(meter.beats_per_bar as u8, quarter_note, 24, 8);
         let credit = (!author.is_empty()).then_some(MetaMessage::Copyright(author.as_bytes()));
         credit
             .into_iter()
             .chain([signature])
-            .try_for_each(|meta| self.add(Lane::Tempo, at, TrackEventKind::Meta(meta)))
+            .try_for_each(|meta| self.add(TrackName::Tempo, at, TrackEventKind::Meta(meta)))
     }
 
     fn write(self, end: Cycle, mut out: &File) -> io::Result<()> {
@@ -128,33 +133,35 @@ impl Score {
     }
 }
 
-impl Job<'_> {
+impl Export<'_> {
     pub fn write_midi(&self, out: &Path) -> Result<()> {
-        let (draft, song) = (Draft::new(out, self.inputs)?, self.song());
+        let draft = Draft::new(out, self.inputs)?;
+        let song = self.song();
         let failure = |cause| draft.failure(&cause);
-        let mut sequencer = self.plan.sequencer(Wants { events: true, ..Wants::default() });
-        let (start, end) = (sequencer.state.now, self.plan.cycle(self.plan.to));
-        let tempo = (start, 0.0, sequencer.state.tempo.bpm);
+        let mut engine = self.plan.silent_engine(Wants { events: true, ..Wants::default() });
+        let start = engine.now();
+        let end = self.plan.cycle(self.plan.to);
+        let tempo = (start, 0.0, engine.tempo().bpm);
         let mut score = Score { tracks: BTreeMap::new(), title: printable(&song.display_name()), tempo };
         score.open(song.meter, &printable(&song.author)).map_err(failure)?;
         loop {
-            let is_over = sequencer.state.now >= end;
+            let is_over = engine.now() >= end;
             if is_over {
                 // This ends the notes that are still on. The tick at `end` is past the limit, so it starts none.
-                sequencer.apply(Input::Command(Timed::now(Command::Panic)));
+                engine.apply(Input::Command(Timed::now(Command::Panic)));
             }
-            sequencer.run_until((sequencer.state.now + CPU_HZ / 10).min(end + u64::from(is_over)));
-            let dialect = sequencer.song.dialect;
-            sequencer
-                .take_events()
+            engine.run_until((engine.now() + CPU_HZ / 10).min(end + u64::from(is_over)));
+            let dialect = engine.song().dialect;
+            engine
+                .take_gear_events()
                 .try_for_each(|(at, event)| score.note(at, event, dialect))
                 .map_err(failure)?;
             if is_over {
                 break;
             }
-            self.watch.report((sequencer.state.now - start) as f64 / (end - start) as f64)?;
+            self.progress.report((engine.now() - start) as f64 / (end - start) as f64)?;
         }
-        self.warn_all(sequencer.warnings);
+        self.warn_all(engine.take_warnings());
         score.write(end, draft.file()).map_err(failure)?;
         draft.commit()
     }

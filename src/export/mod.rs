@@ -10,14 +10,14 @@ mod nsf_player;
 pub mod options;
 mod pictures;
 mod plan;
+mod progress;
 mod sound_files;
 mod stream;
 mod vgm;
-mod watch;
 pub mod wav;
 
 pub use options::Options;
-pub use watch::Watch;
+pub use progress::Progress;
 
 use crate::engine::Performance;
 use crate::error::{Error, Result};
@@ -81,15 +81,15 @@ impl Format {
     }
 }
 
-struct Job<'a> {
+struct Export<'a> {
     plan: Plan,
     options: &'a Options,
-    watch: &'a Watch,
+    progress: &'a Progress,
     inputs: &'a Inputs,
     warnings: RefCell<Vec<String>>,
 }
 
-impl Job<'_> {
+impl Export<'_> {
     fn song(&self) -> &Song {
         &self.plan.performance.song
     }
@@ -111,27 +111,27 @@ pub fn render(
     out: &Path,
     options: &Options,
     inputs: &Inputs,
-    watch: &Watch,
+    progress: &Progress,
 ) -> Result<Vec<Error>> {
     let format = Format::choose(out, options)?;
-    let layout = wav::Layout { rate: options.rate, channels: options.channels, format: options.format };
+    let layout = wav::WavFormat { rate: options.rate, channels: options.channels, format: options.format };
     let longest_wav = (layout.most_frames() / u64::from(options.rate)) as f64;
     let longest = (format == Format::Wav)
         .then_some((longest_wav, "at which this WAV would pass the format's limit of 4 GB"));
-    let plan = Plan::new(performance, format, options, longest, watch)
+    let plan = Plan::new(performance, format, options, longest, progress)
         .map_err(|error| error.in_file(out.display()))?;
-    let job = Job { plan, options, watch, inputs, warnings: RefCell::default() };
-    job.warn_all(job.plan.warning.clone());
+    let export = Export { plan, options, progress, inputs, warnings: RefCell::default() };
+    export.warn_all(export.plan.warning.clone());
     let written = match format {
-        Format::Wav | Format::Flac | Format::Ogg | Format::Mp3 => job.write_sound_files(format, out),
-        Format::Png => job.write_png(out),
-        Format::Gif => job.write_gif(out),
-        Format::Mp4 => job.write_mp4(out),
-        Format::Nsf => job.write_nsf(out),
-        Format::Vgm => job.write_vgm(out),
-        Format::Mid => job.write_midi(out),
+        Format::Wav | Format::Flac | Format::Ogg | Format::Mp3 => export.write_sound_files(format, out),
+        Format::Png => export.write_png(out),
+        Format::Gif => export.write_gif(out),
+        Format::Mp4 => export.write_mp4(out),
+        Format::Nsf => export.write_nsf(out),
+        Format::Vgm => export.write_vgm(out),
+        Format::Mid => export.write_midi(out),
     };
     // Ctrl+C reaches ffmpeg too, and its failure is then not the news.
-    written.map_err(|error| watch.report(0.0).err().unwrap_or(error).in_file(out.display()))?;
-    Ok(job.warnings.take().into_iter().map(|warning| Error::new(warning).in_file(out.display())).collect())
+    written.map_err(|error| progress.report(0.0).err().unwrap_or(error).in_file(out.display()))?;
+    Ok(export.warnings.take().into_iter().map(|warning| Error::new(warning).in_file(out.display())).collect())
 }

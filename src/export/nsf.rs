@@ -1,6 +1,6 @@
 //! NSF: bank 0 is the player, then a bank for each sample, then the stream. Source: NESdev wiki, "NSF".
 
-use super::Job;
+use super::Export;
 use super::nsf_player::{self, JUMP, ORIGIN, REST, WINDOW};
 use super::stream::Item;
 use crate::apu::{SAMPLE_BANK, Voice};
@@ -32,7 +32,8 @@ impl Stream {
         while self.call < call {
             let calls = (call - self.call).min(128);
             self.bytes.push(REST + (calls - 1) as u8);
-            (self.call, self.writes_this_call) = (self.call + calls, 0);
+            self.call = self.call + calls;
+            self.writes_this_call = 0;
         }
     }
 
@@ -61,7 +62,7 @@ impl Stream {
     }
 }
 
-impl Job<'_> {
+impl Export<'_> {
     pub fn write_nsf(&self, out: &Path) -> Result<()> {
         let needs = self.needs()?;
         let first_bank = 1 + needs.samples.len();

@@ -2,12 +2,10 @@
 
 use crate::engine::{Length, RATES};
 use crate::song::SEEDS;
-use crate::time::MOST_BARS;
+use crate::time::{LONGEST_SECONDS, MOST_BARS};
 use clap::{Args, ValueEnum, value_parser};
 use std::ops::RangeInclusive;
 
-/// No export or play is longer than a day.
-pub const LONGEST_SECONDS: f64 = 86_400.0;
 pub const MOST_TICKS: u64 = 100_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]

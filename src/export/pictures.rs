@@ -1,12 +1,12 @@
 //! PNG, GIF and MP4.
 
-use super::Job;
+use super::Export;
 use super::ffmpeg::{Ffmpeg, file_argument};
 use super::film::{self, Film};
 use crate::error::{Error, Result};
 use crate::files::Draft;
-use crate::screen::palette::rgb;
-use crate::tilemap::image::Image;
+use crate::picture::palette::rgb;
+use crate::picture::tilemap::image::Image;
 use crate::time::Exact;
 use crate::view::{Area, Canvas};
 use std::collections::HashMap;
@@ -17,23 +17,26 @@ const VIDEO_FPS: u32 = 60;
 /// In hundredths of a second. Browsers slow any shorter frame down to a tenth.
 const GIF_STEP: u64 = 2;
 
-impl Job<'_> {
+impl Export<'_> {
     pub fn write_png(&self, out: &Path) -> Result<()> {
-        let (mut film, end) = (Film::new(self, 4), self.plan.duration());
+        let mut film = Film::new(self, 4);
+        let end = self.plan.duration();
         // In stages, so that a long run can be watched.
         for stage in 1..100 {
-            self.watch.report(f64::from(stage) / 100.0)?;
-            film.show(Exact::from_cycle(end.cycle() * stage as u64 / 100), self.watch)?;
+            self.progress.report(f64::from(stage) / 100.0)?;
+            film.show(Exact::from_cycle(end.cycle() * stage as u64 / 100), self.progress)?;
         }
-        film.show(end, self.watch)?;
-        self.warn_all(film.sequencer.warnings);
-        let (canvas, scale) = (&film.canvas, film.scale);
+        film.show(end, self.progress)?;
+        self.warn_all(film.engine.take_warnings());
+        let canvas = &film.canvas;
+        let scale = film.scale;
         let pixel = |x: usize, y: usize| Some(rgb(canvas.pixels[y / scale * canvas.width + x / scale]));
         self.inputs.write(out, &Image::from_fn(canvas.width * scale, canvas.height * scale, pixel).encode()?)
     }
 
     pub fn write_gif(&self, out: &Path) -> Result<()> {
-        let (draft, mut film) = (Draft::new(out, self.inputs)?, Film::new(self, 4));
+        let draft = Draft::new(out, self.inputs)?;
+        let mut film = Film::new(self, 4);
         let failure = |error| match error {
             gif::EncodingError::Io(cause) => draft.failure(&cause),
             other => Error::new(other),
@@ -49,12 +52,13 @@ impl Job<'_> {
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failure)?;
 
         let total = self.plan.duration().samples(100).max(GIF_STEP);
-        let (mut shown, mut pending) = (Canvas::default(), None::<(gif::Frame, u64)>);
+        let mut shown = Canvas::default();
+        let mut pending = None::<(gif::Frame, u64)>;
         for time in (0..=total - GIF_STEP).step_by(GIF_STEP as usize) {
-            self.watch.report(time as f64 / total as f64)?;
+            self.progress.report(time as f64 / total as f64)?;
             let is_overdue = pending.as_ref().is_some_and(|(_, since)| time - since > 60_000);
             let middle = Exact::from_seconds((time + GIF_STEP / 2) as f64 / 100.0);
-            if (film.show(middle, self.watch)? && film.canvas != shown) || is_overdue {
+            if (film.show(middle, self.progress)? && film.canvas != shown) || is_overdue {
                 let frame = difference(&shown, &film.canvas, film.scale, &indices, colours.len() as u8);
                 shown.clone_from(&film.canvas);
                 if let Some((frame, since)) = pending.replace((frame, time)) {
@@ -64,7 +68,7 @@ impl Job<'_> {
                 }
             }
         }
-        self.warn_all(film.sequencer.warnings);
+        self.warn_all(film.engine.take_warnings());
         if let Some((frame, since)) = pending {
             encoder.write_frame(&gif::Frame { delay: (total - since) as u16, ..frame }).map_err(failure)?;
         }
@@ -73,13 +77,15 @@ impl Job<'_> {
     }
 
     pub fn write_mp4(&self, out: &Path) -> Result<()> {
-        let (draft, sound, mut film) =
-            (Draft::new(out, self.inputs)?, Draft::new(out, self.inputs)?, Film::new(self, 6));
-        self.watch.expect_passes(2 + usize::from(self.options.normalize));
+        let draft = Draft::new(out, self.inputs)?;
+        let sound = Draft::new(out, self.inputs)?;
+        let mut film = Film::new(self, 6);
+        self.progress.expect_passes(2 + usize::from(self.options.normalize));
         let write = |bytes: &[u8]| sound.file().write_all(bytes).map_err(|cause| sound.failure(&cause));
         self.warn_all(self.write_raw_sound(None, self.gain()?, write)?.clipping(self.options.rate));
 
-        let (size, fps) = (format!("{}x{}", film.canvas.width, film.canvas.height), VIDEO_FPS.to_string());
+        let size = format!("{}x{}", film.canvas.width, film.canvas.height);
+        let fps = VIDEO_FPS.to_string();
         let frames =
             ["-f", "rawvideo", "-pix_fmt", "rgb24", "-video_size", &size, "-framerate", &fps, "-i", "pipe:0"];
         let inputs =
@@ -92,10 +98,11 @@ impl Job<'_> {
         let output: Vec<&str> = ["-vf", &scale].into_iter().chain(encoding.split_whitespace()).collect();
         let mut ffmpeg = Ffmpeg::start(&inputs, &output, self.song(), &draft)?;
 
-        let (count, mut bytes) = (self.plan.duration().samples(VIDEO_FPS).max(1), Vec::new());
+        let count = self.plan.duration().samples(VIDEO_FPS).max(1);
+        let mut bytes = Vec::new();
         for frame in 0..count {
-            self.watch.report(frame as f64 / count as f64)?;
-            if film.show(Exact::from_seconds((frame as f64 + 0.5) / f64::from(VIDEO_FPS)), self.watch)? {
+            self.progress.report(frame as f64 / count as f64)?;
+            if film.show(Exact::from_seconds((frame as f64 + 0.5) / f64::from(VIDEO_FPS)), self.progress)? {
                 bytes = film.canvas.pixels.iter().flat_map(|pixel| rgb(*pixel)).collect();
             }
             ffmpeg.feed(&bytes)?;

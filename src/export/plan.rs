@@ -1,12 +1,10 @@
 //! Which stretch of a performance an export holds.
 
-use super::options::{LONGEST_SECONDS, Options};
-use super::{Format, Watch};
-use crate::engine::{
-    Engine, Length, Looping, MOST_MINUTES, MOST_PASSES, Passes, Performance, Sequencer, Wants,
-};
+use super::options::Options;
+use super::{Format, Progress};
+use crate::engine::{Engine, Length, Looping, MOST_MINUTES, MOST_PASSES, Passes, Performance, Wants};
 use crate::error::{Result, bail};
-use crate::time::{Cycle, Exact};
+use crate::time::{Cycle, Exact, LONGEST_SECONDS};
 use std::ops::Range;
 
 const SECOND_PASS: Range<usize> = 1..2;
@@ -32,7 +30,7 @@ impl Plan {
         format: Format,
         options: &Options,
         longest: Option<(f64, &str)>,
-        watch: &Watch,
+        progress: &Progress,
     ) -> Result<Self> {
         let (longest, limit) = longest
             .filter(|(seconds, _)| *seconds < LONGEST_SECONDS)
@@ -45,7 +43,7 @@ impl Plan {
             (Some(start), Some(loops)) => Length::Ticks(song.ticks + (loops - 1) * (song.ticks - start)),
             _ => asked.unwrap_or(performance.whole()),
         };
-        let go_on = || watch.check();
+        let go_on = || progress.check();
         let time_of = |length| performance.duration(length, longest, limit, &go_on);
         let last_tick_ends = time_of(length)?;
         let to = time_of(Length::Seconds(last_tick_ends.seconds() + options.tail.unwrap_or(0.0)))?;
@@ -64,7 +62,7 @@ impl Plan {
         let is_whole_song = asked.is_none() && options.fade.is_none();
         let wants_loop = options.seamless
             || options.loops.is_some()
-            || (has_loop_points && (is_whole_song || plan.holds_first_pass(options, watch)?));
+            || (has_loop_points && (is_whole_song || plan.holds_first_pass(options, progress)?));
         if !wants_loop {
             return Ok(plan);
         }
@@ -94,9 +92,9 @@ impl Plan {
     }
 
     /// An excerpt that ends sooner is not expected to loop.
-    fn holds_first_pass(&self, options: &Options, watch: &Watch) -> Result<bool> {
+    fn holds_first_pass(&self, options: &Options, progress: &Progress) -> Result<bool> {
         let latest = Exact::from_cycle(self.latest_loop_end(options).cycle() + 1);
-        let end = self.performance.end_of_ticks(self.performance.song.ticks, latest, &|| watch.check())?;
+        let end = self.performance.end_of_ticks(self.performance.song.ticks, latest, &|| progress.check())?;
         Ok(end.is_some())
     }
 
@@ -157,17 +155,17 @@ impl Plan {
         self.performance.start() + time.cycle()
     }
 
-    pub fn sequencer(&self, wants: Wants) -> Sequencer {
-        let mut sequencer = self.performance.sequencer(wants);
-        sequencer.end_at(self.cycle(self.last_tick_ends));
-        sequencer
+    pub fn silent_engine(&self, wants: Wants) -> Engine {
+        let mut engine = self.performance.silent_engine(wants);
+        engine.end_at(self.cycle(self.last_tick_ends));
+        engine
     }
 
     pub fn engine(&self, rate: u32) -> Engine {
         let mut engine = self.performance.engine(rate, Wants::default());
         // A take's last note, or a seamless loop's, is not to be let go just before the end.
         if self.to > self.last_tick_ends || !(self.performance.is_take() || self.from > Exact::default()) {
-            engine.sequencer.end_at(self.cycle(self.last_tick_ends));
+            engine.end_at(self.cycle(self.last_tick_ends));
         }
         engine
     }

@@ -1,6 +1,6 @@
 //! A plan as the register writes that a real console could take, for NSF and VGM.
 
-use super::Job;
+use super::Export;
 use crate::apu::{SAMPLE_BANK, Voice, Write};
 use crate::engine::{Input, Performance, Wants};
 use crate::error::Result;
@@ -27,17 +27,19 @@ pub struct Needs {
     pub vrc6: Option<(Voice, String)>,
 }
 
-impl Job<'_> {
+impl Export<'_> {
     /// Also warns of notes below the chip's range.
     pub fn needs(&self) -> Result<Needs> {
-        self.watch.expect_passes(2);
-        let (mut needs, mut low_voices) = (Needs::default(), Vec::new());
+        self.progress.expect_passes(2);
+        let mut needs = Needs::default();
+        let mut low_voices = Vec::new();
         self.each_write(&self.plan.performance, |write, sample, bar| {
             let place = || format!("in bar {bar}, at {}", clock_face(seconds(write.at)));
             match Voice::at_address(write.address) {
                 Some(voice) if write.address == voice.wide_timer() && !low_voices.contains(&voice) => {
                     low_voices.push(voice);
-                    let (name, lowest) = (voice.name(), cell::pitch_name(tuning::lowest_pitch(voice)));
+                    let name = voice.name();
+                    let lowest = cell::pitch_name(tuning::lowest_pitch(voice));
                     self.warn_all([format!(
                         "{name} goes below the chip's {lowest}, first {}; such notes are raised by octaves",
                         place()
@@ -83,26 +85,27 @@ impl Job<'_> {
         performance: &Performance,
         mut take: impl FnMut(Write, Option<&[u8]>, u64) -> Result<()>,
     ) -> Result<Cycle> {
-        let (start, mut sequencer) =
-            (performance.start(), performance.sequencer(Wants { sound: true, ..Wants::default() }));
+        let start = performance.start();
+        let mut engine = performance.silent_engine(Wants { sound: true, ..Wants::default() });
         let end = self.plan.cycle(self.plan.repeat.map_or(self.plan.to, |(_, end)| end));
-        sequencer.end_at(self.plan.cycle(self.plan.last_tick_ends));
+        engine.end_at(self.plan.cycle(self.plan.last_tick_ends));
         if start > 0 {
-            sequencer.apply(Input::Restate);
+            engine.apply(Input::Restate);
         }
         let mut reached = end;
         loop {
-            let now = sequencer.state.now;
-            let is_ringing = Voice::ALL.iter().any(|voice| sequencer.state.driver.sounding(*voice).is_some());
-            let goes_on_to = if self.plan.repeat.is_none() && is_ringing { end + LONGEST_RING } else { end };
+            let now = engine.now();
+            let goes_on_to =
+                if self.plan.repeat.is_none() && engine.is_ringing() { end + LONGEST_RING } else { end };
             if now >= goes_on_to {
                 break;
             }
-            self.watch.report((now - start) as f64 / (end - start) as f64)?;
-            sequencer.run_until((now + CPU_HZ / 200).min(goes_on_to));
-            let bar = sequencer.song.meter.bar_of(sequencer.state.t.saturating_sub(1));
-            for write in sequencer.state.driver.writes().drain(..) {
-                let sample = sequencer.song.kit.sample(write.value).filter(|_| write.address == SAMPLE_BANK);
+            self.progress.report((now - start) as f64 / (end - start) as f64)?;
+            engine.run_until((now + CPU_HZ / 200).min(goes_on_to));
+            let bar = engine.song().meter.bar_of(engine.next_t().saturating_sub(1));
+            let song = engine.song().clone();
+            for write in engine.take_writes() {
+                let sample = song.kit.sample(write.value).filter(|_| write.address == SAMPLE_BANK);
                 take(
                     Write { at: write.at - start, ..write },
                     sample.map(|sample| sample.bytes.as_slice()),
@@ -111,8 +114,8 @@ impl Job<'_> {
                 reached = reached.max(write.at);
             }
         }
-        self.warn_all(sequencer.warnings);
-        self.watch.finish_pass();
+        self.warn_all(engine.take_warnings());
+        self.progress.finish_pass();
         Ok(if self.plan.repeat.is_some() { end } else { reached } - start)
     }
 }

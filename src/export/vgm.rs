@@ -1,6 +1,6 @@
 //! VGM 1.61: the 2A03's writes with waits between them, in 1/44,100 s.
 
-use super::Job;
+use super::Export;
 use super::stream::Item;
 use crate::apu::Voice;
 use crate::error::{Result, printable};
@@ -39,14 +39,16 @@ impl Log<'_> {
     }
 
     fn load_sample(&mut self, offset: usize, sample: &[u8]) -> io::Result<()> {
-        let (size, address) = (sample.len() as u32 + 2, (SAMPLE_MEMORY + offset) as u16);
+        let size = sample.len() as u32 + 2;
+        let address = (SAMPLE_MEMORY + offset) as u16;
         self.put(&[&[0x67, 0x66, 0xC2][..], &size.to_le_bytes(), &address.to_le_bytes(), sample].concat())
     }
 }
 
-impl Job<'_> {
+impl Export<'_> {
     pub fn write_vgm(&self, out: &Path) -> Result<()> {
-        let (draft, needs) = (Draft::new(out, self.inputs)?, self.needs()?);
+        let draft = Draft::new(out, self.inputs)?;
+        let needs = self.needs()?;
         let vrc6 = needs.vrc6.as_ref().map(|(voice, place)| (voice.name(), place));
         self.warn_all(vrc6.map(|(voice, place)| {
             format!("VGM has no VRC6, so its voices are left out, first {voice} {place}; an NSF keeps them")
@@ -63,13 +65,17 @@ impl Job<'_> {
         for (index, sample) in needs.samples.iter().enumerate().filter(|_| all_fit) {
             log.load_sample(room(&needs.samples[..index]), sample).map_err(failure)?;
         }
-        let (mut selected, mut loop_start) = (None, None);
+        let mut selected = None;
+        let mut loop_start = None;
         let end = self.stream_items(&needs, |item| {
             let (Item::Write(crate::apu::Write { at, .. }) | Item::Sample(at, _) | Item::LoopStart(at)) =
                 item;
             log.wait_until(at).map_err(failure)?;
             match item {
-                Item::LoopStart(_) => (loop_start, selected) = (Some((log.size, log.time)), None),
+                Item::LoopStart(_) => {
+                    loop_start = Some((log.size, log.time));
+                    selected = None;
+                }
                 Item::Sample(_, index) if selected.replace(index) != Some(index) && !all_fit => {
                     log.load_sample(0, &needs.samples[index]).map_err(failure)?;
                 }
@@ -90,7 +96,8 @@ impl Job<'_> {
     fn finish_vgm(&self, mut log: Log, end: Cycle, loop_start: Option<(u32, u32)>) -> io::Result<()> {
         log.wait_until(end)?;
         log.put(&[0x66])?;
-        let (tags_at, song) = (log.size, self.song());
+        let tags_at = log.size;
+        let song = self.song();
         let tags = [
             &song.title,
             "",

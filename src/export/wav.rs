@@ -8,7 +8,7 @@ const LARGEST_DATA: u64 = u32::MAX as u64 - 0x10000;
 const LONGEST_TAG: usize = 1000;
 
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct WavFormat {
     pub rate: u32,
     pub channels: u16,
     pub format: SampleFormat,
@@ -22,7 +22,7 @@ fn words(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-impl Layout {
+impl WavFormat {
     fn sample_bytes(self) -> usize {
         [2, 3, 4][self.format as usize]
     }
@@ -37,10 +37,12 @@ impl Layout {
 
     /// All that comes before the samples. `repeat` is the loop's first frame, and the one after its last.
     pub fn header(self, frames: u64, title: &str, author: &str, repeat: Option<(u64, u64)>) -> Vec<u8> {
-        let (is_float, frame, data) =
-            (self.format == SampleFormat::F32, self.frame_bytes() as u32, frames * self.frame_bytes());
+        let is_float = self.format == SampleFormat::F32;
+        let frame = self.frame_bytes() as u32;
+        let data = frames * self.frame_bytes();
         let pair = |low: u32, high: u32| low | high << 16;
-        let (encoding, bits) = (if is_float { 3 } else { 1 }, 8 * self.sample_bytes() as u32);
+        let encoding = if is_float { 3 } else { 1 };
+        let bits = 8 * self.sample_bytes() as u32;
         let mut format =
             words(&[pair(encoding, self.channels.into()), self.rate, self.rate * frame, pair(frame, bits)]);
         format.extend(if is_float { &[0, 0][..] } else { &[] });

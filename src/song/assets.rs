@@ -7,11 +7,11 @@ use crate::apu::{Chip, Voice};
 use crate::error::{Result, bail};
 use crate::eval::Art;
 use crate::files;
-use crate::screen::{CLEAR, SPRITE_SIDE, Sprite, palette};
-use crate::sound::band::{CHANNELS, Route};
-use crate::sound::{Instrument, Kit, Lane, Sequence, instrument};
-use crate::tilemap::image::{self, Image};
-use crate::tilemap::{Map, Scenery};
+use crate::picture::tilemap::image::{self, Image};
+use crate::picture::tilemap::{Map, Scenery};
+use crate::picture::{CLEAR, SPRITE_SIDE, Sprite, palette};
+use crate::sound::midi_router::{CHANNELS, Route};
+use crate::sound::{Instrument, Kit, Sequence, SequenceKind, instrument};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -32,7 +32,7 @@ impl Reader<'_> {
     fn instrument(&self, slot: u8, table: &InstrumentTable) -> Result<Instrument> {
         let mut lanes: [Sequence; 4] = Default::default();
         for (lane, text) in
-            Lane::ALL.into_iter().zip([&table.volume, &table.arpeggio, &table.pitch, &table.duty])
+            SequenceKind::ALL.into_iter().zip([&table.volume, &table.arpeggio, &table.pitch, &table.duty])
         {
             if let Some(text) = text {
                 let sequence = Sequence::parse(text.get_ref(), lane.range());

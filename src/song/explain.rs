@@ -2,7 +2,7 @@
 
 use super::{Action, Song};
 use crate::command::Timed;
-use crate::eval::{Dialect, Kind, Survey};
+use crate::eval::{Dialect, GridAnalysis, Kind};
 use crate::grid::Place;
 use crate::grid::cell::{self, EMPTY};
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,10 +14,10 @@ pub struct PartLine {
 }
 
 /// The grid's parts, in order, each once.
-pub fn parts(survey: &Survey) -> Vec<PartLine> {
+pub fn parts(analysis: &GridAnalysis) -> Vec<PartLine> {
     let mut parts: Vec<PartLine> = Vec::new();
-    for (place, _) in survey.operators().filter(|(_, operator)| operator.glyph == ']') {
-        let row = &survey.grid().row(place.y)[place.x + 1..];
+    for (place, _) in analysis.operators().filter(|(_, operator)| operator.port(Kind::Part).is_some()) {
+        let row = &analysis.grid().row(place.y)[place.x + 1..];
         if let Some(name) = row
             .first()
             .copied()
@@ -37,8 +37,8 @@ pub fn parts(survey: &Survey) -> Vec<PartLine> {
 }
 
 /// The parts, then the other variables that the schedule sets.
-pub fn timeline_rows(song: &Song, survey: &Survey) -> Vec<PartLine> {
-    let mut lines = parts(survey);
+pub fn timeline_rows(song: &Song, analysis: &GridAnalysis) -> Vec<PartLine> {
+    let mut lines = parts(analysis);
     for (name, _) in &song.arrangement.schedule {
         if lines.iter().all(|line| line.name != *name) {
             lines.push(PartLine { name: *name, label: String::new() });
@@ -58,7 +58,7 @@ pub fn timeline(song: &Song) -> Vec<(PartLine, Vec<char>)> {
         });
         (line, cells.collect())
     };
-    timeline_rows(song, &song.survey()).into_iter().map(by_bar).collect()
+    timeline_rows(song, &song.analysis()).into_iter().map(by_bar).collect()
 }
 
 #[derive(Default)]
@@ -85,27 +85,28 @@ impl Wiring {
         changed.for_each(|name| self.uses(name).set_by.push(who.into()));
     }
 
-    fn note_grid(&mut self, survey: &Survey) {
-        let places = (0..survey.grid().cells().len()).map(|index| survey.grid().place(index));
-        for (place, reading) in places.filter_map(|place| Some((place, survey.reader(place)?))) {
-            let (glyph, at) = (reading.operator.glyph, reading.at);
+    fn note_grid(&mut self, analysis: &GridAnalysis) {
+        let places = (0..analysis.grid().cells().len()).map(|index| analysis.grid().place(index));
+        for (place, reading) in places.filter_map(|place| Some((place, analysis.reader(place)?))) {
+            let glyph = reading.operator.glyph;
+            let at = reading.at;
             let who = || format!("{glyph} at {at}");
             let orca_reads = glyph == 'V'
                 && reading.port.name == "read"
-                && at.offset(-1, 0).is_none_or(|left| survey.grid().get(left) == EMPTY);
+                && at.offset(-1, 0).is_none_or(|left| analysis.grid().get(left) == EMPTY);
             let kind = if orca_reads { Kind::Recalled } else { reading.port.kind };
-            match (kind, cell::value(survey.grid().get(place))) {
+            match (kind, cell::value(analysis.grid().get(place))) {
                 (Kind::Stored | Kind::Recalled | Kind::Part | Kind::Command, _)
-                    if survey.writer(place).is_some() =>
+                    if analysis.writer(place).is_some() =>
                 {
                     self.unknowns.insert(format!("what the {} names, as another operator writes it", who()));
                 }
                 (Kind::Stored, Some(name)) => self.uses(name).set_by.push(who()),
                 (Kind::Recalled | Kind::Part, Some(name)) => self.uses(name).read_by.push(who()),
                 (Kind::Command, _)
-                    if place == Place::new(at.x + 1, at.y) && survey.dialect() == Dialect::Chipgrid =>
+                    if place == Place::new(at.x + 1, at.y) && analysis.dialect() == Dialect::Chipgrid =>
                 {
-                    let text: String = survey.grid().row(at.y)[place.x..]
+                    let text: String = analysis.grid().row(at.y)[place.x..]
                         .iter()
                         .take_while(|cell| **cell != EMPTY)
                         .collect();
@@ -131,6 +132,6 @@ pub fn wiring(song: &Song) -> Wiring {
     for (number, zone) in (1..).zip(&song.arrangement.zones) {
         wiring.note_action(&zone.action, &format!("zone {number}"));
     }
-    wiring.note_grid(&song.survey());
+    wiring.note_grid(&song.analysis());
     wiring
 }

@@ -4,10 +4,10 @@ use super::bundled;
 use super::source::Home;
 use crate::error::{Error, Result, bail};
 use crate::files::{self, MEGABYTE};
+use crate::picture::tilemap::Scenery;
+use crate::picture::tilemap::image::Image;
 use crate::sound::Sample;
 use crate::sound::recording::Treatment;
-use crate::tilemap::Scenery;
-use crate::tilemap::image::Image;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -71,6 +71,9 @@ impl Library<'_> {
     pub fn fetch(&mut self, path: &Path, limit: u64) -> Result<Arc<Asset>> {
         let key = key(path);
         let asset = match self.used.get(&key).or(self.known.get(&key)) {
+            Some(asset) if asset.bytes.len() as u64 > limit => {
+                bail!("{key}: it is larger than the limit of {} MB", limit / MEGABYTE)
+            }
             Some(asset) => asset.clone(),
             None => Arc::new(self.read(&key, limit)?),
         };

@@ -21,11 +21,11 @@ pub use source::{Form, Home, LARGEST_SONG, Source};
 
 use crate::apu::Filter;
 use crate::error::{Error, Result};
-use crate::eval::{self, Art, Dialect, Survey};
+use crate::eval::{self, Art, Dialect, GridAnalysis};
 use crate::files;
 use crate::grid::{Grid, Place};
 use crate::sound::Kit;
-use crate::sound::band::{CHANNELS, Route};
+use crate::sound::midi_router::{CHANNELS, Route};
 use crate::time::{Meter, Tempo};
 use crate::typography;
 use std::ops::RangeInclusive;
@@ -71,9 +71,26 @@ impl Song {
         Self::read(&source, &home)
     }
 
-    /// Reads the text of a song file. It has no folder, so it cannot name samples or maps.
+    /// Reads the text of a song file. It has no folder, so one that names samples or maps needs
+    /// [`from_memory`](Self::from_memory).
     pub fn from_toml(text: &str) -> Result<Self> {
-        Self::read(&Source::new("song", Form::Toml, files::normalize(text)), &Home::Nowhere)
+        Self::from_memory(text, &[])
+    }
+
+    /// Reads the text of a song file, with the bytes of each file that it names, under the paths that it gives.
+    ///
+    /// ```
+    /// let text = "grid = '*Sa'\n[samples]\na = 'kit/hit.dmc'";
+    /// let song = chipgrid::Song::from_memory(text, &[("kit/hit.dmc", &[0x0F; 17])])?;
+    /// # Ok::<(), chipgrid::Error>(())
+    /// ```
+    pub fn from_memory(text: &str, files: &[(&str, &[u8])]) -> Result<Self> {
+        let mut source = Source::new("song", Form::Toml, files::normalize(text));
+        for (path, bytes) in files {
+            let key = library::key(Path::new(&files::normalize(path)));
+            source.files.insert(key, Arc::new(Asset::new(bytes.to_vec())));
+        }
+        Self::read(&source, &Home::Nowhere)
     }
 
     pub(crate) fn read(source: &Source, home: &Home) -> Result<Self> {
@@ -82,8 +99,8 @@ impl Song {
 
     /// What is probably a mistake, though the song plays.
     pub fn warnings(&self) -> Vec<Error> {
-        let survey = self.survey();
-        let in_grid = pasted_characters(&survey).chain(eval::mistakes(&survey, &self.kit, &self.art));
+        let analysis = self.analysis();
+        let in_grid = pasted_characters(&analysis).chain(eval::mistakes(&analysis, &self.kit, &self.art));
         let in_grid =
             in_grid.map(|(place, cause)| Error::new(cause).at(self.first_line + place.y, place.x + 1));
         self.file_warnings
@@ -133,8 +150,8 @@ impl Song {
         &self.file_warnings
     }
 
-    pub(crate) fn survey(&self) -> Survey {
-        Survey::new(&self.grid, self.dialect, None, &self.kit, &self.art)
+    pub(crate) fn analysis(&self) -> GridAnalysis {
+        GridAnalysis::new(&self.grid, self.dialect, None, &self.kit, &self.art)
     }
 
     /// The title, or else the file's name.
@@ -144,8 +161,9 @@ impl Song {
 }
 
 /// Cells that a chat or a web page has changed. In a comment or a text, what can be seen may be meant.
-pub(crate) fn pasted_characters(survey: &Survey) -> impl Iterator<Item = (Place, String)> + '_ {
-    let suspect = |(place, cell): &(Place, char)| typography::is_invisible(*cell) || !survey.is_prose(*place);
-    let cells = survey.grid().filled().filter(|(_, cell)| !cell.is_ascii()).filter(suspect);
+pub(crate) fn pasted_characters(analysis: &GridAnalysis) -> impl Iterator<Item = (Place, String)> + '_ {
+    let suspect =
+        |(place, cell): &(Place, char)| typography::is_invisible(*cell) || !analysis.is_prose(*place);
+    let cells = analysis.grid().filled().filter(|(_, cell)| !cell.is_ascii()).filter(suspect);
     cells.filter_map(|(place, cell)| Some((place, typography::advice(cell)?)))
 }

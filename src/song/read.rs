@@ -11,7 +11,7 @@ use crate::command::Timed;
 use crate::error::{Error, Result, excerpt, line_and_column};
 use crate::eval::Dialect;
 use crate::grid::{Grid, cell};
-use crate::screen::{COLUMNS, ROWS};
+use crate::picture::{COLUMNS, ROWS};
 use crate::time::{BPM, Decimal, MOST_BARS, Meter, SWING, Tempo};
 use crate::typography;
 use std::ops::RangeInclusive;

@@ -95,7 +95,8 @@ impl std::fmt::Display for Text {
 
 /// Rows that read back as the same grid, size included, with no more padding than the file had.
 pub fn rows(song: &Song, grid: &Grid) -> String {
-    let (smallest, used) = (song.dialect.smallest_grid(), grid.used_size());
+    let smallest = song.dialect.smallest_grid();
+    let used = grid.used_size();
     let side = |size: usize, smallest: usize, written: usize, used: usize| {
         if size > smallest { size } else { written.max(used).min(size) }
     };

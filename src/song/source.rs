@@ -68,7 +68,7 @@ impl Source {
             text.lines().any(opens_grid)
                 || text.parse::<toml::Table>().is_ok_and(|keys| keys.contains_key("grid"))
         };
-        if text.trim_start().starts_with(crate::tilemap::FIRST_LINE) {
+        if text.trim_start().starts_with(crate::picture::tilemap::FIRST_LINE) {
             return Err(
                 Error::new("this is a tile map, not a song; `chipgrid map check` reads it").in_file(name)
             );

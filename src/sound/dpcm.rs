@@ -66,7 +66,9 @@ impl Sample {
         let first = (age * self.bytes.len() as Cycle / self.duration(rate)) as usize;
         let bits =
             self.bytes.iter().skip(first).take(64).flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1));
-        let (mut level, mut highest, mut risen) = (0i32, 0, 0);
+        let mut level = 0i32;
+        let mut highest = 0;
+        let mut risen = 0;
         for bit in bits {
             level = (level + 2 * i32::from(bit) - 1).max(0);
             highest = highest.max(level);

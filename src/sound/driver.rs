@@ -2,8 +2,8 @@
 
 use super::Kit;
 use super::note::{Effect, Note, Owner};
-use super::player::{Player, Sounding, Span, Trace};
 use super::registers::Registers;
+use super::voice_state::{Sounding, Span, Trace, VoiceState};
 use crate::apu::{Chip, Voice, Write};
 use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 
 #[derive(Clone)]
 pub struct Driver {
-    players: [Player; Voice::COUNT],
+    voices: [VoiceState; Voice::COUNT],
     /// When each voice's tone may next change.
     due: [Option<Cycle>; Voice::COUNT],
     muted: [bool; Voice::COUNT],
@@ -22,7 +22,7 @@ pub struct Driver {
 }
 
 stored!(Driver {
-    "players": players;
+    "players": voices;
     "due": due where AtMost(LARGEST);
     "muted": muted;
     "soloed": soloed;
@@ -33,21 +33,27 @@ stored!(Driver {
 
 impl Driver {
     pub fn new(chip: Chip) -> Self {
-        let (due, muted, soloed, tick, registers) = Default::default();
-        let players = std::array::from_fn(|_| Player::new());
-        let mut driver = Self { players, due, muted, soloed, notes_started: 0, tick, registers };
+        let mut driver = Self {
+            voices: std::array::from_fn(|_| VoiceState::new()),
+            due: [None; Voice::COUNT],
+            muted: [false; Voice::COUNT],
+            soloed: [false; Voice::COUNT],
+            notes_started: 0,
+            tick: Span::default(),
+            registers: Registers::default(),
+        };
         driver.registers.reset(0, chip == Chip::Vrc6);
         driver
     }
 
     pub fn start(&mut self, voice: Voice, note: Note, now: Cycle) {
         self.notes_started += 1;
-        self.players[voice.index()].start(note, self.notes_started, now);
+        self.voices[voice.index()].start(note, self.notes_started, now);
         self.due[voice.index()] = Some(now);
     }
 
     pub fn release(&mut self, voice: Voice, now: Cycle) {
-        self.players[voice.index()].release(now);
+        self.voices[voice.index()].release(now);
         self.due[voice.index()] = Some(now);
     }
 
@@ -61,23 +67,23 @@ impl Driver {
 
     /// Stops every note dead, releases too.
     pub fn cut(&mut self, now: Cycle) {
-        self.players.iter_mut().for_each(|player| player.sounding = None);
+        self.voices.iter_mut().for_each(|state| state.sounding = None);
         self.touch_all(now);
     }
 
     /// Back to the state at the start of a song. Mutes and solos belong to the performer, and stay.
     pub fn restart(&mut self, now: Cycle) {
-        self.players.fill(Player::new());
+        self.voices.fill(VoiceState::new());
         self.touch_all(now);
     }
 
     /// Takes over the notes of a driver whose clock is `behind` this one's.
     pub fn adopt(&mut self, other: &Self, behind: Cycle, now: Cycle) {
-        self.players = other.players.clone();
-        for player in &mut self.players {
-            player.shift_time(behind);
+        self.voices = other.voices.clone();
+        for state in &mut self.voices {
+            state.shift_time(behind);
             self.notes_started += 1;
-            player.sounding.iter_mut().for_each(|sounding| sounding.serial = self.notes_started);
+            state.sounding.iter_mut().for_each(|sounding| sounding.serial = self.notes_started);
         }
         self.touch_all(now);
     }
@@ -90,7 +96,7 @@ impl Driver {
 
     /// Whether every note began before `now`, and within living memory. A stored state that fails this is damaged.
     pub fn is_at(&self, now: Cycle) -> bool {
-        let notes = self.players.iter().flat_map(|player| &player.sounding);
+        let notes = self.voices.iter().flat_map(|state| &state.sounding);
         let mut times = notes.flat_map(|sounding| [sounding.started, sounding.released.unwrap_or(now)]);
         times.all(|time| now.wrapping_sub(time) <= LARGEST as Cycle)
     }
@@ -101,16 +107,16 @@ impl Driver {
 
     /// The voice's note, unless it has ended.
     pub fn held(&self, voice: Voice) -> Option<&Sounding> {
-        self.players[voice.index()].held()
+        self.voices[voice.index()].held()
     }
 
     pub fn held_mut(&mut self, voice: Voice) -> Option<&mut Note> {
-        self.players[voice.index()].sounding.as_mut().map(|sounding| &mut sounding.note)
+        self.voices[voice.index()].sounding.as_mut().map(|sounding| &mut sounding.note)
     }
 
     /// The voice's note, its release included.
     pub fn sounding(&self, voice: Voice) -> Option<&Sounding> {
-        self.players[voice.index()].sounding.as_ref()
+        self.voices[voice.index()].sounding.as_ref()
     }
 
     /// The voice on which `owner` still plays, else the first free one, else the first.
@@ -122,15 +128,15 @@ impl Driver {
     }
 
     pub fn set_volume(&mut self, voice: Voice, volume: u8) {
-        self.players[voice.index()].volume = volume;
+        self.voices[voice.index()].volume = volume;
     }
 
     pub fn set_effect(&mut self, voice: Voice, effect: Effect, amount: u8) {
-        self.players[voice.index()].effects.set(effect, amount);
+        self.voices[voice.index()].effects.set(effect, amount);
     }
 
     pub fn loudness(&self, voice: Voice, kit: &Kit, now: Cycle) -> u8 {
-        if self.audible(voice) { self.players[voice.index()].loudness(voice, kit, now) } else { 0 }
+        if self.audible(voice) { self.voices[voice.index()].loudness(voice, kit, now) } else { 0 }
     }
 
     pub fn toggle_mute(&mut self, voice: Voice, now: Cycle) {
@@ -144,7 +150,12 @@ impl Driver {
     }
 
     pub fn clear_mutes(&mut self) {
-        (self.muted, self.soloed) = Default::default();
+        self.muted.fill(false);
+        self.soloed.fill(false);
+    }
+
+    pub fn is_muted(&self, voice: Voice) -> bool {
+        self.muted[voice.index()]
     }
 
     pub fn is_soloed(&self, voice: Voice) -> bool {
@@ -157,14 +168,14 @@ impl Driver {
 
     /// Ends the notes whose length has run out. Effects last only while their operator runs, so they end too.
     pub fn begin_tick(&mut self, now: Cycle) {
-        for (player, due) in self.players.iter_mut().zip(&mut self.due) {
-            player.effects = Default::default();
-            let Some(sounding) = &mut player.sounding else { continue };
+        for (state, due) in self.voices.iter_mut().zip(&mut self.due) {
+            state.effects = Default::default();
+            let Some(sounding) = &mut state.sounding else { continue };
             *due = Some(now);
             if let Some(ticks) = &mut sounding.note.ticks {
                 *ticks = ticks.saturating_sub(1);
                 if *ticks == 0 {
-                    player.release(now);
+                    state.release(now);
                 }
             }
         }
@@ -182,7 +193,7 @@ impl Driver {
     pub fn update(&mut self, kit: &Kit, now: Cycle) {
         for voice in Voice::ALL {
             if self.due[voice.index()].is_some_and(|due| due <= now) {
-                let next = self.players[voice.index()].update(voice, kit, self.tick, now);
+                let next = self.voices[voice.index()].update(voice, kit, self.tick, now);
                 self.due[voice.index()] = next.map(|(_, wait)| now + wait);
                 let tone = next.map(|(tone, _)| tone).filter(|_| self.audible(voice) && kit.chip.has(voice));
                 self.registers.play(voice, tone, kit, now);
@@ -195,7 +206,7 @@ impl Driver {
     pub fn fingerprint(&self, kit: &Kit, age_of: impl Fn(Cycle) -> Cycle) -> [Trace; Voice::COUNT] {
         Voice::ALL.map(|voice| {
             let is_audible = self.audible(voice) && kit.chip.has(voice);
-            let mut trace = self.players[voice.index()].trace(voice, kit, is_audible, &age_of);
+            let mut trace = self.voices[voice.index()].trace(voice, kit, is_audible, &age_of);
             trace.memory ^= u64::from(self.muted[voice.index()]) << 1 | u64::from(self.is_soloed(voice));
             trace
         })

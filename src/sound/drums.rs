@@ -45,7 +45,8 @@ fn skin(t: f64, from_hz: f64, to_hz: f64, settling: f64) -> f64 {
 pub static BUILT_IN: LazyLock<Vec<Arc<Sample>>> = LazyLock::new(|| {
     let hertz = dpcm::hertz(FASTEST_RATE);
     let synthesise = |&(name, seconds, shape, _): &(&str, f64, Shape, u8)| {
-        let (mut state, mut noise) = (1u32, 0.0);
+        let mut state = 1u32;
+        let mut noise = 0.0;
         let level = |index: usize| {
             state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             // Delta modulation cannot follow bright noise, so this is filtered to what it can.

@@ -6,14 +6,14 @@ use std::ops::RangeInclusive;
 pub const STEPS_A_SECOND: u64 = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lane {
+pub enum SequenceKind {
     Volume,
     Arpeggio,
     Pitch,
     Duty,
 }
 
-impl Lane {
+impl SequenceKind {
     pub const ALL: [Self; 4] = [Self::Volume, Self::Arpeggio, Self::Pitch, Self::Duty];
 
     pub fn key(self) -> &'static str {
@@ -33,7 +33,7 @@ impl Lane {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instrument {
     pub name: String,
-    /// Indexed by [`Lane`].
+    /// Indexed by [`SequenceKind`].
     pub lanes: [Sequence; 4],
     /// The pitch that `N` plays when it is given none.
     pub noise: u8,
@@ -79,20 +79,21 @@ const BUILT_IN: [(&str, u8, [&str; 4]); 10] = [
 impl Instrument {
     pub fn built_in(slot: usize) -> Option<Self> {
         let (name, noise, lanes) = BUILT_IN.get(slot)?;
-        let parse =
-            |lane: Lane| Sequence::parse(lanes[lane as usize], lane.range()).expect("built-ins are valid");
-        Some(Self { name: name.to_string(), lanes: Lane::ALL.map(parse), noise: *noise })
+        let parse = |lane: SequenceKind| {
+            Sequence::parse(lanes[lane as usize], lane.range()).expect("built-ins are valid")
+        };
+        Some(Self { name: name.to_string(), lanes: SequenceKind::ALL.map(parse), noise: *noise })
     }
 
     pub fn default_name(slot: u8) -> String {
         format!("instrument {}", crate::grid::cell::digit(slot.into()))
     }
 
-    pub fn lane(&self, lane: Lane) -> &Sequence {
+    pub fn lane(&self, lane: SequenceKind) -> &Sequence {
         &self.lanes[lane as usize]
     }
 
-    pub fn value(&self, lane: Lane, step: usize, released: Option<usize>) -> i32 {
+    pub fn value(&self, lane: SequenceKind, step: usize, released: Option<usize>) -> i32 {
         self.lane(lane).at(step, released).unwrap_or(lane.default_value().into())
     }
 }

@@ -1,22 +1,22 @@
 //! Notes, instruments and effects in; timed register writes out.
 
-pub mod band;
 pub mod dpcm;
 mod driver;
 pub mod drums;
 pub mod instrument;
 mod kit;
+pub mod midi_router;
 mod note;
-mod player;
 pub mod recording;
 mod registers;
 pub mod sequence;
 pub mod tuning;
+mod voice_state;
 
 pub use dpcm::Sample;
 pub use driver::Driver;
-pub use instrument::{Instrument, Lane};
+pub use instrument::{Instrument, SequenceKind};
 pub use kit::Kit;
 pub use note::{CHORDS, Effect, Note, Owner};
-pub use player::EFFECT_STEPS_A_SECOND;
 pub use sequence::Sequence;
+pub use voice_state::EFFECT_STEPS_A_SECOND;

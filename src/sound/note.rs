@@ -1,7 +1,7 @@
 //! What is asked of a voice: a note, and the effects on it.
 
 use crate::grid::Place;
-use crate::stored::{stored, stored_as_serde};
+use crate::stored::{Stored, stored, stored_as_serde};
 use serde::{Deserialize, Serialize};
 
 pub const CHORDS: [(&str, &[i16]); 8] = [
@@ -14,6 +14,19 @@ pub const CHORDS: [(&str, &[i16]); 8] = [
     ("minor 7", &[0, 3, 7, 10]),
     ("diminished", &[0, 3, 6]),
 ];
+
+/// Held in place, so that starting a note allocates nothing.
+pub type Chord = arrayvec::ArrayVec<i16, 16>;
+
+impl Stored for Chord {
+    fn store(&self) -> serde_json::Value {
+        self.to_vec().store()
+    }
+
+    fn load(value: &serde_json::Value) -> crate::error::Result<Self> {
+        Self::try_from(&Vec::load(value)?[..]).map_err(|_| crate::error::Error::new("it has too many notes"))
+    }
+}
 
 pub const FULL_VOLUME: u8 = 15;
 
@@ -35,7 +48,7 @@ pub struct Note {
     /// Semitones above C0; the divider's number for noise; the rate for a sample.
     pub pitch: i16,
     /// Semitones above the pitch, played in turn. Empty for a single note.
-    pub chord: Vec<i16>,
+    pub chord: Chord,
     /// For noise, the mode.
     pub duty: Option<u8>,
     pub volume: u8,
@@ -56,8 +69,16 @@ stored!(Note {
 
 impl Note {
     pub fn new(owner: Owner, instrument: u8, pitch: i32) -> Self {
-        let (part, chord, duty) = Default::default();
-        Self { owner, part, instrument, pitch: pitch as i16, chord, duty, volume: FULL_VOLUME, ticks: None }
+        Self {
+            owner,
+            part: None,
+            instrument,
+            pitch: pitch as i16,
+            chord: Chord::new(),
+            duty: None,
+            volume: FULL_VOLUME,
+            ticks: None,
+        }
     }
 
     /// Every pitch of the chord.

@@ -155,7 +155,9 @@ impl Registers {
     /// Writing a pulse's high timer bits restarts its wave, which clicks. So while it sounds, the sweep unit is
     /// made to carry or borrow into them instead, a page at a time: blargg's trick.
     fn tune_pulse(&mut self, voice: Voice, timer: u32, sounding: bool) {
-        let (sweep, low, high) = (voice.registers() + 1, voice.registers() + 2, voice.registers() + 3);
+        let sweep = voice.registers() + 1;
+        let low = voice.registers() + 2;
+        let high = voice.registers() + 3;
         let page = timer >> 8;
         let old = self.shadows[voice.index()].timer.replace(timer).filter(|_| sounding);
         if old == Some(timer) {
@@ -185,7 +187,8 @@ impl Registers {
     fn tune_freely(&mut self, voice: Voice, timer: u32, flags: u8, enabling: bool) {
         let low = voice.registers() + if voice.is_vrc6() { 1 } else { 2 };
         let old = self.shadows[voice.index()].timer.replace(timer);
-        let (page, longest) = (timer >> 8, tuning::longest_timer(voice));
+        let page = timer >> 8;
+        let longest = tuning::longest_timer(voice);
         let turns_page = enabling || old.map(|old| old >> 8) != Some(page);
         // Leaving page 0, the page goes first, so that the triangle is never ultrasonic in between.
         let page_first = !enabling && old.is_some_and(|old| old >> 8 == 0);

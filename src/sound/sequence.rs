@@ -57,7 +57,8 @@ impl Sequence {
 
     /// The value `step` steps into a note that ended `released` steps ago, if it has ended.
     pub fn at(&self, step: usize, released: Option<usize>) -> Option<i32> {
-        let (held, release) = (self.held(), self.release());
+        let held = self.held();
+        let release = self.release();
         let value = match (released, self.loop_at) {
             (Some(step), _) if !release.is_empty() => release.get(step).or(release.last()),
             (_, Some(start)) if step >= held.len() => held.get(start + (step - start) % (held.len() - start)),

@@ -1,7 +1,7 @@
 //! A buffer of 0xRRGGBB pixels. All drawing is cut at its edges.
 
 use super::Font;
-use crate::screen::{HEIGHT, Picture, WIDTH};
+use crate::picture::{HEIGHT, Picture, WIDTH};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Area {
@@ -42,7 +42,8 @@ impl Area {
     /// Takes a strip off the top, and gives it.
     pub fn cut_top(&mut self, height: usize) -> Self {
         let strip = Self { height: height.min(self.height), ..*self };
-        (self.y, self.height) = (strip.bottom(), self.height - strip.height);
+        self.y = strip.bottom();
+        self.height = self.height - strip.height;
         strip
     }
 
@@ -54,7 +55,8 @@ impl Area {
 
     pub fn cut_left(&mut self, width: usize) -> Self {
         let strip = Self { width: width.min(self.width), ..*self };
-        (self.x, self.width) = (strip.right(), self.width - strip.width);
+        self.x = strip.right();
+        self.width = self.width - strip.width;
         strip
     }
 
@@ -74,7 +76,8 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn reset(&mut self, (width, height): (usize, usize), colour: u32) {
-        (self.width, self.height) = (width, height);
+        self.width = width;
+        self.height = height;
         self.pixels.clear();
         self.pixels.resize(width * height, colour);
     }
@@ -128,8 +131,8 @@ impl Canvas {
 
     /// Draws the screen with its top left at x and y, at a whole-number scale.
     pub fn picture(&mut self, picture: &Picture, x: usize, y: usize, scale: usize) {
-        let (table, width) =
-            (crate::screen::colour_table(), (WIDTH * scale).min(self.width.saturating_sub(x)));
+        let table = crate::picture::colour_table();
+        let width = (WIDTH * scale).min(self.width.saturating_sub(x));
         for down in (0..(HEIGHT * scale).min(self.height.saturating_sub(y))).filter(|_| width > 0) {
             let start = (y + down) * self.width + x;
             if down % scale == 0 {
@@ -146,7 +149,8 @@ impl Canvas {
 
 /// Lines of at most `columns` characters, broken at spaces where there are any.
 pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
-    let (mut lines, mut rest) = (Vec::new(), text);
+    let mut lines = Vec::new();
+    let mut rest = text;
     while let Some((end, _)) = rest.char_indices().nth(columns.max(1)) {
         let cut = if rest[end..].starts_with(' ') {
             end

@@ -1,7 +1,7 @@
 //! Painting the grid, each cell in the colours of its role.
 
 use super::{Area, Canvas, Font, Theme};
-use crate::eval::{Operator, Role, Survey};
+use crate::eval::{GridAnalysis, Operator, Role};
 use crate::grid::Place;
 use crate::grid::cell::EMPTY;
 
@@ -9,14 +9,14 @@ const RULER_EVERY: usize = 8;
 
 /// Where the grid's cells fall on a canvas.
 #[derive(Clone, Copy)]
-pub struct Lattice {
+pub struct GridView {
     pub area: Area,
     pub font: &'static Font,
     /// The cell at the top left.
     pub first: Place,
 }
 
-impl Lattice {
+impl GridView {
     /// A little wider than the font, so that columns read as easily as rows.
     pub fn cell_size(font: &Font) -> (usize, usize) {
         (font.width + font.width / 4 + font.width / 4 % 2, font.height)
@@ -29,7 +29,8 @@ impl Lattice {
     }
 
     pub fn cell(&self, place: Place) -> Option<Area> {
-        let ((width, height), (columns, rows)) = (Self::cell_size(self.font), self.span());
+        let (width, height) = Self::cell_size(self.font);
+        let (columns, rows) = self.span();
         let (x, y) = Area::new(self.first.x, self.first.y, columns, rows).locate((place.x, place.y))?;
         Some(Area::new(self.area.x + x * width, self.area.y + y * height, width, height))
     }
@@ -44,7 +45,8 @@ impl Lattice {
     }
 
     pub fn places(&self) -> impl Iterator<Item = Place> + use<> {
-        let ((columns, rows), first) = (self.span(), self.first);
+        let (columns, rows) = self.span();
+        let first = self.first;
         (0..rows).flat_map(move |y| (0..columns).map(move |x| Place::new(first.x + x, first.y + y)))
     }
 
@@ -71,26 +73,26 @@ impl Lattice {
     }
 
     /// `fired` is in reading order.
-    pub fn paint(&self, canvas: &mut Canvas, survey: &Survey, fired: &[Place], theme: &Theme) {
-        for place in self.places().filter(|place| survey.grid().index(*place).is_some()) {
-            let flashes = survey.operator(place).is_some() && fired.binary_search(&place).is_ok();
+    pub fn paint(&self, canvas: &mut Canvas, analysis: &GridAnalysis, fired: &[Place], theme: &Theme) {
+        for place in self.places().filter(|place| analysis.grid().index(*place).is_some()) {
+            let flashes = analysis.operator(place).is_some() && fired.binary_search(&place).is_ok();
             let colours =
-                if flashes { (theme.background, Some(theme.flash)) } else { colours(survey, place, theme) };
-            self.paint_cell(canvas, place, shown(survey, place), colours);
+                if flashes { (theme.background, Some(theme.flash)) } else { colours(analysis, place, theme) };
+            self.paint_cell(canvas, place, shown(analysis, place), colours);
         }
     }
 }
 
 /// Between the words of a comment, nothing is drawn.
-pub fn shown(survey: &Survey, place: Place) -> char {
-    match survey.grid().get(place) {
-        EMPTY if survey.role(place) == Role::Comment => ' ',
+pub fn shown(analysis: &GridAnalysis, place: Place) -> char {
+    match analysis.grid().get(place) {
+        EMPTY if analysis.role(place) == Role::Comment => ' ',
         cell => cell,
     }
 }
 
-pub fn operator_colour(survey: &Survey, operator: &Operator, theme: &Theme) -> u32 {
-    let mut families = survey.dialect().families().iter();
+pub fn operator_colour(analysis: &GridAnalysis, operator: &Operator, theme: &Theme) -> u32 {
+    let mut families = analysis.dialect().families().iter();
     match families
         .find(|family| family.operators.iter().any(|other| other.glyph == operator.glyph))
         .map(|family| family.name)
@@ -102,16 +104,17 @@ pub fn operator_colour(survey: &Survey, operator: &Operator, theme: &Theme) -> u
 }
 
 /// A cell's ink, and its paper if it has any.
-pub fn colours(survey: &Survey, place: Place, theme: &Theme) -> (u32, Option<u32>) {
-    let (role, is_empty) = (survey.role(place), survey.grid().get(place) == EMPTY);
+pub fn colours(analysis: &GridAnalysis, place: Place, theme: &Theme) -> (u32, Option<u32>) {
+    let role = analysis.role(place);
+    let is_empty = analysis.grid().get(place) == EMPTY;
     let on_ruler = place.x.is_multiple_of(RULER_EVERY) && place.y.is_multiple_of(RULER_EVERY);
     match role {
         Role::Loose if is_empty => (if on_ruler { theme.ruler } else { theme.dot }, None),
         Role::Loose => (theme.quiet, None),
         Role::Comment => (theme.comment, None),
-        _ if survey.is_idle(place) => (theme.idle, (role == Role::Operator).then_some(theme.held)),
-        Role::Operator => match survey.operator(place) {
-            Some(operator) => (theme.background, Some(operator_colour(survey, operator, theme))),
+        _ if analysis.is_idle(place) => (theme.idle, (role == Role::Operator).then_some(theme.held)),
+        Role::Operator => match analysis.operator(place) {
+            Some(operator) => (theme.background, Some(operator_colour(analysis, operator, theme))),
             None => (theme.logic, Some(theme.held)),
         },
         Role::Bang => (theme.bang, Some(theme.held)),

@@ -80,7 +80,8 @@ impl Font {
         match self.ascii.get(character as usize).or_else(|| self.others.get(&character)) {
             Some(&index) => self.glyphs[index].iter().enumerate().for_each(|(y, row)| draw(y, *row)),
             None => {
-                let (small, top) = (crate::screen::font::glyph(character), (self.height - self.width) / 2);
+                let small = crate::picture::font::glyph(character);
+                let top = (self.height - self.width) / 2;
                 let stretch = |row: u8| {
                     (0..self.width).fold(0, |wide, x| wide | u32::from(row >> (x * 8 / self.width) & 1) << x)
                 };

@@ -6,6 +6,6 @@ mod font;
 mod theme;
 
 pub use canvas::{Area, Canvas, wrap};
-pub use cells::Lattice;
+pub use cells::GridView;
 pub use font::{FONTS, Font};
 pub use theme::{Theme, ThemeName};

@@ -7,7 +7,8 @@ const SHORT_BARS: &str = "bpm = 240\nticks_per_beat = 2\nbeats_per_bar = 2";
 
 /// The tick number and the variable `a`, on each tick.
 fn follow(settings: &str, operators: &[(usize, &str)], ticks: usize) -> [String; 2] {
-    let (settings, grid) = (format!("{SHORT_BARS}\n{settings}"), format!(".Ka.Cz . {}", timed(operators)));
+    let settings = format!("{SHORT_BARS}\n{settings}");
+    let grid = format!(".Ka.Cz . {}", timed(operators));
     [(4, 1), (2, 1)].map(|cell| trace(&settings, &grid, cell, ticks))
 }
 

@@ -105,7 +105,8 @@ fn a_slide_across_timer_pages_does_not_click() {
 #[test]
 fn a_chords_steps_never_cut_a_cycle_short() {
     let periods = play_raw("", "*G03F10", 2.0).between(0.02, 2.0).periods();
-    let (shortest, longest) = (0.99 / hertz(65.0), 1.01 / hertz(53.0));
+    let shortest = 0.99 / hertz(65.0);
+    let longest = 1.01 / hertz(53.0);
     assert!(periods.iter().all(|period| (shortest..longest).contains(period)), "{periods:?}");
 }
 
@@ -136,7 +137,8 @@ fn low_pulse_notes_are_not_muted_by_the_sweep_unit() {
 #[test]
 fn at_133_3_bpm_no_onset_of_ten_minutes_is_a_millisecond_off() {
     let folder = Folder::with_song("bpm = 133.3", "D3 .P06A");
-    let (onsets, spacing) = (folder.listen("--seconds 600 --rate 22050").onsets(), 3.0 * 15.0 / 133.3);
+    let onsets = folder.listen("--seconds 600 --rate 22050").onsets();
+    let spacing = 3.0 * 15.0 / 133.3;
     let expected: Vec<_> = (0..1778).map(|note| f64::from(note) * spacing).collect();
     assert_all_near(&onsets, &expected, 0.001);
 }
@@ -169,7 +171,8 @@ fn hiss_has_the_spectrum_of_a_held_random_bit() {
     for (pitch, divider) in [(0, 4.0), (2, 16.0), (4, 64.0)] {
         let song = chipgrid::Song::from_toml(&format!("filter = 'none'\ngrid = '*N0{pitch}0'")).unwrap();
         let sound = Sound::from_engine(&mut chipgrid::Engine::new(&song, 48_000).unwrap(), 48_000, 5.0);
-        let (spectrum, clock) = (sound.between(1.0, 5.0).spectrum(), CPU_HZ / divider);
+        let spectrum = sound.between(1.0, 5.0).spectrum();
+        let clock = CPU_HZ / divider;
         let level = |middle: f64| {
             let droop = |hertz: f64| (PI * hertz / clock).sin() / (PI * hertz / clock);
             let band = spectrum.iter().filter(|(hertz, _)| (hertz - middle).abs() < 1000.0);

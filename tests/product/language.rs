@@ -118,7 +118,8 @@ grids! { "";
 fn the_eight_scales_have_their_notes() {
     let scales = ["CDEFGAB", "CDdFGga", "CDEGA", "CdFGa", "CdFfGa", "CDdFGAa", "CDdFGgB", "CcDdEFfGgAaB"];
     for scale in 0..9 {
-        let (notes, grid) = (scales[scale % 8], format!("Cz .%4C{scale}"));
+        let notes = scales[scale % 8];
+        let grid = format!("Cz .%4C{scale}");
         assert_eq!(trace("", &grid, (2, 2), 2 * notes.len()), notes.repeat(2), "scale {scale}");
         assert_eq!(trace("", &grid, (1, 2), notes.len() + 1), "4".repeat(notes.len()) + "5");
     }

@@ -22,7 +22,9 @@ const COMMANDS: [&str; 12] = [
 fn random_song(seed: u64, dialect: &str) -> (String, String) {
     let mut random = Rng::with_seed(seed);
     let glyphs: Vec<char> = ('!'..='~').chain("é♪😀".chars()).collect();
-    let (width, height, emptiness) = (random.usize(1..70), random.usize(1..36), random.usize(0..12));
+    let width = random.usize(1..70);
+    let height = random.usize(1..36);
+    let emptiness = random.usize(0..12);
     let mut cells = || match random.usize(0..200) {
         0 => {
             format!("{}{}.", if dialect == "orca" { "D1.$" } else { "*;" }, random.choice(COMMANDS).unwrap())
@@ -34,7 +36,8 @@ fn random_song(seed: u64, dialect: &str) -> (String, String) {
     };
     let mut row = |_| (0..width).map(|_| cells()).collect::<String>().chars().take(width).collect::<String>();
     let grid = (0..height).map(&mut row).collect::<Vec<_>>().join(" ").replace("''", "'.");
-    let (swing, hardware) = (random.u8(50..=75), random.bool());
+    let swing = random.u8(50..=75);
+    let hardware = random.bool();
     let settings = format!(
         "dialect = '{dialect}'\nchip = 'vrc6'\nbpm = 400\nswing = {swing}\nhardware = {hardware}\nbars = 2\nloop = 1"
     );
@@ -72,10 +75,12 @@ fn any_grid_can_be_checked_explained_and_exported() {
 fn block_size_changes_no_sample_pixel_or_cell() {
     let mut audible = 0;
     for (seed, dialect) in (0..40).zip(["chipgrid", "orca"].repeat(20)) {
-        let ((settings, grid), mut random) = (random_song(seed, dialect), Rng::with_seed(seed));
+        let (settings, grid) = random_song(seed, dialect);
+        let mut random = Rng::with_seed(seed);
         let rate = random.u32(8000..50_000);
         let [mut whole, mut pieces] = [(); 2].map(|()| engine(&settings, &grid, rate));
-        let (mut expected, mut found) = (vec![0.0; 20_000], Vec::new());
+        let mut expected = vec![0.0; 20_000];
+        let mut found = Vec::new();
         whole.render(&mut expected);
         while found.len() < expected.len() {
             let mut block =
@@ -95,6 +100,7 @@ fn block_size_changes_no_sample_pixel_or_cell() {
 #[test]
 fn the_binary_and_the_library_give_the_same_samples() {
     let grid = "D2..R7 .P25 D3 .W02A D1 .N7 D8 .S0";
-    let (exported, played) = (Folder::with_song("", grid).listen("--seconds 1.9"), play("", grid, 1.9));
+    let exported = Folder::with_song("", grid).listen("--seconds 1.9");
+    let played = play("", grid, 1.9);
     assert!(exported.between(0.0, 1.89) == played.between(0.0, 1.89));
 }

@@ -49,7 +49,8 @@ fn a_sum_of_twelve_sent_to_a_note_plays_c_sharp() {
 fn every_note_of_octaves_0_to_8_sounds_at_the_nearest_timer() {
     for (operator, steps) in [('P', 16.0), ('W', 32.0)] {
         for key in 12..120 {
-            let (octave, note) = (key / 12 - 1, "CcDdEFfGgAaB".as_bytes()[key % 12] as char);
+            let octave = key / 12 - 1;
+            let note = "CcDdEFfGgAaB".as_bytes()[key % 12] as char;
             let sound = play_raw("", &format!("*{operator}0{octave}{note}0"), 0.3).between(0.02, 0.3);
             let expected = chip_hertz(key as f64, steps);
             assert_near(sound.pitch(), expected, expected * 2e-4, format!("{operator} {note}{octave}"));
@@ -103,7 +104,8 @@ fn the_eight_chords_step_upward_fifty_times_a_second() {
 
 /// How unlike a sound is to itself some seconds later: near 0 for a repeat, and about 1.4 for noise.
 fn change_after(sound: &Sound, seconds: f64) -> f64 {
-    let (lag, fraction) = ((seconds * sound.rate) as usize, (seconds * sound.rate).fract());
+    let lag = (seconds * sound.rate) as usize;
+    let fraction = (seconds * sound.rate).fract();
     let later = sound.samples[lag..].windows(2).map(|pair| pair[0] + fraction * (pair[1] - pair[0]));
     let samples = later.zip(&sound.samples).map(|(later, now)| later - now).collect();
     Sound { samples, rate: sound.rate }.rms() / sound.rms()

@@ -33,7 +33,8 @@ fn a_dmc_file_plays_bit_for_bit_at_each_rate() {
     folder.write("tone.DMC", [[0xFF, 0x00].repeat(256), vec![0x55]].concat());
     for (rate, cycles) in BIT_CYCLES.into_iter().enumerate() {
         folder.write_song("[samples]\na = 'tone.DMC'", &format!("*Sa{}", digit(rate)));
-        let (sound, bit) = (folder.listen("--seconds 1.1"), cycles / CPU_HZ);
+        let sound = folder.listen("--seconds 1.1");
+        let bit = cycles / CPU_HZ;
         assert_near(sound.between(0.05, 0.12).pitch() * 16.0 * bit, 1.0, 0.002, format!("rate {rate}"));
         assert_near(sound.bursts(0.01)[0].1, 513.0 * 8.0 * bit, 0.006, format!("length at rate {rate}"));
     }

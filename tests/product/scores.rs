@@ -45,7 +45,9 @@ fn export(settings: &str, grid: &str, name: &str) -> (Vec<u8>, String) {
 
 /// A VGM's commands, each with its offset and its time in samples. Source: the VGM 1.61 specification.
 fn vgm_commands(file: &[u8]) -> Vec<(usize, usize, &[u8])> {
-    let (mut at, mut time, mut commands) = (0x34 + u32_at(file, 0x34), 0, Vec::new());
+    let mut at = 0x34 + u32_at(file, 0x34);
+    let mut time = 0;
+    let mut commands = Vec::new();
     loop {
         let (length, wait) = match file[at] {
             0xB4 => (3, 0),
@@ -61,7 +63,8 @@ fn vgm_commands(file: &[u8]) -> Vec<(usize, usize, &[u8])> {
         if file[at] == 0x66 {
             return commands;
         }
-        (at, time) = (at + length, time + wait);
+        at = at + length;
+        time = time + wait;
     }
 }
 

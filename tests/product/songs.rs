@@ -77,15 +77,15 @@ fn assert_libgme_agrees(folder: &Folder, song: &str, length: &str) {
     for (bit, voice) in
         VOICES.iter().enumerate().filter(|(_, voice)| folder.path(&format!("a-{voice}.wav")).exists())
     {
-        let (ours, mut theirs) = (
-            Sound::read(&folder.path(&format!("a-{voice}.wav"))),
-            Sound { samples: Vec::new(), rate: gme::RATE.into() },
-        );
+        let ours = Sound::read(&folder.path(&format!("a-{voice}.wav")));
+        let mut theirs = Sound { samples: Vec::new(), rate: gme::RATE.into() };
         gme::play(&folder.read("a.nsf"), !(1 << bit), ours.samples.len() + 9600, |stereo| {
             theirs.samples.extend(stereo.iter().step_by(2).map(|sample| f64::from(*sample) / 32_768.0));
         });
-        let (later, seconds) = (|time: f64| time * GME_PACE + GME_DELAY, ours.seconds() - 0.1);
-        let (wanted, found) = (activity(&ours, |time| time, seconds), activity(&theirs, later, seconds));
+        let later = |time: f64| time * GME_PACE + GME_DELAY;
+        let seconds = ours.seconds() - 0.1;
+        let wanted = activity(&ours, |time| time, seconds);
+        let found = activity(&theirs, later, seconds);
         assert!(
             likeness(&wanted, &found) > 0.93,
             "{song}, {voice}: the envelopes are only {} alike",
@@ -93,15 +93,14 @@ fn assert_libgme_agrees(folder: &Folder, song: &str, length: &str) {
         );
 
         // Wherever our note holds still, libgme's must be the same one.
-        let (mut steady, mut wrong) = (0, 0);
+        let mut steady = 0;
+        let mut wrong = 0;
         for start in (0..(seconds * 20.0) as usize)
             .map(|index| index as f64 / 20.0)
             .filter(|_| !matches!(*voice, "noise" | "sample"))
         {
-            let (around, inside) = (
-                ours.between(start, start + 0.06),
-                theirs.between(later(start + 0.005), later(start + 0.055)),
-            );
+            let around = ours.between(start, start + 0.06);
+            let inside = theirs.between(later(start + 0.005), later(start + 0.055));
             let periods = periods_between_falls(&around);
             let is_even = periods.iter().all(|period| (period / periods[0] - 1.0).abs() < 0.02);
             if periods.len() >= 3
@@ -138,7 +137,8 @@ fn stored(name: &str) -> String {
 
 #[test]
 fn the_recorded_clicks_win_the_playable_piece() {
-    let (folder, take) = (Folder::new(), std::fs::read_to_string(stored("lighthouse.take")).unwrap());
+    let folder = Folder::new();
+    let take = std::fs::read_to_string(stored("lighthouse.take")).unwrap();
     // The clicks are played on the song as it is now, not on the take's own copy of it.
     let song = serde_json::json!({ "name": "lighthouse", "form": "toml", "text": include_str!("../../songs/lighthouse.toml") });
     let inputs: Vec<&str> = take.lines().skip(2).collect();

@@ -96,7 +96,8 @@ fn an_mp4_is_crisp_yuv420p_with_sound_and_picture_together() {
     assert!(video["pix_fmt"] == "yuv420p" && video["width"] == 320 && video["height"] == 240, "{video}");
     assert_all_near(&streams.iter().map(duration).collect::<Vec<_>>(), &[1.0, 1.0], 1.0 / 60.0);
 
-    let (before, after) = (frame_at(&folder, "a.mp4", 0.48), frame_at(&folder, "a.mp4", 0.52));
+    let before = frame_at(&folder, "a.mp4", 0.48);
+    let after = frame_at(&folder, "a.mp4", 0.52);
     let channels = |pixel: u32| pixel.to_be_bytes().map(f64::from);
     for (pixel, colour) in
         [(before.at(80, 100), 0), (after.at(80, 100), 2), (after.at(156, 9), 2), (after.at(163, 9), 0)]

@@ -169,7 +169,8 @@ fn noise_takes_its_instruments_pitch_and_rests_with_neither() {
 
 #[test]
 fn a_triangle_is_about_as_loud_as_a_square_and_has_weak_overtones() {
-    let (triangle, square) = (play_raw("", "*W03A0", 0.5), play_raw("", "*P03A0", 0.5));
+    let triangle = play_raw("", "*W03A0", 0.5);
+    let square = play_raw("", "*P03A0", 0.5);
     assert_near(decibels(triangle.rms() / square.rms()), 0.0, 0.5, "loudness");
     let level = |harmonic: f64| triangle.level_at(harmonic * chip_hertz(57.0, 32.0));
     // The mixer's curve adds a little of the even harmonics, which a true triangle lacks.

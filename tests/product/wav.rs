@@ -94,7 +94,8 @@ fn loops_plays_the_introduction_once_and_the_loop_many_times() {
 #[test]
 fn fade_falls_to_silence_over_the_last_seconds_only() {
     let folder = Folder::with_song("", "*P04A0");
-    let (plain, faded) = (folder.listen("--seconds 2"), folder.listen("--seconds 2 --fade 1"));
+    let plain = folder.listen("--seconds 2");
+    let faded = folder.listen("--seconds 2 --fade 1");
     assert!(faded.between(0.0, 1.0) == plain.between(0.0, 1.0));
     let levels: Vec<_> = faded.between(0.9, 2.0).steps(0.1).map(|step| step.rms()).collect();
     assert!(levels.is_sorted_by(|a, b| a > b), "{levels:?}");
@@ -138,7 +139,8 @@ fn stems_are_the_voices_that_sound_each_as_if_it_were_alone() {
         ["mix-pulse1.wav", "mix-pulse2.wav", "mix-sample.wav", "mix-triangle.wav", "mix.wav", "song.toml"];
     assert_eq!(folder.names(""), expected);
     for (name, grid) in voices {
-        let (stem, alone) = (format!("mix-{name}.wav"), Folder::with_song("", grid).listen("--bars 1"));
+        let stem = format!("mix-{name}.wav");
+        let alone = Folder::with_song("", grid).listen("--bars 1");
         assert_eq!(soxi(&folder, "-s", &stem), "96000");
         let stem = Sound::read(&folder.path(&stem));
         assert_near(decibels(stem.rms() / alone.rms()), 0.0, 0.05, name);

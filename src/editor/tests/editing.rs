@@ -4,9 +4,9 @@ use crate::view::Canvas;
 #[track_caller]
 fn assert_cases(cases: &[(&str, &str, &str)]) {
     for (before, keys, after) in cases {
-        let mut desk = Desk::with(before, "");
-        assert_eq!(desk.keys(keys).source(), *after, "{before} with {keys}");
-        assert_eq!(desk.running(), *after, "the engine's grid, for {before} with {keys}");
+        let mut app = Harness::with(before, "");
+        assert_eq!(app.keys(keys).source(), *after, "{before} with {keys}");
+        assert_eq!(app.running(), *after, "the engine's grid, for {before} with {keys}");
     }
 }
 
@@ -88,31 +88,31 @@ fn undo_and_redo_go_a_step_at_a_time() {
 
 #[test]
 fn the_grid_grows_as_needed_up_to_its_limit() {
-    let mut desk = Desk::with("", "");
-    desk.keys(&"{ctrl+right}{ctrl+down}".repeat(9)).keys("D");
-    assert_eq!(desk.sequencer.state.machine.grid().size(), (74, 74));
-    assert_eq!(desk.keys("{ctrl+z}").editor.document().grid.size(), (64, 32));
-    desk.clipboard = "1".repeat(500);
+    let mut app = Harness::with("", "");
+    app.keys(&"{ctrl+right}{ctrl+down}".repeat(9)).keys("D");
+    assert_eq!(app.sequencer.state.machine.grid().size(), (74, 74));
+    assert_eq!(app.keys("{ctrl+z}").editor.document().grid.size(), (64, 32));
+    app.clipboard = "1".repeat(500);
     assert_eq!(
-        (desk.keys("{ctrl+v}").source().as_str(), desk.message()),
+        (app.keys("{ctrl+v}").source().as_str(), app.message()),
         ("", "that would pass the grid's limit of 512 × 512")
     );
 }
 
 #[test]
 fn playing_changes_what_is_shown_but_not_the_song_until_it_is_kept() {
-    let mut desk = Desk::with(">/1A2", "");
-    assert_eq!((desk.play(3).shown().as_str(), desk.source().as_str()), ("...>/1A2/.3", ">/1A2"));
-    assert_eq!(desk.keys("{ctrl+l}").source(), "...>/1A2/.3");
-    assert_eq!(desk.keys("{ctrl+z}").source(), ">/1A2");
-    assert_eq!(desk.play(2).keys("{ctrl+r}").play(1).shown(), ".>/1A2/.3");
+    let mut app = Harness::with(">/1A2", "");
+    assert_eq!((app.play(3).shown().as_str(), app.source().as_str()), ("...>/1A2/.3", ">/1A2"));
+    assert_eq!(app.keys("{ctrl+l}").source(), "...>/1A2/.3");
+    assert_eq!(app.keys("{ctrl+z}").source(), ">/1A2");
+    assert_eq!(app.play(2).keys("{ctrl+r}").play(1).shown(), ".>/1A2/.3");
 }
 
 #[test]
 fn a_deleted_operator_takes_its_result_with_it() {
-    let mut desk = Desk::with("01TE", "");
-    assert_eq!(desk.play(1).shown(), "01TE/..E");
-    assert_eq!(desk.keys("{ctrl+a}{delete}").play(1).shown(), "");
+    let mut app = Harness::with("01TE", "");
+    assert_eq!(app.play(1).shown(), "01TE/..E");
+    assert_eq!(app.keys("{ctrl+a}{delete}").play(1).shown(), "");
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_result_goes_however_its_operator_stops_writing_it() {
         (".01.D", "{end}{left}{left}T", "{ctrl+z}", ".01.D"),
         ("111)D", "", "{right}{right}2", "112)D"),
     ] {
-        assert_eq!(Desk::with(before, "").keys(first).play(1).keys(then).play(1).shown(), shown, "{then}");
+        assert_eq!(Harness::with(before, "").keys(first).play(1).keys(then).play(1).shown(), shown, "{then}");
     }
 }
 
@@ -137,25 +137,25 @@ fn nothing_edits_the_grid_behind_the_guide_or_the_prompt() {
 
 #[test]
 fn the_hint_of_an_empty_song_makes_a_sound() {
-    let mut desk = Desk::with("", "");
-    let keys = desk.editor.hint().split_once("type ").unwrap().1.replace(", then Enter, then ", "{enter}");
-    assert!(desk.keys(&keys).play(1).sequencer.snapshot(None).voices[0].note.is_some());
+    let mut app = Harness::with("", "");
+    let keys = app.editor.hint().split_once("type ").unwrap().1.replace(", then Enter, then ", "{enter}");
+    assert!(app.keys(&keys).play(1).sequencer.snapshot(None).voices[0].note.is_some());
 }
 
 #[test]
 fn typing_shows_before_the_engine_has_answered() {
-    let mut desk = Desk::with("", "");
-    let stale = Report { snapshot: desk.sequencer.snapshot(None), inputs_seen: 0, document: 0 };
-    desk.keys("abc").editor.accept(stale);
-    assert_eq!(desk.shown(), "abc");
+    let mut app = Harness::with("", "");
+    let stale = Report { snapshot: app.sequencer.snapshot(None), inputs_seen: 0, document: 0 };
+    app.keys("abc").editor.accept(stale);
+    assert_eq!(app.shown(), "abc");
 }
 
 #[test]
 fn held_edits_show_at_once_and_sound_from_the_next_bar() {
-    let mut desk = Desk::with("1A1", "");
-    desk.play(2).keys("{ctrl+h}3M").play(2).keys("4{ctrl+h}").play(12);
-    assert_eq!((desk.shown().as_str(), desk.running().as_str()), ("3M4/.2", "1A1/.2"));
-    assert_eq!(desk.play(1).shown(), "3M4/.c");
+    let mut app = Harness::with("1A1", "");
+    app.play(2).keys("{ctrl+h}3M").play(2).keys("4{ctrl+h}").play(12);
+    assert_eq!((app.shown().as_str(), app.running().as_str()), ("3M4/.2", "1A1/.2"));
+    assert_eq!(app.play(1).shown(), "3M4/.c");
 }
 
 #[test]
@@ -169,49 +169,49 @@ fn random_edits_during_play_all_undone_restore_the_source() {
         .chain("DPW*#>X&]|/+-1aC4é".chars().map(String::from))
         .collect();
     for seed in 0..12 {
-        let (mut random, mut desk) = (
-            fastrand::Rng::with_seed(seed),
-            Desk::around(Document::open(Path::new("first-light")).unwrap(), None),
-        );
-        let (text, grid, mut canvas) = (desk.text(), desk.editor.document().grid.clone(), Canvas::default());
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut app = Harness::around(Document::open(Path::new("first-light")).unwrap(), None);
+        let text = app.text();
+        let grid = app.editor.document().grid.clone();
+        let mut canvas = Canvas::default();
         for _ in 0..250 {
-            desk.keys(random.choice(&keys).unwrap()).play(random.usize(..3));
+            app.keys(random.choice(&keys).unwrap()).play(random.usize(..3));
             let point = (random.usize(..1400), random.usize(..800));
             if random.u8(..12) == 0 {
-                desk.editor.update(
+                app.editor.update(
                     Duration::ZERO,
                     (random.usize(1..1400), random.usize(1..800)),
                     Status::default(),
                 );
-                desk.editor.mouse(Mouse::Press { point, right: random.bool() });
-                desk.editor.draw(&mut canvas);
-                desk.editor.draw_projection(&mut canvas, (point.0 + 1, point.1 + 1));
+                app.editor.mouse(Mouse::Press { point, right: random.bool() });
+                app.editor.draw(&mut canvas);
+                app.editor.draw_projection(&mut canvas, (point.0 + 1, point.1 + 1));
             }
         }
-        assert_ne!(desk.text(), text, "seed {seed} must edit");
-        desk.keys("{escape}").keys(&"{ctrl+z}".repeat(400));
-        assert_eq!((desk.text(), &desk.editor.document().grid), (text, &grid), "seed {seed}");
-        assert!(!desk.editor.document().is_unsaved());
-        desk.keys(if desk.editor.mirror.held.is_some() { "{ctrl+h}" } else { "" })
+        assert_ne!(app.text(), text, "seed {seed} must edit");
+        app.keys("{escape}").keys(&"{ctrl+z}".repeat(400));
+        assert_eq!((app.text(), &app.editor.document().grid), (text, &grid), "seed {seed}");
+        assert!(!app.editor.document().is_unsaved());
+        app.keys(if app.editor.engine_view.held.is_some() { "{ctrl+h}" } else { "" })
             .prompt("stop")
             .keys("{ctrl+r}");
-        assert_eq!(desk.sequencer.state.machine.grid(), &grid, "the engine's source, with seed {seed}");
+        assert_eq!(app.sequencer.state.machine.grid(), &grid, "the engine's source, with seed {seed}");
     }
 }
 
 #[test]
 fn pasting_repairs_what_a_chat_changed_but_not_our_own_copy() {
-    let mut desk = Desk::with("", "");
-    desk.clipboard = "```\n.D2…A\u{a0}G\n\u{200b}*P‘——\n```\n".into();
-    assert_eq!(desk.keys("{ctrl+v}").source(), ".D2...A.G/*P'----");
-    assert_eq!(Desk::with("#…#", "").keys("{ctrl+a}{ctrl+x}{ctrl+v}").source(), "#…#");
+    let mut app = Harness::with("", "");
+    app.clipboard = "```\n.D2…A\u{a0}G\n\u{200b}*P‘——\n```\n".into();
+    assert_eq!(app.keys("{ctrl+v}").source(), ".D2...A.G/*P'----");
+    assert_eq!(Harness::with("#…#", "").keys("{ctrl+a}{ctrl+x}{ctrl+v}").source(), "#…#");
 }
 
 #[test]
 fn an_action_is_not_run_with_words_that_it_would_ignore() {
-    let mut desk = Desk::with("ab", "");
-    desk.clipboard = "12".into();
-    assert_eq!(desk.prompt("paste riff.txt").source(), "ab");
-    assert_eq!(desk.message(), "`paste` takes nothing after it, so `paste riff.txt` was not run");
-    assert_eq!(desk.prompt("Paste").source(), "12");
+    let mut app = Harness::with("ab", "");
+    app.clipboard = "12".into();
+    assert_eq!(app.prompt("paste riff.txt").source(), "ab");
+    assert_eq!(app.message(), "`paste` takes nothing after it, so `paste riff.txt` was not run");
+    assert_eq!(app.prompt("Paste").source(), "12");
 }

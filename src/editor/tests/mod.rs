@@ -8,10 +8,11 @@ mod storage;
 use super::*;
 use crate::engine::{Sequencer, Wants};
 use crate::grid::Grid;
+use crate::player::Report;
 use crate::song::{Form, Home, Source};
 use std::path::Path;
 
-struct Desk {
+struct Harness {
     editor: Editor,
     sequencer: Sequencer,
     inputs_seen: u64,
@@ -37,7 +38,7 @@ fn document(rows: &str, rest: &str) -> Document {
     Document::new(&Source::new("song", Form::Toml, text), Home::Nowhere, None).unwrap()
 }
 
-impl Desk {
+impl Harness {
     fn around(document: Document, recovery_folder: Option<&Path>) -> Self {
         Self::of_set(vec![document], recovery_folder)
     }
@@ -123,7 +124,7 @@ impl Desk {
     }
 
     fn shown(&self) -> String {
-        brief(self.editor.survey().grid())
+        brief(self.editor.analysis().grid())
     }
 
     fn running(&self) -> String {

@@ -1,23 +1,23 @@
 use super::*;
 
-fn two_songs() -> Desk {
-    Desk::of_set(vec![document("ab", "bars = 1"), document("cd", "")], None)
+fn two_songs() -> Harness {
+    Harness::of_set(vec![document("ab", "bars = 1"), document("cd", "")], None)
 }
 
 #[test]
 fn a_song_with_a_length_gives_way_to_the_next_unless_it_is_told_to_loop() {
     assert_eq!(two_songs().play(17).keys("1").source(), "1d");
-    let mut desk = two_songs();
-    assert_eq!(desk.prompt("loop 1").play(40).running(), "ab");
-    assert_eq!(desk.prompt("loop none").play(16).running(), "cd");
+    let mut app = two_songs();
+    assert_eq!(app.prompt("loop 1").play(40).running(), "ab");
+    assert_eq!(app.prompt("loop none").play(16).running(), "cd");
 }
 
 #[test]
 fn keys_meant_for_a_song_that_has_just_ended_do_not_land_in_the_next() {
-    let mut desk = two_songs();
-    assert_eq!(desk.keys("1").play(17).keys("23").source(), "cd");
-    assert_eq!(desk.keys("{escape}4").source(), "4d");
-    assert_eq!(brief(&desk.editor.list.documents[0].grid), "1b");
+    let mut app = two_songs();
+    assert_eq!(app.keys("1").play(17).keys("23").source(), "cd");
+    assert_eq!(app.keys("{escape}4").source(), "4d");
+    assert_eq!(brief(&app.editor.list.documents[0].grid), "1b");
 }
 
 #[test]
@@ -27,8 +27,8 @@ fn a_change_of_song_that_was_asked_for_holds_no_key_back() {
 
 #[test]
 fn the_show_can_be_steered_while_a_question_waits() {
-    let mut desk = Desk::with("]a", "");
-    desk.keys("{down}1{ctrl+q}{f5}").play(1);
-    assert!(matches!(desk.editor.focus, Focus::Question(_)));
-    assert_eq!(desk.sequencer.state.machine.variables.get(10), '-');
+    let mut app = Harness::with("]a", "");
+    app.keys("{down}1{ctrl+q}{f5}").play(1);
+    assert!(matches!(app.editor.focus, Focus::Question(_)));
+    assert_eq!(app.sequencer.state.machine.variables.get(10), '-');
 }

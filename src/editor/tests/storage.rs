@@ -7,19 +7,19 @@ const SONG: &str = "# Mine.\ntitle = 'x'   # why\n\ngrid = '''\nab\n'''\nbpm = 9
 struct Disk(TempDir);
 
 impl Disk {
-    fn with(name: &str, text: &str) -> (Self, Desk) {
+    fn with(name: &str, text: &str) -> (Self, Harness) {
         let disk = Self(tempfile::tempdir().unwrap());
         fs::write(disk.path(name), text).unwrap();
-        let desk = disk.open(name);
-        (disk, desk)
+        let app = disk.open(name);
+        (disk, app)
     }
 
     fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    fn open(&self, name: &str) -> Desk {
-        Desk::around(Document::open(&self.path(name)).unwrap(), Some(&self.path("recovery")))
+    fn open(&self, name: &str) -> Harness {
+        Harness::around(Document::open(&self.path(name)).unwrap(), Some(&self.path("recovery")))
     }
 
     fn read(&self, name: &str) -> String {
@@ -27,19 +27,19 @@ impl Disk {
     }
 
     /// As another editor would, and then gives ours the two looks that it takes to notice.
-    fn change(&self, name: &str, contents: impl AsRef<[u8]>, desk: &mut Desk) {
+    fn change(&self, name: &str, contents: impl AsRef<[u8]>, app: &mut Harness) {
         fs::write(self.path(name), contents).unwrap();
-        (0..2).for_each(|_| desk.editor.tend_files());
-        desk.grant_requests();
+        (0..2).for_each(|_| app.editor.tend_files());
+        app.grant_requests();
     }
 }
 
 #[test]
 fn saving_keeps_comments_and_order_and_writes_the_source() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
-    desk.keys("1A2").play(2).prompt("title y").keys("{ctrl+s}");
+    let (disk, mut app) = Disk::with("a.toml", SONG);
+    app.keys("1A2").play(2).prompt("title y").keys("{ctrl+s}");
     assert_eq!(disk.read("a.toml"), SONG.replace("ab", "1A2").replace("'x'", "\"y\""));
-    assert_eq!(desk.editor.title(), "Chipgrid - a.toml");
+    assert_eq!(app.editor.title(), "Chipgrid - a.toml");
 }
 
 #[test]
@@ -51,11 +51,11 @@ fn any_grid_reads_back_as_it_was_saved() {
         &format!("{}1", "{ctrl+right}{ctrl+down}".repeat(9)),
     ] {
         for name in ["a.toml", "a.grid", "a.orca"] {
-            let (disk, mut desk) = Disk::with(name, if name == "a.toml" { "grid = ''" } else { "" });
-            desk.keys(keys).keys("{ctrl+s}");
+            let (disk, mut app) = Disk::with(name, if name == "a.toml" { "grid = ''" } else { "" });
+            app.keys(keys).keys("{ctrl+s}");
             assert_eq!(
                 disk.open(name).editor.document().grid,
-                desk.editor.document().grid,
+                app.editor.document().grid,
                 "{keys} in {name}"
             );
         }
@@ -64,22 +64,22 @@ fn any_grid_reads_back_as_it_was_saved() {
 
 #[test]
 fn a_failed_save_says_so_and_loses_nothing() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    let (disk, mut app) = Disk::with("a.toml", SONG);
     let mut permissions = fs::metadata(disk.path("a.toml")).unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(disk.path("a.toml"), permissions).unwrap();
-    assert!(desk.keys("1{ctrl+s}").message().ends_with("a.toml: cannot write it: it is read-only"));
-    assert_eq!((disk.read("a.toml").as_str(), desk.editor.title().as_str()), (SONG, "Chipgrid - a.toml *"));
-    desk.prompt(&format!("save-as {}", disk.path("b").display()));
+    assert!(app.keys("1{ctrl+s}").message().ends_with("a.toml: cannot write it: it is read-only"));
+    assert_eq!((disk.read("a.toml").as_str(), app.editor.title().as_str()), (SONG, "Chipgrid - a.toml *"));
+    app.prompt(&format!("save-as {}", disk.path("b").display()));
     assert_eq!(disk.read("b.toml"), SONG.replace("ab", "1b"));
 }
 
 #[test]
 fn an_orca_file_stays_bare_rows_and_a_song_file_is_offered_for_settings() {
-    let (disk, mut desk) = Disk::with("a.orca", "1A2 \r\n\r\n.3\r\n");
-    desk.keys("5{ctrl+s}");
+    let (disk, mut app) = Disk::with("a.orca", "1A2 \r\n\r\n.3\r\n");
+    app.keys("5{ctrl+s}");
     assert_eq!(disk.read("a.orca"), "5A2\r\n...\r\n.3.\r\n");
-    desk.prompt("bpm 90").keys("{ctrl+s}{enter}");
+    app.prompt("bpm 90").keys("{ctrl+s}{enter}");
     assert_eq!(
         disk.read("a.toml"),
         "format = 1\ndialect = \"orca\"\nbpm = 90\ngrid = '''\n5A2\n...\n.3.\n'''\n"
@@ -88,46 +88,44 @@ fn an_orca_file_stays_bare_rows_and_a_song_file_is_offered_for_settings() {
 
 #[test]
 fn a_built_in_song_is_saved_with_its_maps() {
-    let (disk, mut desk) = (
-        Disk(tempfile::tempdir().unwrap()),
-        Desk::around(Document::open(Path::new("fern-valley")).unwrap(), None),
-    );
-    desk.prompt(&format!("save-as {}", disk.path("mine.toml").display()));
+    let disk = Disk(tempfile::tempdir().unwrap());
+    let mut app = Harness::around(Document::open(Path::new("fern-valley")).unwrap(), None);
+    app.prompt(&format!("save-as {}", disk.path("mine.toml").display()));
     assert_eq!(
         disk.open("mine.toml").editor.document().song.source.files,
-        desk.editor.document().song.source.files
+        app.editor.document().song.source.files
     );
 }
 
 #[test]
 fn a_song_changed_elsewhere_reloads_while_it_plays_and_a_broken_one_does_not() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
-    disk.change("a.toml", SONG.replace("ab", "abc").replace("99", "77"), desk.play(5));
+    let (disk, mut app) = Disk::with("a.toml", SONG);
+    disk.change("a.toml", SONG.replace("ab", "abc").replace("99", "77"), app.play(5));
     assert_eq!(
-        (desk.running().as_str(), desk.sequencer.state.t, desk.sequencer.state.tempo.bpm.value()),
+        (app.running().as_str(), app.sequencer.state.t, app.sequencer.state.tempo.bpm.value()),
         ("abc", 5, 77.0)
     );
-    disk.change("a.toml", "bpm = 7", &mut desk);
+    disk.change("a.toml", "bpm = 7", &mut app);
     assert!(
-        desk.editor.disk_fault.as_ref().unwrap().ends_with("line 1, column 7: `bpm` is 7, outside 20 to 400")
+        app.editor.disk_fault.as_ref().unwrap().ends_with("line 1, column 7: `bpm` is 7, outside 20 to 400")
     );
-    assert_eq!((desk.running().as_str(), desk.sequencer.state.playing), ("abc", true));
+    assert_eq!((app.running().as_str(), app.sequencer.state.playing), ("abc", true));
 }
 
 #[test]
 fn a_change_elsewhere_never_overwrites_unsaved_edits_nor_is_overwritten_unasked() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
-    disk.change("a.toml", SONG.replace("ab", "theirs"), desk.keys("1"));
-    assert!(desk.source() == "1b" && desk.message().contains("changed on disk"));
-    assert!(desk.keys("{ctrl+s}{escape}").source() == "1b" && disk.read("a.toml").contains("theirs"));
-    assert_eq!(desk.keys("{ctrl+s}{tab}").source(), "theirs");
-    assert_eq!(desk.keys("{ctrl+z}").source(), "1b");
+    let (disk, mut app) = Disk::with("a.toml", SONG);
+    disk.change("a.toml", SONG.replace("ab", "theirs"), app.keys("1"));
+    assert!(app.source() == "1b" && app.message().contains("changed on disk"));
+    assert!(app.keys("{ctrl+s}{escape}").source() == "1b" && disk.read("a.toml").contains("theirs"));
+    assert_eq!(app.keys("{ctrl+s}{tab}").source(), "theirs");
+    assert_eq!(app.keys("{ctrl+z}").source(), "1b");
 }
 
 #[test]
 fn unsaved_work_is_offered_after_a_crash_and_not_after_a_save() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
-    desk.keys("12").crash();
+    let (disk, mut app) = Disk::with("a.toml", SONG);
+    app.keys("12").crash();
     let mut again = disk.open("a.toml");
     assert_eq!(again.keys("typing on is no answer{enter}").source(), "12");
     again.keys("{ctrl+s}");
@@ -136,47 +134,48 @@ fn unsaved_work_is_offered_after_a_crash_and_not_after_a_save() {
 
 #[test]
 fn declined_work_is_set_aside_and_not_deleted() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
-    desk.keys("12").crash();
+    let (disk, mut app) = Disk::with("a.toml", SONG);
+    app.keys("12").crash();
     let mut again = disk.open("a.toml");
     let aside = again.keys("{escape}").message().trim_start_matches("it is kept as ").to_string();
     assert_eq!(
-        (again.source(), Desk::around(Document::open(Path::new(&aside)).unwrap(), None).source()),
+        (again.source(), Harness::around(Document::open(Path::new(&aside)).unwrap(), None).source()),
         ("ab".into(), "12".into())
     );
 }
 
 #[test]
 fn quitting_with_unsaved_work_asks() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
-    assert!(!desk.keys("1{ctrl+q}{escape}").has_quit);
-    assert!(desk.keys("{ctrl+q}{enter}").has_quit && disk.read("a.toml").contains("1b"));
+    let (disk, mut app) = Disk::with("a.toml", SONG);
+    assert!(!app.keys("1{ctrl+q}{escape}").has_quit);
+    assert!(app.keys("{ctrl+q}{enter}").has_quit && disk.read("a.toml").contains("1b"));
     assert!(disk.open("a.toml").keys("{ctrl+q}").has_quit);
 }
 
 #[test]
 fn a_map_is_added_after_its_summary_as_one_undo_step_and_reloads_when_it_changes() {
-    let (disk, mut desk) = Disk::with("a.toml", "grid = '''\nD1\n*{0'''\n");
-    let picture =
-        |colour| crate::tilemap::image::Image::from_fn(640, 480, |_, _| Some(colour)).encode().unwrap();
+    let (disk, mut app) = Disk::with("a.toml", "grid = '''\nD1\n*{0'''\n");
+    let picture = |colour| {
+        crate::picture::tilemap::image::Image::from_fn(640, 480, |_, _| Some(colour)).encode().unwrap()
+    };
     fs::write(disk.path("sky.png"), picture([0xf8, 0x38, 0])).unwrap();
-    desk.prompt(&format!("map 0 {}", disk.path("sky.png").display()));
+    app.prompt(&format!("map 0 {}", disk.path("sky.png").display()));
     assert!(
-        matches!(&desk.editor.focus, Focus::Question(question) if question.lines[1].starts_with("size: 80 × 60"))
+        matches!(&app.editor.focus, Focus::Question(question) if question.lines[1].starts_with("size: 80 × 60"))
     );
-    assert_eq!(desk.keys("{enter}").play(1).sequencer.state.screen.picture().0[0], 2);
-    assert!(desk.text().ends_with("[maps]\n0 = \"sky.png\"\n"));
-    disk.change("sky.png", [picture([0, 0x78, 0xf8]), vec![0]].concat(), &mut desk);
-    assert_eq!(desk.play(1).sequencer.state.screen.picture().0[0], 8);
-    assert!(!desk.keys("{ctrl+z}").text().contains("maps"));
+    assert_eq!(app.keys("{enter}").play(1).sequencer.state.screen.picture().0[0], 2);
+    assert!(app.text().ends_with("[maps]\n0 = \"sky.png\"\n"));
+    disk.change("sky.png", [picture([0, 0x78, 0xf8]), vec![0]].concat(), &mut app);
+    assert_eq!(app.play(1).sequencer.state.screen.picture().0[0], 8);
+    assert!(!app.keys("{ctrl+z}").text().contains("maps"));
 }
 
 #[test]
 fn each_untitled_song_is_recovered_as_itself() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
-    desk.prompt("new").keys("1").editor.tend_files();
+    let (disk, mut app) = Disk::with("a.toml", SONG);
+    app.prompt("new").keys("1").editor.tend_files();
     std::thread::sleep(Duration::from_millis(20));
-    desk.prompt("new").keys("2").crash();
+    app.prompt("new").keys("2").crash();
     let mut again = disk.open("a.toml");
     again.editor.offer_any_recovery();
     assert_eq!(again.keys("{enter}").source(), "2");
@@ -193,12 +192,12 @@ fn two_windows_on_one_song_each_keep_their_own_work() {
     first.keys("1").crash();
     second.crash();
     let recover = || {
-        let mut desk = disk.open("a.toml");
-        desk.keys("{enter}");
-        desk
+        let mut app = disk.open("a.toml");
+        app.keys("{enter}");
+        app
     };
     let both = [recover(), recover()];
-    let sources: std::collections::BTreeSet<String> = both.iter().map(Desk::source).collect();
+    let sources: std::collections::BTreeSet<String> = both.iter().map(Harness::source).collect();
     assert_eq!(Vec::from_iter(sources), ["11", "2b"]);
 }
 
@@ -216,9 +215,9 @@ fn a_save_in_one_window_leaves_the_others_copy() {
 #[test]
 fn an_edit_converts_no_sample_and_no_map_again() {
     for name in ["stained-glass", "fern-valley"] {
-        let mut desk = Desk::around(Document::open(Path::new(name)).unwrap(), None);
-        let before = desk.editor.document().song.clone();
-        let after = desk.prompt("swing 60").editor.document().song.clone();
+        let mut app = Harness::around(Document::open(Path::new(name)).unwrap(), None);
+        let before = app.editor.document().song.clone();
+        let after = app.prompt("swing 60").editor.document().song.clone();
         assert!(!std::ptr::eq(&*before, &*after));
         assert!(std::ptr::eq(before.art.map(0).unwrap(), after.art.map(0).unwrap()));
         let address = |song: &crate::song::Song| song.kit.sample(10).map(std::ptr::from_ref);
@@ -228,8 +227,8 @@ fn an_edit_converts_no_sample_and_no_map_again() {
 
 #[test]
 fn recovery_says_when_the_file_has_changed_since() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
-    desk.keys("1").crash();
+    let (disk, mut app) = Disk::with("a.toml", SONG);
+    app.keys("1").crash();
     let warns = || matches!(&disk.open("a.toml").editor.focus, Focus::Question(question) if question.lines[1].contains("changed since"));
     assert!(!warns());
     fs::write(disk.path("a.toml"), SONG.replace("ab", "new")).unwrap();
@@ -239,47 +238,47 @@ fn recovery_says_when_the_file_has_changed_since() {
 
 #[test]
 fn a_deleted_file_counts_as_unsaved_until_it_is_back() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    let (disk, mut app) = Disk::with("a.toml", SONG);
     fs::remove_file(disk.path("a.toml")).unwrap();
-    (0..2).for_each(|_| desk.editor.tend_files());
-    assert!(desk.message().contains("is gone") && !desk.keys("{ctrl+q}{escape}").has_quit);
-    disk.change("a.toml", SONG, &mut desk);
-    assert!(desk.message().is_empty() && desk.keys("{ctrl+q}").has_quit);
+    (0..2).for_each(|_| app.editor.tend_files());
+    assert!(app.message().contains("is gone") && !app.keys("{ctrl+q}{escape}").has_quit);
+    disk.change("a.toml", SONG, &mut app);
+    assert!(app.message().is_empty() && app.keys("{ctrl+q}").has_quit);
 }
 
 #[test]
 fn saving_under_a_new_name_takes_no_open_song_nor_anothers_sample() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
+    let (disk, mut app) = Disk::with("a.toml", SONG);
     let save_as = |name: &str| format!("save-as {}", disk.path(name).display());
-    assert!(desk.prompt("open fern-valley").prompt(&save_as("a.toml")).message().contains("is open"));
-    let map = desk.editor.document().song.source.files.keys().next().unwrap().clone();
+    assert!(app.prompt("open fern-valley").prompt(&save_as("a.toml")).message().contains("is open"));
+    let map = app.editor.document().song.source.files.keys().next().unwrap().clone();
     fs::create_dir(disk.path("maps")).unwrap();
     fs::write(disk.path(&map), "mine").unwrap();
-    assert!(desk.prompt(&save_as("b.toml")).message().contains("is another file"));
+    assert!(app.prompt(&save_as("b.toml")).message().contains("is another file"));
     assert!(disk.read(&map) == "mine" && !disk.path("b.toml").exists());
 }
 
 #[test]
 fn quitting_offers_to_save_a_song_that_is_not_the_one_shown() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
-    assert!(desk.keys("1").prompt("new").keys("{ctrl+q}{enter}").has_quit);
+    let (disk, mut app) = Disk::with("a.toml", SONG);
+    assert!(app.keys("1").prompt("new").keys("{ctrl+q}{enter}").has_quit);
     assert!(disk.read("a.toml").contains("1b"));
 }
 
 #[test]
 fn saving_keeps_windows_line_ends() {
-    let (disk, mut desk) = Disk::with("a.toml", &SONG.replace('\n', "\r\n"));
-    desk.keys("1{ctrl+s}2{ctrl+s}");
+    let (disk, mut app) = Disk::with("a.toml", &SONG.replace('\n', "\r\n"));
+    app.keys("1{ctrl+s}2{ctrl+s}");
     assert_eq!(disk.read("a.toml"), SONG.replace("ab", "12").replace('\n', "\r\n"));
 }
 
 #[test]
 fn the_editor_writes_nothing_over_a_songs_sample_or_map() {
-    let (disk, mut desk) = Disk::with("a.toml", SONG);
-    desk.prompt("open stained-glass").prompt(&format!("save-as {}", disk.path("b.toml").display()));
-    let mut desk = disk.open("b.toml");
+    let (disk, mut app) = Disk::with("a.toml", SONG);
+    app.prompt("open stained-glass").prompt(&format!("save-as {}", disk.path("b.toml").display()));
+    let mut app = disk.open("b.toml");
     for (action, name) in [("render", "samples/hit.wav"), ("save-as", "maps/nave.txt")] {
         let line = format!("{action} {}", disk.path(name).display());
-        assert!(desk.prompt(&line).message().contains("one of the inputs"), "{action}");
+        assert!(app.prompt(&line).message().contains("one of the inputs"), "{action}");
     }
 }

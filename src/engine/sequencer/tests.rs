@@ -48,12 +48,14 @@ fn a_wait_is_read_in_any_case() {
 }
 
 /// What the operators send on the first tick.
-fn sent(dialect: &str, operators: &str) -> Vec<Event> {
+fn sent(dialect: &str, operators: &str) -> Vec<GearEvent> {
     let grid: String = operators.split(' ').map(|operator| format!("zDz\n..{operator}......\n")).collect();
     let mut sequencer = sequencer(&format!("dialect = '{dialect}'"), &grid);
     sequencer.run_tick();
-    let events = sequencer.take_events().map(|(_, event)| event);
-    events.filter(|event| matches!(event, Event::Midi(_) | Event::Osc { .. } | Event::Udp(_))).collect()
+    let events = sequencer.take_gear_events().map(|(_, event)| event);
+    events
+        .filter(|event| matches!(event, GearEvent::Midi(_) | GearEvent::Osc { .. } | GearEvent::Udp(_)))
+        .collect()
 }
 
 #[test]
@@ -62,15 +64,15 @@ fn each_orca_sends_its_own_osc_and_udp() {
     for (dialect, values, length) in
         [("orca", vec![2], 16), ("orca-c", vec![2], 16), ("orca-js", vec![1, 2, 3], 36)]
     {
-        assert_eq!(sent(dialect, "=a123"), [Event::Osc { path: "/a".into(), values }]);
-        assert_eq!(sent(dialect, &format!(";{text}")), [Event::Udp(text[..length].into())]);
+        assert_eq!(sent(dialect, "=a123"), [GearEvent::Osc { path: "/a".into(), values }]);
+        assert_eq!(sent(dialect, &format!(";{text}")), [GearEvent::Udp(text[..length].into())]);
     }
 }
 
 #[test]
 fn each_orca_sends_its_own_midi_in_its_own_order() {
     let midi = |dialect, operators, messages: &[[u8; 3]]| {
-        let expected: Vec<Event> = messages.iter().copied().map(Event::Midi).collect();
+        let expected: Vec<GearEvent> = messages.iter().copied().map(GearEvent::Midi).collect();
         assert_eq!(sent(dialect, operators), expected, "{operators} in {dialect}");
     };
     let operators = "!011 :03C ?01z";

@@ -58,7 +58,8 @@ fn dumped(rig: &Rig) -> Vec<String> {
 #[test]
 fn notes_controls_voices_and_clock_arrive_in_order() {
     let (_turn, rig) = rig_with("", "D4\n*:24Cf2\nD8\n*!07z\n\n*P04A3");
-    let (_jack, _monitor) = (Jack::start(&rig), monitor(&rig));
+    let _jack = Jack::start(&rig);
+    let _monitor = monitor(&rig);
     assert!(rig.run(BINARY, "devices").contains("MIDI outputs\n  midi-monitor:input\n"));
     rig.chipgrid("play song.toml --ticks 8 --midi-out MONITOR --mirror").ends_well();
     wait_until("the stop arrives", || dumped(&rig).last().is_some_and(|last| last == "fc"));
@@ -99,8 +100,8 @@ fn a_keyboard_plays_a_voice_and_a_pad_runs_its_command() {
         "[gear]\nmidi_in = 'keys'\n[controls]\n'note 36 on 1' = 'add:a:1'",
     )
     .unwrap();
-    let (_jack, _keys) =
-        (Jack::start(&rig), client(&rig, "jack_midiseq keys 24000 0 69 12000 18000 36 1000", "keys:out"));
+    let _jack = Jack::start(&rig);
+    let _keys = client(&rig, "jack_midiseq keys 24000 0 69 12000 18000 36 1000", "keys:out");
     rig.chipgrid("play song.toml --seconds 2.5 --keyboard 0:0 --record in.take").ends_well();
     assert!(rig.text("in.take").contains(r#"{"add":[10,1]}"#));
     let played =
@@ -113,7 +114,8 @@ fn a_keyboard_plays_a_voice_and_a_pad_runs_its_command() {
 fn a_follower_waits_for_start_and_plays_each_of_its_leaders_ticks() {
     let (_turn, rig) = rig_with("bpm = 60", "D1\n*:04C");
     std::fs::write(rig.path("leader.toml"), song("bpm = 180", "")).unwrap();
-    let (_jack, _monitor) = (Jack::start(&rig), monitor(&rig));
+    let _jack = Jack::start(&rig);
+    let _monitor = monitor(&rig);
     let mut follower = rig
         .chipgrid("play song.toml --bars 99 --follow --midi-in virtual --midi-out monitor --record f.take");
     wait_for_message(&rig, "MIDI input: virtual", 1);

@@ -13,7 +13,8 @@ use std::sync::{Mutex, MutexGuard};
 /// These tests run in real time, so they take turns.
 fn rig_with(settings: &str, grid: &str) -> (MutexGuard<'static, ()>, Rig) {
     static TURN: Mutex<()> = Mutex::new(());
-    let (turn, rig) = (TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner()), Rig::new());
+    let turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let rig = Rig::new();
     std::fs::write(rig.path("song.toml"), song(settings, grid)).unwrap();
     (turn, rig)
 }

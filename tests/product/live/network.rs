@@ -18,7 +18,8 @@ fn received(socket: &UdpSocket) -> Vec<Vec<u8>> {
 
 #[test]
 fn osc_leaves_once_a_bang_with_its_values() {
-    let ((_turn, rig), (socket, port)) = (rig_with("bpm = 400", "D21C8\n*~a"), listener());
+    let (_turn, rig) = rig_with("bpm = 400", "D21C8\n*~a");
+    let (socket, port) = listener();
     let message = |value: u8| [&b"/a\0\0,i\0\0\0\0\0"[..], &[value]].concat();
     rig.chipgrid(&format!("play song.toml --ticks 6 --osc-out localhost:{port}")).ends_well();
     assert_eq!(received(&socket), [0, 2, 4].map(message));
@@ -26,8 +27,9 @@ fn osc_leaves_once_a_bang_with_its_values() {
 
 #[test]
 fn orcas_osc_and_udp_each_go_only_where_they_are_told() {
-    let ((_turn, rig), (osc, osc_port), (udp, udp_port)) =
-        (rig_with(ORCA, "D8.....\n.=b1z..\nD8.....\n.;03C.."), listener(), listener());
+    let (_turn, rig) = rig_with(ORCA, "D8.....\n.=b1z..\nD8.....\n.;03C..");
+    let (osc, osc_port) = listener();
+    let (udp, udp_port) = listener();
     rig.chipgrid(&format!(
         "play song.toml --ticks 1 --udp-out 127.0.0.1:{udp_port} --osc-out 127.0.0.1:{osc_port}"
     ))
@@ -40,7 +42,9 @@ fn orcas_osc_and_udp_each_go_only_where_they_are_told() {
 
 #[test]
 fn osc_commands_are_obeyed_and_journalled_and_rubbish_is_dropped() {
-    let ((_turn, rig), (sender, _), (_, port)) = (rig_with("", "*P04A0"), listener(), listener());
+    let (_turn, rig) = rig_with("", "*P04A0");
+    let (sender, _) = listener();
+    let (_, port) = listener();
     let mut player =
         rig.chipgrid(&format!("play song.toml --bars 99 --osc-in {port} --record a.take --record a.wav"));
     wait_until("it plays", || rig.text("a.take").contains(" time"));
@@ -49,8 +53,8 @@ fn osc_commands_are_obeyed_and_journalled_and_rubbish_is_dropped() {
         std::fs::read_to_string("/proc/net/udp").unwrap().contains(&own_address),
         "it must listen on loopback only"
     );
-    let (mut random, send) =
-        (fastrand::Rng::with_seed(1), |bytes: &[u8]| sender.send_to(bytes, ("127.0.0.1", port)).unwrap());
+    let mut random = fastrand::Rng::with_seed(1);
+    let send = |bytes: &[u8]| sender.send_to(bytes, ("127.0.0.1", port)).unwrap();
     for _ in 0..5000 {
         send(&std::iter::repeat_with(|| random.u8(..)).take(60).collect::<Vec<_>>());
     }
@@ -63,7 +67,8 @@ fn osc_commands_are_obeyed_and_journalled_and_rubbish_is_dropped() {
     });
     player.signal(libc::SIGINT);
     player.ends_well();
-    let (live, take) = (Sound::read(&rig.path("a.wav")), rig.rendered("a.take"));
+    let live = Sound::read(&rig.path("a.wav"));
+    let take = rig.rendered("a.take");
     assert!(live.samples.iter().zip(take).all(|(live, take)| (live - f64::from(take)).abs() < 2e-5));
     assert_eq!(live.bursts(0.01).len(), 1, "the flood must not break the note");
 }

@@ -7,7 +7,8 @@ const TUNE: &str = "D2.241)CEGB\n*Y.P14.\nD4\n*N6";
 #[test]
 fn what_reaches_the_sink_is_the_offline_render() {
     let (_turn, rig) = rig_with("", "");
-    let (_server, _recorder) = (rig.start_sound(FLOAT_SINK), rig.record_sink(48_000));
+    let _server = rig.start_sound(FLOAT_SINK);
+    let _recorder = rig.record_sink(48_000);
     rig.chipgrid("play first-light --bars 2 --buffer 4096 --record live.wav").ends_well();
     assert_sink_has(&rig, &rig.rendered("first-light --bars 2"), 0);
     rig.run(crate::support::BINARY, "render first-light --bars 2 -o offline.wav");
@@ -17,8 +18,8 @@ fn what_reaches_the_sink_is_the_offline_render() {
 #[test]
 fn a_device_with_its_own_rate_format_and_channels_is_met_on_those_terms() {
     let (_turn, rig) = rig_with("", "*P04A0");
-    let (_server, _recorder) =
-        (rig.start_sound("rate=44100 channels=6 format=s16le"), rig.record_sink(44_100));
+    let _server = rig.start_sound("rate=44100 channels=6 format=s16le");
+    let _recorder = rig.record_sink(44_100);
     rig.chipgrid("play song.toml --seconds 1.5 --buffer 4096 --device null").ends_well();
     let heard = Sound { samples: rig.recorded().into_iter().map(f64::from).collect(), rate: 44_100.0 };
     let onset = heard.onsets()[0];

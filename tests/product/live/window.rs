@@ -56,7 +56,8 @@ fn a_performance_at_the_sink_equals_its_takes_render_even_through_a_stalled_wind
     let zone = "[[zones]]\narea = [0, 0, 32, 24]\ndo = 'bpm:171'";
     let (_turn, mut rig) = rig_with("", "");
     std::fs::write(rig.path("song.toml"), song("", ".\n.\n]a\nD4\n*P14C2") + zone).unwrap();
-    let (_server, _recorder) = (rig.start_sound(FLOAT_SINK), rig.record_sink(48_000));
+    let _server = rig.start_sound(FLOAT_SINK);
+    let _recorder = rig.record_sink(48_000);
     let (mut editor, window) = open(&mut rig, "song.toml --record show.take --buffer 4096");
     wait_until("it plays", || rig.text("show.take").contains(" time"));
     rig.type_text("D3\r*N6.....V02", 60);
@@ -86,7 +87,8 @@ fn a_performance_at_the_sink_equals_its_takes_render_even_through_a_stalled_wind
 #[test]
 fn the_bare_command_opens_the_demo_playing_and_drawing() {
     let (_turn, mut rig) = rig_with("", "");
-    let (_server, _recorder) = (rig.start_sound(FLOAT_SINK), rig.record_sink(48_000));
+    let _server = rig.start_sound(FLOAT_SINK);
+    let _recorder = rig.record_sink(48_000);
     let (mut editor, window) = open(&mut rig, "");
     wait_until("the sink has sound", || rig.recorded().iter().any(|sample| *sample > 0.05));
     wait_until("the sea is drawn", || screenshot(&rig, &window).places(0x004058).len() > 10_000);

@@ -67,7 +67,8 @@ fn a_size_that_does_not_divide_is_refused_and_nothing_is_written() {
 
 #[test]
 fn a_plain_png_becomes_a_map_with_16_tiles_a_row() {
-    let (folder, picture) = (Folder::new(), Picture::from_fn(640, 480, |x, _| (x / 16 % 20) as u32));
+    let folder = Folder::new();
+    let picture = Picture::from_fn(640, 480, |x, _| (x / 16 % 20) as u32);
     folder.write("hills.png", picture.png());
     export(&folder, "hills.png", 16).succeeds();
     drawn(&folder, "out/hills.txt").assert_is(&picture);

@@ -206,7 +206,8 @@ fn a_sheet_that_is_broken_uneven_or_huge_is_refused() {
 fn check_summarises_and_render_can_mark_the_collision() {
     let folder = plain().layer("devant", &[]).collision(1, &["", "", "", "..#"]).save();
     assert_mentions(&check(&folder).succeeds().stdout, &["40 × 30", "fond", "devant", "4 solid"]);
-    let (bare, marked) = (drawn(&folder, "map.txt"), drawn(&folder, "map.txt --collision"));
+    let bare = drawn(&folder, "map.txt");
+    let marked = drawn(&folder, "map.txt --collision");
     let changes = Picture::from_fn(640, 480, |x, y| (bare.at(x, y) != marked.at(x, y)).into());
     assert_eq!(changes.bounds(1), Some([32, 48, 16, 16]));
 }

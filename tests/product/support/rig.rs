@@ -69,7 +69,8 @@ impl Rig {
 
     /// A command that sees only this rig. `arguments` is split at spaces.
     pub fn command(&self, program: &str, arguments: &str) -> Command {
-        let (mut command, home) = (Command::new(program), self.folder.path());
+        let mut command = Command::new(program);
+        let home = self.folder.path();
         command.args(arguments.split_whitespace()).current_dir(home).stdin(Stdio::null());
         command
             .envs(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"].map(|name| (name, home)));
@@ -122,7 +123,8 @@ impl Rig {
         fs::remove_file(self.path("pulse.socket")).ok();
         // As on a desktop, it takes real-time priority where that is allowed.
         let options = "-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm --realtime --high-priority";
-        let (socket, cookie) = (self.path("pulse.socket"), self.path("cookie"));
+        let socket = self.path("pulse.socket");
+        let cookie = self.path("cookie");
         let mut command = self.command("pulseaudio", options);
         command.arg("-L").arg(format!("module-null-sink sink_name=stage {sink}"));
         command.arg("-L").arg(format!(
@@ -174,7 +176,8 @@ impl Rig {
         let mut server = Running::start(command.stdout(Stdio::piped()).stderr(Stdio::null()));
         let mut number = String::new();
         BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
-        (self.display, self.x_server) = (format!(":{}", number.trim()), Some(server));
+        self.display = format!(":{}", number.trim());
+        self.x_server = Some(server);
     }
 
     /// Gives the keyboard to the window whose title starts so, and gives its number.
@@ -207,8 +210,8 @@ impl Rig {
 pub fn matching_samples(recorded: &[f32], expected: &[f32]) -> (usize, usize) {
     let from_first_sound =
         |samples: &[f32]| samples.iter().position(|sample| sample.abs() > 0.01).unwrap_or(samples.len());
-    let (recorded, expected) =
-        (&recorded[from_first_sound(recorded)..], &expected[from_first_sound(expected)..]);
+    let recorded = &recorded[from_first_sound(recorded)..];
+    let expected = &expected[from_first_sound(expected)..];
     (
         recorded
             .iter()

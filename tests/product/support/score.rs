@@ -43,7 +43,8 @@ impl Score {
 
     /// In order of start, then key. Every note must end.
     pub fn notes(&self) -> Vec<Note> {
-        let (mut notes, mut track) = (Vec::<Note>::new(), "");
+        let mut notes = Vec::<Note>::new();
+        let mut track = "";
         for record in &self.records {
             let number = |index: usize| record[index].parse::<u32>().unwrap();
             match record[2].as_str() {

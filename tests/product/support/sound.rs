@@ -58,7 +58,8 @@ impl Sound {
 
     /// Undoes the 2 Hz high-pass that `filter = "none"` keeps, so that a held level stays where it is.
     pub fn without_drift(mut self) -> Self {
-        let (leak, mut lost) = (TAU * 2.0 / self.rate, 0.0);
+        let leak = TAU * 2.0 / self.rate;
+        let mut lost = 0.0;
         for sample in &mut self.samples {
             (*sample, lost) = (*sample * (1.0 + leak / 2.0) + lost, lost + *sample * leak);
         }
@@ -121,7 +122,9 @@ impl Sound {
     /// The times at which the wave rises through the middle of its range, having been well below it.
     pub fn rises(&self) -> Vec<f64> {
         let (low, high) = self.range();
-        let (middle, mut was_low, mut times) = ((low + high) / 2.0, false, Vec::new());
+        let middle = (low + high) / 2.0;
+        let mut was_low = false;
+        let mut times = Vec::new();
         for (index, pair) in self.samples.windows(2).enumerate() {
             was_low |= pair[0] < middle - (high - low) / 8.0;
             if was_low && pair[1] >= middle {

@@ -1,0 +1,264 @@
+//! The window's thread: it joins the editor to its windows, to the session and to the rest of the desktop.
+
+use super::Notice;
+use super::clock::{self, MILLISECOND, SECOND};
+use super::config::{self, Config};
+use super::controls::Binding;
+use super::session::Session;
+use super::synth_thread::Message;
+use super::window::Window;
+use crate::editor::{Document, Editor, Mouse, Request, Status};
+use crate::engine::Performance;
+use crate::error::{Error, Result, bail};
+use crate::export::{self, Progress};
+use crate::player::Report;
+use crate::view::Area;
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+const WINDOW_SIZE: (usize, usize) = (1280, 720);
+const PROJECTOR_SIZE: (usize, usize) = (960, 720);
+const FRAME: i64 = 15 * MILLISECOND;
+/// minifb does not say when a window has been uncovered, so even a still one is painted this often.
+const REPAINT: i64 = SECOND;
+const BUSY_POLL: Duration = Duration::from_millis(3);
+const IDLE_POLL: Duration = Duration::from_millis(20);
+const IDLE_AFTER: i64 = 2 * SECOND;
+const TEND_FILES: i64 = 250 * MILLISECOND;
+
+struct Export {
+    out: PathBuf,
+    progress: Arc<Progress>,
+    thread: JoinHandle<Result<Vec<Error>>>,
+}
+
+pub struct App {
+    editor: Editor,
+    session: Session,
+    window: Window,
+    /// With the place of the screen in it.
+    projector: Option<(Window, Area)>,
+    unheard: VecDeque<(i64, Report)>,
+    clipboard: Option<arboard::Clipboard>,
+    /// The last copy, for a desktop that has no clipboard.
+    copied: String,
+    export: Option<Export>,
+    is_quitting: bool,
+}
+
+pub struct Opening<'a> {
+    pub documents: Vec<Document>,
+    /// No song was named, so any unsaved work is offered.
+    pub is_bare: bool,
+    pub record: &'a [PathBuf],
+    pub projector: bool,
+}
+
+/// Runs the editor until it is closed. `tell` gets the notices that should outlive the window.
+pub fn edit(
+    opening: Opening,
+    config: &Config,
+    interrupted: &AtomicBool,
+    tell: impl Fn(Notice),
+) -> Result<()> {
+    let performance = Performance::of(opening.documents[0].song.clone());
+    let mut editor = Editor::new(opening.documents, config.preferences.clone());
+    let advice = "`chipgrid play SONG` plays and `chipgrid render SONG -o OUT` exports without one";
+    let window = Window::open(&editor.title(), WINDOW_SIZE, false);
+    let window = window.map_err(|cause| {
+        Error::new(format!("there is no display to open a window on ({cause}); {advice}"))
+    })?;
+    if opening.is_bare {
+        editor.offer_any_recovery();
+    }
+    let session = Session::start(performance, config, None, opening.record, &editor.inputs())?;
+    let (projector, unheard, clipboard, copied, export, is_quitting) = Default::default();
+    let mut app = App { editor, session, window, projector, unheard, clipboard, copied, export, is_quitting };
+    let outcome = if opening.projector { app.toggle_projector() } else { Ok(()) }
+        .and_then(|()| app.run(interrupted, &tell));
+    if let Some(export) = app.export.take() {
+        export.progress.cancel();
+        export.thread.join().ok();
+    }
+    let kept = app.editor.back_up();
+    for name in kept.iter().flatten() {
+        tell(Notice::Info(format!(
+            "the unsaved work on {name} is kept, and will be offered when it is next opened"
+        )));
+    }
+    app.session.finish(tell).and(outcome).and(kept.map(drop))
+}
+
+impl App {
+    fn run(&mut self, interrupted: &AtomicBool, tell: &impl Fn(Notice)) -> Result<()> {
+        let mut drawn = -REPAINT;
+        let mut tended = 0;
+        let mut touched = 0;
+        while self.window.is_open()
+            && !self.is_quitting
+            && !interrupted.load(Relaxed)
+            && !self.session.is_over()
+        {
+            let now = clock::now();
+            self.editor.update(Duration::from_nanos(now as u64), self.window.size(), self.status());
+            self.listen(now, tell);
+            if now - tended >= TEND_FILES {
+                self.editor.tend_files();
+                tended = now;
+            }
+            touched = if self.editor.needs_drawing() { now } else { touched };
+            let draws = now - drawn >= if self.editor.needs_drawing() { FRAME } else { REPAINT };
+            // Keys are answered before a frame as well as after, so that painting does not add to a note's delay.
+            self.poll(false)?;
+            if draws {
+                self.draw();
+                self.poll(true)?;
+                drawn = now;
+            }
+            std::thread::sleep(if now - touched < IDLE_AFTER { BUSY_POLL } else { IDLE_POLL });
+        }
+        Ok(())
+    }
+
+    fn status(&self) -> Status {
+        let gauges = &self.session.gauges;
+        Status {
+            is_silent: gauges.is_silent.load(Relaxed),
+            underruns: gauges.underruns.load(Relaxed),
+            is_recording: gauges.is_recording.load(Relaxed),
+            export_percent: self.export.as_ref().map(|export| (100.0 * export.progress.done()) as u8),
+        }
+    }
+
+    fn listen(&mut self, now: i64, tell: &impl Fn(Notice)) {
+        self.unheard.extend(self.session.reports.try_iter());
+        let heard = self.unheard.iter().rposition(|(time, _)| *time <= now).map_or(0, |newest| newest + 1);
+        if let Some((_, report)) = self.unheard.drain(..heard).next_back() {
+            self.editor.accept(report);
+        }
+        for notice in self.session.notices.try_iter() {
+            match &notice {
+                Notice::Info(text) => self.editor.say(text),
+                Notice::Problem(text) => self.editor.complain(text),
+                Notice::KeyDown(key) => self.editor.enter_note(*key),
+                Notice::Learnt(control, line) => match config::remember(*control, line) {
+                    Ok(()) => self.editor.say(format!("{control} now does {line}")),
+                    Err(error) => {
+                        self.editor.complain(format!("{control} does {line} only until you quit: {error}"))
+                    }
+                },
+            }
+            tell(notice);
+        }
+        if let Some(Export { out, thread, .. }) = self.export.take_if(|export| export.thread.is_finished()) {
+            match thread
+                .join()
+                .unwrap_or_else(|_| Err(Error::new("the export stopped because of a fault in Chipgrid")))
+            {
+                Ok(warnings) if warnings.is_empty() => self.editor.say(format!("wrote {}", out.display())),
+                Ok(warnings) => self.editor.complain(format!("wrote {}", warnings[0])),
+                Err(error) => self.editor.complain(error),
+            }
+        }
+    }
+
+    fn draw(&mut self) {
+        self.editor.draw(&mut self.window.canvas);
+        self.window.set_title(self.editor.title());
+        if let Some((projector, screen)) = &mut self.projector {
+            let size = projector.size();
+            *screen = self.editor.draw_projection(&mut projector.canvas, size);
+        }
+    }
+
+    fn poll(&mut self, is_fresh: bool) -> Result<()> {
+        self.window.update(is_fresh)?;
+        let mut keys = self.window.keys();
+        self.window.mouse().into_iter().for_each(|event| self.editor.mouse(event));
+        if let Some((projector, screen)) = &mut self.projector {
+            projector.update(is_fresh && !projector.canvas.pixels.is_empty())?;
+            keys.extend(projector.keys());
+            if let Some(Mouse::Press { point, .. }) = projector.mouse() {
+                self.editor.click_screen(*screen, point);
+            }
+        }
+        self.projector.take_if(|(projector, _)| !projector.is_open());
+        self.grant_requests();
+        for key in keys {
+            self.editor.press(key);
+            // A paste must land before the keys that follow it.
+            self.grant_requests();
+        }
+        Ok(())
+    }
+
+    fn grant_requests(&mut self) {
+        let mut requests = VecDeque::from(self.editor.take_requests());
+        while let Some(request) = requests.pop_front() {
+            if let Err(error) = self.grant(request) {
+                self.editor.complain(error);
+            }
+            requests.extend(self.editor.take_requests());
+        }
+    }
+
+    fn grant(&mut self, request: Request) -> Result<()> {
+        match request {
+            Request::Engine(input, document) => self.session.send(Message::Editor(input, document)),
+            Request::Copy(text) => {
+                self.copied.clone_from(&text);
+                self.clipboard().map(|clipboard| clipboard.set_text(text)).transpose().map_err(Error::new)?;
+            }
+            Request::Paste => {
+                let text = self
+                    .clipboard()
+                    .and_then(|clipboard| clipboard.get_text().ok())
+                    .unwrap_or_else(|| self.copied.clone());
+                self.editor.paste(&text);
+            }
+            Request::Export(_) if self.export.is_some() => bail!("an export is running; `cancel` stops it"),
+            Request::Export(job) => {
+                let out = job.1.clone();
+                let progress = Arc::<Progress>::default();
+                let watched = progress.clone();
+                let inputs = self.editor.inputs();
+                let thread =
+                    std::thread::spawn(move || export::render(&job.0, &job.1, &job.2, &inputs, &watched));
+                self.export = Some(Export { out, progress, thread });
+            }
+            Request::CancelExport => {
+                self.export.as_ref().ok_or_else(|| Error::new("no export is running"))?.progress.cancel()
+            }
+            Request::Record(path) => {
+                self.session.record(&path, &self.editor.inputs())?;
+                self.editor.say(format!("recording {}", path.display()));
+            }
+            Request::StopRecording => self.session.send(Message::StopRecording),
+            Request::ToggleProjector => self.toggle_projector()?,
+            Request::GearConfig(key, value) => self.session.change_gear(key, &value)?,
+            Request::Learn(line) => {
+                self.session.send(Message::Learn(Binding::parse(&line)?, line));
+                self.editor.say("move a knob, or hit a pad");
+            }
+            Request::Quit => self.is_quitting = true,
+        }
+        Ok(())
+    }
+
+    fn clipboard(&mut self) -> Option<&mut arboard::Clipboard> {
+        self.clipboard = self.clipboard.take().or_else(|| arboard::Clipboard::new().ok());
+        self.clipboard.as_mut()
+    }
+
+    fn toggle_projector(&mut self) -> Result<()> {
+        if self.projector.take().is_none() {
+            self.projector =
+                Some((Window::open("Projector - Chipgrid", PROJECTOR_SIZE, true)?, Area::default()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,204 @@
+//! The command line's grammar.
+
+use crate::desktop::GearConfig;
+use crate::eval::Dialect;
+use crate::export::options::{LengthOptions, MOST_TICKS, SeedOption};
+use crate::export::{Format, Options};
+use crate::picture::tilemap::SIDES;
+use crate::song::Song;
+use clap::{Args, Parser, Subcommand, value_parser};
+use std::path::{Path, PathBuf};
+
+/// A live-coded chiptune and visual grid engine.
+///
+/// With no command it opens the editor. A SONG is a .toml, .txt, .grid or .orca file, or the name of a built-in
+/// song or lesson.
+#[derive(Parser)]
+#[command(
+    name = "chipgrid",
+    version,
+    args_conflicts_with_subcommands = true,
+    after_help = "\
+Examples:
+  chipgrid                              open the demo, playing
+  chipgrid tune.toml                    edit a song, or start a new one
+  chipgrid a.toml b.toml --record x.take   play a set list, and keep the performance
+  chipgrid render tune.toml -o tune.wav"
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// The song to edit; several are a set list
+    #[arg(value_name = "SONG")]
+    pub songs: Vec<PathBuf>,
+    /// Also open the projector window
+    #[arg(long)]
+    pub projector: bool,
+    #[command(flatten)]
+    pub dialect: DialectOption,
+    #[command(flatten)]
+    pub live: LiveOptions,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct DialectOption {
+    /// Read songs as chipgrid, orca, orca-c or orca-js [default: each song's own]
+    #[arg(long, value_name = "NAME")]
+    dialect: Option<Dialect>,
+}
+
+impl DialectOption {
+    pub fn open(self, path: &Path) -> crate::error::Result<Song> {
+        let song = Song::open(path)?;
+        self.dialect.map_or_else(|| Ok(song.clone()), |dialect| song.with_dialect(dialect))
+    }
+
+    pub fn chosen(self) -> Option<Dialect> {
+        self.dialect
+    }
+}
+
+#[derive(Args)]
+pub struct LiveOptions {
+    /// Record the performance as a .take, or its sound as a .wav; give it twice for both
+    #[arg(long, value_name = "FILE")]
+    pub record: Vec<PathBuf>,
+    #[command(flatten)]
+    pub gear: GearConfig,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Play songs or a take to the end, with no window
+    #[command(
+        after_help = "Examples:\n  chipgrid play first-light\n  chipgrid play tune.toml --bars 4 --midi-out volca\n  chipgrid play show.take"
+    )]
+    Play(Play),
+    /// Export songs or a take as wav, flac, ogg, mp3, png, gif, mp4, nsf, vgm or mid
+    #[command(after_help = "\
+Examples:
+  chipgrid render tune.toml -o tune.wav --loops 2 --fade 5
+  chipgrid render tune.toml -o loop.wav --seamless --stems
+  chipgrid render tune.toml -o - | sox -t wav - -d
+  chipgrid render --take show.take -o show.mp4 --grid
+  chipgrid render songs/*.toml -o out --to nsf")]
+    Render(Render),
+    /// Print the running grid after some ticks
+    #[command(after_help = "Example:\n  chipgrid run tune.toml --ticks 16")]
+    Run {
+        song: PathBuf,
+        /// How many ticks, 0 to 100000000
+        #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(0..=MOST_TICKS))]
+        ticks: u64,
+        #[command(flatten)]
+        seed: SeedOption,
+        #[command(flatten)]
+        dialect: DialectOption,
+    },
+    /// Report errors and warnings in songs
+    #[command(after_help = "Example:\n  chipgrid check songs/*.toml")]
+    Check {
+        #[arg(value_name = "SONG", required = true)]
+        songs: Vec<PathBuf>,
+        #[command(flatten)]
+        dialect: DialectOption,
+    },
+    /// Say what plays when, and what sets and reads each variable
+    #[command(
+        after_help = "Examples:\n  chipgrid explain first-light\n  chipgrid explain tune.toml --tsv > parts.tsv"
+    )]
+    Explain {
+        song: PathBuf,
+        /// Print only each part by bar, as tab-separated values
+        #[arg(long)]
+        tsv: bool,
+        #[command(flatten)]
+        dialect: DialectOption,
+    },
+    /// Check, draw or re-cut a tile map
+    #[command(subcommand)]
+    Map(MapCommand),
+    /// List the audio devices and MIDI ports
+    Devices,
+    /// List the built-in songs and lessons
+    Songs,
+    /// Print a shell's completions
+    #[command(
+        after_help = "Example:\n  chipgrid completions bash > ~/.local/share/bash-completion/completions/chipgrid"
+    )]
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    #[command(after_help = "Example:\n  chipgrid man > ~/.local/share/man/man1/chipgrid.1")]
+    Man,
+}
+
+#[derive(Args)]
+pub struct Play {
+    /// A song, several for a set list, or a .take
+    #[arg(value_name = "SONG", required_unless_present = "take")]
+    pub songs: Vec<PathBuf>,
+    /// Replay this take
+    #[arg(long, value_name = "FILE")]
+    pub take: Option<PathBuf>,
+    #[command(flatten)]
+    pub length: LengthOptions,
+    #[command(flatten)]
+    pub seed: SeedOption,
+    #[command(flatten)]
+    pub dialect: DialectOption,
+    #[command(flatten)]
+    pub live: LiveOptions,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// A song or a .take; several go into a folder, using all cores
+    #[arg(value_name = "SONG", required_unless_present = "take")]
+    pub songs: Vec<PathBuf>,
+    /// The file, whose ending chooses the format; a folder; or - for a WAV on standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// The format of the files put into a folder [default: wav]
+    #[arg(long, value_enum, value_name = "FORMAT", ignore_case = true)]
+    pub to: Option<Format>,
+    /// Render this take, which holds its own song
+    #[arg(long, value_name = "FILE")]
+    pub take: Option<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    pub dialect: DialectOption,
+}
+
+#[derive(Subcommand)]
+pub enum MapCommand {
+    /// Summarise a map, or say what is wrong with it
+    #[command(after_help = "Example:\n  chipgrid map check forest.txt")]
+    Check { map: PathBuf },
+    /// Draw a map at full size, in its sheet's own colours
+    #[command(after_help = "Example:\n  chipgrid map render forest.txt -o forest.png --collision")]
+    Render {
+        map: PathBuf,
+        /// The PNG to write
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+        /// Mark blocking faces in red and ladders in yellow
+        #[arg(long)]
+        collision: bool,
+    },
+    /// Cut a map or a plain PNG into tiles, and write <name>.txt and <name>_<T>.png
+    #[command(after_help = "Example:\n  chipgrid map export painting.png --tile 16 -o maps")]
+    Export {
+        map: PathBuf,
+        /// The tiles' side: 8, 16, 24 or 32
+        #[arg(long, value_name = "T", value_parser = tile_side)]
+        tile: usize,
+        /// The folder to write into
+        #[arg(short, long, value_name = "DIR")]
+        output: PathBuf,
+    },
+}
+
+fn tile_side(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|side| SIDES.contains(side)).ok_or("a tile's side is 8, 16, 24 or 32")
+}

@@ -1,0 +1,77 @@
+//! `chipgrid` and `chipgrid play`.
+
+use super::arguments::{Arguments, LiveOptions, Play};
+use super::{Failure, Outcome, interruption, open_performance, say, warn};
+use crate::desktop::{self, Config, Notice, Opening, Playlist};
+use crate::editor::Document;
+use crate::engine::Performance;
+use crate::error::{Error, Result, printable};
+use crate::files;
+use crate::song::bundled;
+use std::path::PathBuf;
+
+fn tell(notice: Notice) {
+    match notice {
+        Notice::Info(text) => say(printable(&text)),
+        Notice::Problem(text) => warn(&Error::new(text)),
+        Notice::KeyDown(_) | Notice::Learnt(..) => {}
+    }
+}
+
+fn config(options: &LiveOptions) -> std::result::Result<Config, Failure> {
+    match options.record.iter().find(|path| !matches!(files::ending(path).as_str(), "take" | "wav")) {
+        Some(path) => Err(Failure::Usage(
+            Error::new("a recording's name ends in .take or .wav").in_file(path.display()),
+        )),
+        None => Ok(Config::load(&options.gear)?),
+    }
+}
+
+pub fn edit(arguments: &Arguments) -> Outcome {
+    let config = config(&arguments.live)?;
+    let is_bare = arguments.songs.is_empty();
+    let paths = if is_bare { vec![PathBuf::from(bundled::DEMO)] } else { arguments.songs.clone() };
+    // In a set list, a name with no file is a slip rather than a new song.
+    for path in paths.iter().filter(|_| paths.len() > 1) {
+        crate::song::Source::open(path)?;
+    }
+    let mut documents: Vec<Document> =
+        paths.iter().map(|path| Document::open(path)).collect::<Result<_>>()?;
+    for document in &mut documents {
+        if let Some(dialect) = arguments.dialect.chosen() {
+            document.song = document.song.with_dialect(dialect)?.into();
+            document.grid = document.song.grid.clone();
+        }
+    }
+    let opening =
+        Opening { documents, is_bare, record: &arguments.live.record, projector: arguments.projector };
+    Ok(desktop::edit(opening, &config, &interruption(), tell)?)
+}
+
+pub fn play(arguments: &Play) -> Outcome {
+    let config = config(&arguments.live)?;
+    let paths = arguments.take.as_ref().map_or(arguments.songs.clone(), |take| vec![take.clone()]);
+    let mut performances: Vec<Performance> = paths
+        .iter()
+        .map(|path| open_performance(path, arguments.take.is_some(), arguments.dialect))
+        .collect::<Result<_>>()?;
+    if performances.len() > 1 && performances.iter().any(Performance::is_take) {
+        return Err(Failure::Usage(Error::new("a take is played alone, not in a set list")));
+    }
+    for performance in &mut performances {
+        performance.song.warnings().iter().for_each(warn);
+        arguments.seed.seed.inspect(|seed| performance.alter(|song| song.seed = (*seed).into()));
+    }
+    let mut inputs = files::Inputs::default();
+    inputs.add(paths);
+    performances.iter().for_each(|performance| inputs.add(performance.song.asset_paths()));
+    let first = performances.remove(0);
+    let length =
+        arguments.length.length(first.song.meter.ticks_per_bar()).or(first.is_take().then(|| first.whole()));
+    let playlist = Playlist::new(
+        performances.into_iter().map(|performance| performance.song).collect(),
+        length,
+        config.gear.follow,
+    );
+    Ok(desktop::play(first, playlist, &config, &arguments.live.record, &inputs, &interruption(), tell)?)
+}

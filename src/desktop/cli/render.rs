@@ -1,0 +1,115 @@
+//! `chipgrid render`: one export, or many at once.
+
+use super::arguments::Render;
+use super::progress::{self, REFRESH};
+use super::{Failure, Outcome, interruption, open_performance, report, warn};
+use crate::error::{Error, Result};
+use crate::export::{self, Format, Progress, STANDARD_OUTPUT};
+use crate::files::{self, Inputs};
+use crate::song::Song;
+use crossbeam_channel::RecvTimeoutError;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+struct Task {
+    source: PathBuf,
+    out: PathBuf,
+    watch: Progress,
+}
+
+pub fn render(arguments: &Render) -> Outcome {
+    let sources = arguments.take.as_ref().map_or(arguments.songs.clone(), |take| vec![take.clone()]);
+    let out = &arguments.output;
+    let ends_in_slash = out.to_string_lossy().ends_with(std::path::is_separator);
+    let is_folder = out.is_dir() || ends_in_slash;
+    let names_a_file = !is_folder
+        && (out == Path::new(STANDARD_OUTPUT)
+            || <Format as clap::ValueEnum>::from_str(&files::ending(out), true).is_ok());
+    let into_folder = is_folder || sources.len() > 1 || arguments.to.is_some();
+    if into_folder && names_a_file {
+        return Err(Failure::Usage(
+            Error::new("with several songs or --to, OUT is a folder").in_file(out.display()),
+        ));
+    }
+    let ending = arguments.to.unwrap_or(Format::Wav).ending();
+    let cancelled = interruption();
+    let task = |source: PathBuf| {
+        let out =
+            if into_folder { out.join(format!("{}.{ending}", files::stem(&source))) } else { out.clone() };
+        Task { source, out, watch: Progress::cancelled_by(cancelled.clone()) }
+    };
+    let tasks: Vec<Task> = sources.into_iter().map(task).collect();
+    Format::choose(&tasks[0].out, &arguments.options).map_err(Failure::Usage)?;
+    if into_folder {
+        files::make_folder(out)?;
+    }
+    match run_all(&tasks, arguments) {
+        0 => Ok(()),
+        failed if tasks.len() > 1 => {
+            Err(Error::new(format!("{failed} of {} songs failed", tasks.len())).into())
+        }
+        _ => Err(Failure::Reported),
+    }
+}
+
+/// Gives how many failed.
+fn run_all(tasks: &[Task], arguments: &Render) -> usize {
+    // One song's output may be another's sample, so all are looked at before any is written.
+    let mut inputs = Inputs::default();
+    for task in tasks {
+        inputs.add([task.source.clone()]);
+        if tasks.len() > 1 {
+            inputs.add(Song::paths_named_in(&task.source));
+        }
+    }
+    let inputs = &inputs;
+    let next = &AtomicUsize::new(0);
+    let (results, finished) = crossbeam_channel::unbounded();
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from).min(tasks.len()) {
+            let results = results.clone();
+            scope.spawn(move || {
+                let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                for index in indices.take_while(|index| *index < tasks.len()) {
+                    results.send(run(&tasks[index], &tasks[..index], arguments, inputs.clone())).ok();
+                }
+            });
+        }
+        drop(results);
+        let bar = progress::bar();
+        let mut failed = 0;
+        loop {
+            match finished.recv_timeout(REFRESH) {
+                Ok(Ok(warnings)) => bar.suspend(|| warnings.iter().for_each(warn)),
+                Ok(Err(error)) => {
+                    failed += 1;
+                    bar.suspend(|| report(&error));
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    let done: f64 = tasks.iter().map(|task| task.watch.done()).sum();
+                    progress::show(&bar, done / tasks.len() as f64);
+                }
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        bar.finish_and_clear();
+        failed
+    })
+}
+
+fn run(task: &Task, earlier: &[Task], arguments: &Render, mut inputs: Inputs) -> Result<Vec<Error>> {
+    if let Some(other) = earlier.iter().find(|other| other.out.as_os_str().eq_ignore_ascii_case(&task.out)) {
+        let cause = format!(
+            "it has the same name as {}, so both would be {}",
+            other.source.display(),
+            task.out.display()
+        );
+        return Err(Error::new(cause).in_file(task.source.display()));
+    }
+    let performance = open_performance(&task.source, arguments.take.is_some(), arguments.dialect)?;
+    inputs.add(performance.song.asset_paths());
+    let foreseen = performance.song.warnings();
+    let mut met = export::render(&performance, &task.out, &arguments.options, &inputs, &task.watch)?;
+    met.retain(|warning| foreseen.iter().all(|known| !warning.cause().ends_with(known.cause())));
+    Ok([foreseen, met].concat())
+}

@@ -1,0 +1,196 @@
+//! Opening an audio device on its own terms. Opening or closing one can block for ever, so each stream lives
+//! and dies on a thread of its own.
+
+use super::callback::{Callback, Playhead};
+use super::{clock, gear_config};
+use crate::engine::RATES;
+use crate::error::{Error, Result};
+use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::{
+    BufferSize, Device, ErrorKind, Host, SampleFormat, Stream, StreamConfig, SupportedBufferSize,
+    SupportedStreamConfig,
+};
+use crossbeam_channel::Sender;
+use ringbuf::HeapProd;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+pub const USUAL_RATE: u32 = 48_000;
+const OPENING_TIME: Duration = Duration::from_secs(2);
+const MOST_OTHER_CONFIGS: usize = 16;
+
+#[derive(Clone, Debug)]
+pub struct DeviceRequest {
+    pub device: Option<String>,
+    pub buffer: u32,
+    /// The rate that was playing before, which a recording would rather keep.
+    pub rate: Option<u32>,
+}
+
+/// The way into a running stream. Dropping it closes the stream.
+pub struct Feed {
+    pub ring: HeapProd<f32>,
+    pub playhead: Arc<Playhead>,
+    pub rate: u32,
+    pub name: String,
+    /// Takes whether the stream is to stand still. Dropping it closes the stream.
+    pub orders: Sender<bool>,
+    /// Whether standing still saves anything on this host.
+    pub can_rest: bool,
+}
+
+/// ALSA prints its own complaints, at every attempt to reopen. They are caught while this is held.
+pub fn hush_alsa() -> impl Sized {
+    #[cfg(target_os = "linux")]
+    alsa::Output::local_error_handler().ok()
+}
+
+fn named(device: Device) -> Option<(String, Device)> {
+    Some((device.description().ok()?.name().to_string(), device))
+}
+
+pub fn names() -> Result<Vec<String>> {
+    let _hushed = hush_alsa();
+    let host = cpal::default_host();
+    let usual = host.default_output_device().and_then(|device| device.id().ok());
+    let label = |(name, device): (String, Device)| {
+        if device.id().ok() == usual { format!("{name} (default)") } else { name }
+    };
+    Ok(host.output_devices().map_err(Error::new)?.filter_map(named).map(label).collect())
+}
+
+/// Opens a stream, hands it over, and keeps it until its feed is dropped.
+pub fn serve(request: &DeviceRequest, hand_over: &Sender<Result<Feed>>) {
+    let _hushed = hush_alsa();
+    // The sound library's threads inherit this.
+    clock::run_this_thread_in_real_time();
+    let host = cpal::default_host();
+    let (orders, ordered) = crossbeam_channel::unbounded();
+    match open(&host, request, orders) {
+        Ok((stream, feed)) => {
+            drop(hand_over.send(Ok(feed)));
+            let mut _stand_in = None;
+            // A stream that does not start again is noticed by its silence.
+            for is_resting in ordered {
+                if is_resting {
+                    _stand_in = slow_silence(request);
+                    stream.pause().ok();
+                } else {
+                    stream.play().ok();
+                    _stand_in = None;
+                }
+            }
+        }
+        Err(error) => drop(hand_over.send(Err(error))),
+    }
+}
+
+/// Keeps the sound server from putting the device to sleep, which would cost the next note its start.
+fn slow_silence(request: &DeviceRequest) -> Option<Stream> {
+    // The server refuses a second stream from the same client.
+    let (_, device) = find(&cpal::default_host(), request).ok()?;
+    let config =
+        StreamConfig { channels: 1, sample_rate: USUAL_RATE, buffer_size: BufferSize::Fixed(USUAL_RATE / 4) };
+    let silence = |out: &mut [f32], _: &cpal::OutputCallbackInfo| out.fill(0.0);
+    let stream = device.build_output_stream(config, silence, drop, Some(OPENING_TIME)).ok()?;
+    stream.play().ok().map(|()| stream)
+}
+
+fn find(host: &Host, request: &DeviceRequest) -> Result<(String, Device)> {
+    match &request.device {
+        Some(wanted) => {
+            gear_config::choose(host.output_devices().map_err(Error::new)?.filter_map(named), wanted)
+                .ok_or_else(|| {
+                    Error::new(format!("none is called “{wanted}”; `chipgrid devices` lists them"))
+                })
+        }
+        None => host.default_output_device().and_then(named).ok_or_else(|| Error::new("the system has none")),
+    }
+}
+
+fn open(host: &Host, request: &DeviceRequest, orders: Sender<bool>) -> Result<(Stream, Feed)> {
+    let (name, device) = find(host, request)?;
+    let usual = device.default_output_config();
+    let others = device.supported_output_configs().into_iter().flatten().map(|range| {
+        let rate =
+            USUAL_RATE.clamp(range.min_sample_rate(), range.max_sample_rate().max(range.min_sample_rate()));
+        range.with_sample_rate(rate)
+    });
+    let mut refusal = usual.as_ref().err().map(ToString::to_string);
+    for (config, format) in offers(usual.ok(), others.collect(), request) {
+        let (callback, ring, playhead) = Callback::new(config.sample_rate, config.channels.into());
+        let rate = config.sample_rate;
+        match start(&device, config, format, callback, playhead.clone()) {
+            Ok(stream) => {
+                // The PulseAudio client clears four megabytes for every call, which is most of an idle program's work.
+                let can_rest = host.id().name() == "PulseAudio";
+                return Ok((stream, Feed { ring, playhead, rate, name, orders, can_rest }));
+            }
+            Err(cause) => drop(refusal.get_or_insert(cause.to_string())),
+        }
+    }
+    Err(Error::new(refusal.unwrap_or_else(|| format!("{name} has no format that Chipgrid can play"))))
+}
+
+/// What to ask a device for, best first. The last of each kind leaves the buffer to the device.
+pub fn offers(
+    usual: Option<SupportedStreamConfig>,
+    mut others: Vec<SupportedStreamConfig>,
+    request: &DeviceRequest,
+) -> Vec<(StreamConfig, SampleFormat)> {
+    others.sort_by_key(|config| {
+        (
+            config.channels().abs_diff(2),
+            config.sample_format().sample_size() < 2,
+            config.sample_rate() != USUAL_RATE,
+        )
+    });
+    let at_old_rate = usual.as_ref().zip(request.rate).filter(|(usual, rate)| usual.sample_rate() != *rate);
+    let at_old_rate = at_old_rate.map(|(usual, rate)| {
+        SupportedStreamConfig::new(usual.channels(), rate, *usual.buffer_size(), usual.sample_format())
+    });
+    let configs = at_old_rate.into_iter().chain(usual).chain(others.into_iter().take(MOST_OTHER_CONFIGS));
+    let with_buffers = |config: SupportedStreamConfig| {
+        let frames = match *config.buffer_size() {
+            SupportedBufferSize::Range { min, max } => request.buffer.min(max).max(min),
+            SupportedBufferSize::Unknown => request.buffer,
+        };
+        [BufferSize::Fixed(frames), BufferSize::Default]
+            .map(|buffer_size| (StreamConfig { buffer_size, ..config.config() }, config.sample_format()))
+    };
+    configs.filter(|config| RATES.contains(&config.sample_rate())).flat_map(with_buffers).collect()
+}
+
+fn start(
+    device: &Device,
+    config: StreamConfig,
+    format: SampleFormat,
+    mut callback: Callback,
+    playhead: Arc<Playhead>,
+) -> Result<Stream> {
+    // Other errors come in harmless bursts, and a stream that has really stopped is noticed by its silence.
+    let on_error = move |error: cpal::Error| match error.kind() {
+        ErrorKind::StreamInvalidated | ErrorKind::DeviceNotAvailable => {
+            playhead.has_failed.store(true, Relaxed)
+        }
+        ErrorKind::Xrun => drop(playhead.underruns.fetch_add(1, Relaxed)),
+        _ => {}
+    };
+    macro_rules! build {
+        ($($format:ident: $sample:ty),*) => {
+            match format {
+                $(SampleFormat::$format => {
+                    let on_call = move |out: &mut [$sample], info: &cpal::OutputCallbackInfo| {
+                        let latency = info.timestamp().playback.saturating_duration_since(info.timestamp().callback);
+                        callback.fill(out, clock::now(), latency.as_nanos() as i64);
+                    };
+                    device.build_output_stream(config, on_call, on_error, Some(OPENING_TIME))
+                })*
+                other => return Err(Error::new(format!("its {other} samples are not supported"))),
+            }
+        };
+    }
+    let stream = build!(F32: f32, F64: f64, I8: i8, I16: i16, I24: cpal::I24, I32: i32, U8: u8, U16: u16, U24: cpal::U24, U32: u32);
+    stream.and_then(|stream| stream.play().map(|()| stream)).map_err(Error::new)
+}

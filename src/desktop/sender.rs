@@ -1,0 +1,152 @@
+//! The thread that sends MIDI, OSC and UDP at the moment when their tick is heard.
+
+use super::clock::{self, MILLISECOND};
+use super::osc::{self, Destination};
+use crate::engine::{GearEvent, NOTE_OFF, NOTE_ON, Sync};
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+/// A song that makes more than gear could take loses the excess, except for the ends of notes.
+const LONGEST_QUEUE: usize = 16_384;
+/// Time for a back end to pass on the last messages before its port closes.
+const LAST_WORDS: Duration = Duration::from_millis(60);
+
+pub type Port = Box<dyn FnMut(&[u8]) + Send>;
+
+pub enum Outgoing {
+    /// With the time at which it is heard.
+    GearEvent(i64, GearEvent),
+    Port(Option<Port>),
+    Offset(i64),
+    Finish,
+}
+
+#[derive(Default)]
+pub struct EventSender {
+    pub osc: Option<Destination>,
+    pub udp: Option<Destination>,
+    pub mirrors: bool,
+    pub sends_clock: bool,
+    pub offset_ms: i64,
+    port: Option<Port>,
+    /// Channels and keys that the gear may be holding.
+    sounding: BTreeSet<(u8, u8)>,
+    clock_runs: bool,
+}
+
+fn sync_bytes(message: Sync) -> Vec<u8> {
+    match message {
+        Sync::Pulse => vec![0xF8],
+        Sync::Start => vec![0xFA],
+        Sync::Continue => vec![0xFB],
+        Sync::Stop => vec![0xFC],
+        Sync::Position(sixteenths) => vec![0xF2, sixteenths as u8 & 127, (sixteenths >> 7) as u8 & 127],
+    }
+}
+
+pub fn parse_sync(bytes: &[u8]) -> Option<Sync> {
+    match *bytes {
+        [0xF2, low, high] => Some(Sync::Position(u16::from(low & 127) | u16::from(high & 127) << 7)),
+        _ => [Sync::Pulse, Sync::Start, Sync::Continue, Sync::Stop]
+            .into_iter()
+            .find(|message| sync_bytes(*message) == bytes),
+    }
+}
+
+impl EventSender {
+    pub fn new(osc: Option<Destination>, udp: Option<Destination>, gear: &super::GearConfig) -> Self {
+        // A follower that sent clock back could start a loop.
+        Self {
+            osc,
+            udp,
+            mirrors: gear.mirror,
+            sends_clock: !gear.no_clock && !gear.follow,
+            offset_ms: gear.offset.unwrap_or(0),
+            ..Self::default()
+        }
+    }
+
+    pub fn run(mut self, incoming: &Receiver<Outgoing>) {
+        clock::run_this_thread_in_real_time();
+        let mut queue = BTreeMap::<(i64, u64), GearEvent>::new();
+        let mut count = 0;
+        let mut latest = i64::MIN;
+        loop {
+            while let Some(due) = queue.first_entry().filter(|entry| entry.key().0 <= clock::now()) {
+                self.send(due.remove());
+            }
+            let wait = queue
+                .first_key_value()
+                .map_or(Duration::from_secs(3600), |((time, _), _)| clock::until(*time));
+            match incoming.recv_timeout(wait) {
+                Ok(Outgoing::GearEvent(heard, event)) => {
+                    // The estimate of when things are heard moves a little, which must not reorder them.
+                    let time = (heard + self.offset_ms * MILLISECOND).max(latest);
+                    latest = if event == GearEvent::Sync(Sync::Pulse) { latest } else { time };
+                    count += 1;
+                    if queue.len() < LONGEST_QUEUE || self.ends_a_note(&event) {
+                        queue.insert((time, count), event);
+                    }
+                }
+                Ok(Outgoing::Port(port)) => self.change_port(port),
+                Ok(Outgoing::Offset(milliseconds)) => self.offset_ms = milliseconds,
+                Err(RecvTimeoutError::Timeout) => {}
+                Ok(Outgoing::Finish) | Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        // With an offset, the last of what was heard has yet to leave.
+        let last_heard = clock::now() + self.offset_ms * MILLISECOND;
+        for ((time, _), event) in queue.into_iter().take_while(|((time, _), _)| *time <= last_heard) {
+            std::thread::sleep(clock::until(time));
+            self.send(event);
+        }
+        if self.clock_runs {
+            self.send(GearEvent::Sync(Sync::Stop));
+        }
+        self.change_port(None);
+    }
+
+    fn ends_a_note(&self, event: &GearEvent) -> bool {
+        matches!(event, GearEvent::Midi([status, ..]) | GearEvent::Mirror(_, [status, ..]) if status & 0xF0 == NOTE_OFF)
+    }
+
+    /// The old port may be gone and the new one the same gear come back, so both hear every note end.
+    pub fn change_port(&mut self, port: Option<Port>) {
+        let mut old = std::mem::replace(&mut self.port, port);
+        for port in old.iter_mut().chain(&mut self.port) {
+            self.sounding.iter().for_each(|(channel, key)| port(&[NOTE_OFF | channel, *key, 0]));
+        }
+        if self.port.is_some() {
+            self.sounding.clear();
+        }
+        if old.is_some() {
+            std::thread::sleep(LAST_WORDS);
+        }
+    }
+
+    pub fn send(&mut self, event: GearEvent) {
+        match (event, &mut self.port) {
+            (GearEvent::Osc { path, values }, _) => {
+                self.osc.iter().for_each(|to| to.send(&osc::encode(&path, &values)))
+            }
+            (GearEvent::Udp(text), _) => self.udp.iter().for_each(|to| to.send(text.as_bytes())),
+            (GearEvent::Mirror(..), _) if !self.mirrors => {}
+            (GearEvent::Midi(bytes) | GearEvent::Mirror(_, bytes), Some(port)) => {
+                let note = (bytes[0] & 15, bytes[1]);
+                match bytes[0] & 0xF0 {
+                    NOTE_ON => self.sounding.insert(note),
+                    NOTE_OFF => self.sounding.remove(&note),
+                    _ => false,
+                };
+                port(&bytes);
+            }
+            (GearEvent::Sync(message), Some(port)) if self.sends_clock => {
+                self.clock_runs = matches!(message, Sync::Start | Sync::Continue)
+                    || (self.clock_runs && message != Sync::Stop);
+                port(&sync_bytes(message));
+            }
+            _ => {}
+        }
+    }
+}

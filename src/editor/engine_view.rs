@@ -1,0 +1,186 @@
+//! The editor's view of the engine: its last audible snapshot, with the edits that are still on their way.
+
+use super::document::{Document, Edit};
+use super::{Editor, Request};
+use crate::engine::{Change, Input, Performance, Snapshot, Wants};
+use crate::error::Result;
+use crate::eval::{self, GridAnalysis};
+use crate::grid::{Patch, Place};
+use crate::player::Report;
+use crate::song::Song;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+struct Unseen {
+    number: u64,
+    patch: Patch,
+    waits_for_bar: bool,
+}
+
+pub struct EngineView {
+    pub snapshot: Snapshot,
+    pub inputs_sent: u64,
+    /// Reports from before this input are of another song.
+    song_began: u64,
+    unseen: Vec<Unseen>,
+    /// The cells edited since holding began.
+    pub held: Option<BTreeSet<Place>>,
+    /// Whether the song will be playing, and the input that asked for that.
+    pub wished_playing: Option<(bool, u64)>,
+    analysis: OnceCell<GridAnalysis>,
+    mistakes: OnceCell<BTreeMap<Place, String>>,
+}
+
+impl EngineView {
+    pub fn new(song: Arc<Song>) -> Self {
+        let (inputs_sent, song_began, unseen, held, wished_playing, analysis, mistakes) = Default::default();
+        let snapshot = Performance::of(song).silent_engine(Wants::default()).snapshot(None);
+        Self { snapshot, inputs_sent, song_began, unseen, held, wished_playing, analysis, mistakes }
+    }
+
+    /// Starts afresh for a song that the last input began, or that began by itself.
+    pub fn begin(&mut self, song: Arc<Song>) {
+        *self = Self { inputs_sent: self.inputs_sent, song_began: self.inputs_sent, ..Self::new(song) };
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.wished_playing.map_or(self.snapshot.playing, |(playing, _)| playing)
+    }
+
+    /// The cells that have been edited but do not sound yet.
+    pub fn waiting_cells(&self) -> impl Iterator<Item = Place> + '_ {
+        let on_bar = self.unseen.iter().filter(|unseen| unseen.waits_for_bar);
+        on_bar
+            .flat_map(|unseen| unseen.patch.cells().map(|(place, _)| place))
+            .chain(self.held.iter().flatten().copied())
+    }
+}
+
+impl Editor {
+    pub(super) fn send(&mut self, input: Input) {
+        self.send_for(self.list.playing, input);
+    }
+
+    pub(super) fn send_for(&mut self, document: usize, input: Input) {
+        self.engine_view.inputs_sent += 1;
+        self.requests.push(Request::Engine(input, document));
+    }
+
+    pub fn accept(&mut self, Report { snapshot, inputs_seen, document }: Report) {
+        if inputs_seen < self.engine_view.song_began {
+            return;
+        }
+        if document != self.list.playing {
+            self.follow_to(document);
+        }
+        let engine_view = &mut self.engine_view;
+        let unseen_before = engine_view.unseen.len();
+        engine_view.unseen.retain(|unseen| {
+            unseen.number > inputs_seen || (unseen.waits_for_bar && snapshot.edits_are_waiting)
+        });
+        engine_view.wished_playing.take_if(|(_, number)| *number <= inputs_seen);
+        if !Arc::ptr_eq(&snapshot.grid, &engine_view.snapshot.grid)
+            || engine_view.unseen.len() != unseen_before
+        {
+            engine_view.analysis.take();
+        }
+        engine_view.snapshot = snapshot;
+        self.needs_drawing = true;
+    }
+
+    /// The grid as it is shown, and each cell's role in it.
+    pub(super) fn analysis(&self) -> &GridAnalysis {
+        self.engine_view.analysis.get_or_init(|| {
+            let engine_view = &self.engine_view;
+            let document = self.document();
+            let mut grid = (*engine_view.snapshot.grid).clone();
+            engine_view.unseen.iter().for_each(|unseen| unseen.patch.apply(&mut grid));
+            engine_view.held.iter().for_each(|held| self.patch_of(held).apply(&mut grid));
+            let song = &document.song;
+            GridAnalysis::new(
+                &grid,
+                song.dialect,
+                Some(&engine_view.snapshot.variables),
+                &song.kit,
+                &song.art,
+            )
+        })
+    }
+
+    pub(super) fn mistakes(&self) -> &BTreeMap<Place, String> {
+        self.engine_view.mistakes.get_or_init(|| {
+            let grid = &self.document().grid;
+            let song = &self.document().song;
+            let analysis = GridAnalysis::new(grid, song.dialect, None, &song.kit, &song.art);
+            eval::mistakes(&analysis, &song.kit, &song.art)
+                .into_iter()
+                .chain(crate::song::pasted_characters(&analysis))
+                .collect()
+        })
+    }
+
+    fn patch_of(&self, places: &BTreeSet<Place>) -> Patch {
+        let grid = &self.document().grid;
+        Patch::new(grid.size(), places.iter().map(|place| (*place, grid.get(*place))))
+    }
+
+    /// Makes an edit of the person's, as one undo step.
+    pub(super) fn commit(&mut self, edit: Edit) -> Result<()> {
+        self.list.current_mut().edit(&edit, self.cursor)?;
+        self.pass_on(edit);
+        Ok(())
+    }
+
+    /// Tells the engine of an edit that the document has had.
+    pub(super) fn pass_on(&mut self, mut edit: Edit) {
+        edit.cells = edit.cells.map(|patch| self.with_orphans(&patch));
+        self.last_edit = Some(self.now);
+        self.engine_view.analysis.take();
+        self.engine_view.mistakes.take();
+        if edit.song.is_some() {
+            self.send(Input::Song(Change::Settings, self.document().song.clone()));
+        }
+        match (edit.cells, &mut self.engine_view.held) {
+            (Some(patch), Some(held)) => held.extend(patch.cells().map(|(place, _)| place)),
+            // An edit must not overtake one that is waiting for the bar.
+            (Some(patch), None) => {
+                self.send_patch(patch, self.engine_view.unseen.iter().any(|unseen| unseen.waits_for_bar))
+            }
+            (None, _) => {}
+        }
+    }
+
+    /// A result that no operator writes any more is put back as the source has it, or a note left behind would
+    /// start to run as an operator.
+    fn with_orphans(&self, patch: &Patch) -> Patch {
+        let before = self.analysis();
+        let Document { song, grid: source, .. } = self.document();
+        let mut grid = before.grid().clone();
+        patch.apply(&mut grid);
+        let after = GridAnalysis::new(
+            &grid,
+            song.dialect,
+            Some(&self.engine_view.snapshot.variables),
+            &song.kit,
+            &song.art,
+        );
+        let orphans = before
+            .results()
+            .filter(|(place, writer)| after.writer(*place).is_none() && !after.is_idle(*writer));
+        Patch::new(patch.size(), orphans.map(|(place, _)| (place, source.get(place))).chain(patch.cells()))
+    }
+
+    fn send_patch(&mut self, patch: Patch, waits_for_bar: bool) {
+        self.send(if waits_for_bar { Input::EditOnBar } else { Input::Edit }(patch.clone()));
+        self.engine_view.unseen.push(Unseen { number: self.engine_view.inputs_sent, patch, waits_for_bar });
+    }
+
+    pub(super) fn toggle_hold(&mut self) -> Result<()> {
+        match self.engine_view.held.take() {
+            Some(held) => self.send_patch(self.patch_of(&held), true),
+            None => self.engine_view.held = Some(BTreeSet::new()),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! The rest of the engine's face: what our own players and exports need, which is not promised to others.
+
+use super::{Checkpoint, Engine, GearEvent, Input, Snapshot};
+use crate::apu::{BLOCK_SAMPLES, Voice, Write};
+use crate::eval::Variables;
+use crate::grid::{Grid, Place};
+use crate::picture::Picture;
+use crate::song::Song;
+use crate::time::{Cycle, Exact, Tempo};
+use std::sync::Arc;
+
+/// Moving time on, and steering.
+impl Engine {
+    /// Applies an input at the cycle that has been reached.
+    pub(crate) fn apply(&mut self, input: Input) {
+        self.sequencer.apply(input);
+    }
+
+    /// The next samples, up to a point at which inputs can be applied and the state saved.
+    pub(crate) fn next_block(&mut self) -> &[f32] {
+        self.console.take(&mut self.sequencer, BLOCK_SAMPLES)
+    }
+
+    /// Does all that is due before `end`, and makes no samples. An engine is run either this way or by samples.
+    pub(crate) fn run_until(&mut self, end: Cycle) {
+        self.sequencer.run_until(end);
+    }
+
+    /// Likewise, to the end of the next tick.
+    pub(crate) fn run_tick(&mut self) {
+        self.sequencer.run_tick();
+    }
+
+    /// No tick plays from this cycle on.
+    pub(crate) fn end_at(&mut self, limit: Cycle) {
+        self.sequencer.limit = limit;
+    }
+
+    /// Plays one more of the ticks that a seek skips, and says whether any are left. `Input::Land` ends the seek.
+    pub(crate) fn seek_ahead(&mut self) -> bool {
+        self.sequencer.seek_ahead()
+    }
+
+    /// Carries on from the same moment at another rate.
+    pub(crate) fn set_rate(&mut self, rate: u32) {
+        self.console.set_rate(rate, self.now());
+    }
+
+    /// For a stem: only this voice reaches the chip.
+    pub(crate) fn isolate(&mut self, voice: Option<Voice>) {
+        self.console.only = voice;
+    }
+}
+
+/// What it has made since it was last asked.
+impl Engine {
+    pub(crate) fn take_gear_events(&mut self) -> impl Iterator<Item = (Cycle, GearEvent)> + '_ {
+        self.sequencer.take_gear_events()
+    }
+
+    /// For an engine that makes no samples.
+    pub(crate) fn take_writes(&mut self) -> impl Iterator<Item = Write> + '_ {
+        self.sequencer.state.driver.writes().drain(..)
+    }
+
+    pub(crate) fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.sequencer.warnings)
+    }
+}
+
+/// Where it stands.
+impl Engine {
+    pub(crate) fn song(&self) -> &Arc<Song> {
+        &self.sequencer.song
+    }
+
+    /// The input that cued the next song, if one is waiting.
+    pub(crate) fn cued_song(&self) -> Option<Input> {
+        self.sequencer.next_song.clone().map(|(change, song)| Input::Song(change, song))
+    }
+
+    pub(crate) fn rate(&self) -> u32 {
+        self.console.synth.rate()
+    }
+
+    pub(crate) fn now(&self) -> Cycle {
+        self.sequencer.state.now
+    }
+
+    /// When the next tick is due, which is also when the last one ends.
+    pub(crate) fn next_tick(&self) -> Exact {
+        self.sequencer.next_tick()
+    }
+
+    /// The next tick's place in the song.
+    pub(crate) fn next_t(&self) -> u64 {
+        self.sequencer.state.t
+    }
+
+    /// Tick lengths that have passed, playing or stopped.
+    pub(crate) fn ticks_elapsed(&self) -> u64 {
+        self.sequencer.elapsed
+    }
+
+    pub(crate) fn ticks_scanned(&self) -> u64 {
+        self.sequencer.ticks_scanned
+    }
+
+    pub(crate) fn songs_started(&self) -> u64 {
+        self.sequencer.songs_started
+    }
+
+    /// Counts the changes that a viewer could see.
+    pub(crate) fn revision(&self) -> u64 {
+        self.sequencer.revision
+    }
+
+    pub(crate) fn tempo(&self) -> Tempo {
+        self.sequencer.state.tempo
+    }
+
+    pub(crate) fn is_playing(&self) -> bool {
+        self.sequencer.state.playing
+    }
+
+    pub(crate) fn is_seeking(&self) -> bool {
+        self.sequencer.is_seeking()
+    }
+
+    /// Whether any voice has a note, or the release of one.
+    pub(crate) fn is_ringing(&self) -> bool {
+        Voice::ALL.iter().any(|voice| self.sequencer.state.driver.sounding(*voice).is_some())
+    }
+
+    pub(crate) fn running_grid(&self) -> &Grid {
+        self.sequencer.state.machine.grid()
+    }
+
+    /// The operators that acted on a bang in this tick.
+    pub(crate) fn fired(&self) -> &[Place] {
+        &self.sequencer.state.machine.fired
+    }
+
+    pub(crate) fn variables(&self) -> &Variables {
+        &self.sequencer.state.machine.variables
+    }
+
+    pub(crate) fn picture(&self) -> Picture {
+        self.sequencer.state.screen.picture()
+    }
+
+    /// What has not changed since `last` is shared with it.
+    pub(crate) fn snapshot(&self, last: Option<&Snapshot>) -> Snapshot {
+        self.sequencer.snapshot(last).with_chip(self.console.apu.clone())
+    }
+
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
+        let console = &self.console;
+        Checkpoint {
+            state: self.sequencer.state.clone(),
+            apu: console.apu.clone(),
+            synth: console.synth.clone(),
+        }
+    }
+
+    /// Tests may look inside.
+    #[cfg(test)]
+    pub(crate) fn sequencer(&self) -> &super::Sequencer {
+        &self.sequencer
+    }
+}

@@ -1,0 +1,165 @@
+//! A cell explained in words.
+
+use super::roles::{GridAnalysis, Reading, Role};
+use crate::eval::operators::logic::SCALES;
+use crate::eval::operators::{orca, picture};
+use crate::eval::scan::port::{Fallback, Kind};
+use crate::eval::{Art, Behaviour};
+
+use crate::apu::{BIT_PERIODS, DIVIDERS, Voice};
+use crate::grid::Place;
+use crate::grid::cell::{self, BANG, EMPTY, OFF};
+use crate::picture::{BLOCK_PIXELS, palette::PALETTES};
+use crate::sound::{CHORDS, Effect, Kit};
+use crate::time::CPU_HZ;
+
+/// "P pulse · duty 1 = 25%"
+pub fn describe(analysis: &GridAnalysis, place: Place, kit: &Kit, art: &Art) -> String {
+    let cell = analysis.grid().get(place);
+    if analysis.role(place) == Role::Comment {
+        let space = if analysis.is_prose(place) { "; Space types a space" } else { "" };
+        return format!("# comment · nothing in it runs{space}");
+    }
+    if let Some(operator) = analysis.operator(place) {
+        let when = if operator.behaviour == Behaviour::Awaits { " Needs a bang." } else { "" };
+        let idle = if analysis.is_idle(place) { " (idle)" } else { "" };
+        return format!("{cell} {}{idle} · {} · {}{when}", operator.name, operator.form(), operator.summary);
+    }
+    let source = analysis.writer(place).map(|(_, writer)| format!("{} {}", writer.glyph, writer.name));
+    match (analysis.reader(place).zip(analysis.destination(place)), source) {
+        (Some((near, far)), source) => {
+            let via = if near.at == far.at {
+                String::new()
+            } else {
+                format!("{} {} → ", near.operator.glyph, near.operator.name)
+            };
+            let from = source.map(|source| format!(" · written by {source}")).unwrap_or_default();
+            let shown = if cell == EMPTY { "empty".into() } else { cell.to_string() };
+            let meaning = meaning(analysis, far, cell, kit, art)
+                .map(|meaning| format!(" = {meaning}"))
+                .unwrap_or_default();
+            let port = far.port.name.replace('_', " ");
+            format!("{via}{} {} · {port} {shown}{meaning}{from}", far.operator.glyph, far.operator.name)
+        }
+        (None, Some(source)) if cell == BANG => format!("a bang from {source}"),
+        (None, Some(source)) => format!(
+            "the result of {source}{}",
+            number(cell).map_or(String::new(), |n| format!(" · {cell} = {n}"))
+        ),
+        (None, None) => match (analysis.dialect().operator(cell), cell::value(cell)) {
+            (Some(operator), _) if analysis.dialect().is_orca() => {
+                format!("{cell} {} · asleep until banged", operator.name)
+            }
+            (_, Some(value)) => format!("{cell} = {value} · no operator reads it"),
+            _ => String::new(),
+        },
+    }
+}
+
+/// A letter's value, which a digit does not need spelling out.
+fn number(cell: char) -> Option<String> {
+    cell::value(cell).filter(|value| *value > 9).map(|value| value.to_string())
+}
+
+fn meaning(analysis: &GridAnalysis, reading: Reading, cell: char, kit: &Kit, art: &Art) -> Option<String> {
+    let input = reading.port.read(cell);
+    let value = input.value as usize;
+    let slot = input.value as u8;
+    let unset = input.given().is_none() && reading.port.fallback == Fallback::None;
+    let named = |name: Option<&str>| name.unwrap_or("not defined").to_string();
+    let sibling = |name: &str| {
+        let port = reading.operator.ports.iter().find(|port| port.name == name)?;
+        Some(port.read(analysis.grid().get(reading.at.offset(port.offset, 0)?)).value)
+    };
+    Some(match reading.port.kind {
+        Kind::Cell | Kind::Carried | Kind::Text | Kind::Prose | Kind::Comment | Kind::Command => return None,
+        Kind::Note => note(cell, sibling("octave").filter(|_| reading.port.name == "note")),
+        Kind::OrcaNote => match orca::semitone(cell).zip(sibling("octave")) {
+            Some((semitone, octave)) => {
+                cell::pitch_name(i32::from(analysis.dialect().orca_key(octave, semitone)) - cell::MIDI_C0)
+            }
+            None => "a rest".into(),
+        },
+        Kind::Colour if cell == OFF => "erases".into(),
+        Kind::Instrument | Kind::NoisePitch | Kind::Sample if cell == OFF => "ends the note".into(),
+        Kind::SampleRate if unset => "the sample's own".into(),
+        Kind::Sample if unset => "a rest".into(),
+        Kind::Duty | Kind::NoisePitch if unset => "the instrument's".into(),
+        Kind::PulseVoice if unset => "any free pulse".into(),
+        Kind::WaveVoice if unset => "triangle".into(),
+        Kind::Volume | Kind::Palette | Kind::Colour if unset => "no change".into(),
+        Kind::Plane if unset => "all planes".into(),
+        Kind::Stored | Kind::Recalled | Kind::Part if unset => "no variable".into(),
+        Kind::Stored | Kind::Recalled | Kind::Part => format!("variable {}", cell::digit(input.value)),
+        Kind::Instrument => named(kit.instrument(slot).map(|instrument| instrument.name.as_str())),
+        Kind::Sample => named(kit.sample(slot).map(|sample| sample.name.as_str())),
+        Kind::Sprite => named(art.sprites.get(value).map(|sprite| sprite.name.as_str())),
+        Kind::Voice | Kind::PulseVoice | Kind::WaveVoice => named(Voice::new(input.value).map(Voice::name)),
+        Kind::Map => named(art.map(slot).map(|map| map.map.summary().swap_remove(0)).as_deref()),
+        Kind::Plane => named(sibling("map").and_then(|map| art.map(map as u8)?.plane_name(value))),
+        Kind::Effect => Effect::named(cell).map_or("none; use v t s d r", Effect::name).into(),
+        Kind::Length if value == 0 => "held until the next note".into(),
+        Kind::Length => format!("{value} tick{}", if value == 1 { "" } else { "s" }),
+        Kind::Duty => ["12.5%", "25%", "50%", "75%"][value].into(),
+        Kind::Volume => format!("{value} of 15"),
+        Kind::Chord => CHORDS[value].0.into(),
+        Kind::Scale => SCALES[value].0.into(),
+        Kind::NoisePitch => format!("{} Hz", (CPU_HZ as f64 / f64::from(DIVIDERS[value])).round()),
+        Kind::SampleRate => format!("{} Hz", (CPU_HZ as f64 / f64::from(BIT_PERIODS[value])).round()),
+        Kind::NoiseMode => ["hiss", "metallic"][value].into(),
+        Kind::Channel => format!("MIDI channel {}", value + 1),
+        Kind::Column | Kind::Row => format!("block {value}, pixel {}", input.value * BLOCK_PIXELS),
+        Kind::Colour => format!("{} in the NES palette", COLOUR_NAMES[value]),
+        Kind::Layer => ["back", "middle", "front"][value].into(),
+        Kind::Palette => PALETTES[value].name.into(),
+        Kind::Flip => ["as drawn", "left to right", "top to bottom", "both ways"][value].into(),
+        Kind::Heading => compass(cell).unwrap_or("right").into(),
+        Kind::LayerAction => match cell.to_ascii_lowercase() {
+            EMPTY | 'c' => "clear".into(),
+            'f' => "dissolve".into(),
+            _ => compass(cell).map_or("none; use c n e s w f".into(), |way| format!("scroll {way}")),
+        },
+        Kind::Number | Kind::Octave if cell == cell::digit(input.value) && value < 10 => return None,
+        Kind::Number | Kind::Octave => value.to_string(),
+    })
+}
+
+const COLOUR_NAMES: [&str; 16] = [
+    "black",
+    "white",
+    "red",
+    "orange",
+    "yellow",
+    "lime",
+    "green",
+    "cyan",
+    "blue",
+    "violet",
+    "magenta",
+    "pink",
+    "grey",
+    "light grey",
+    "brown",
+    "navy",
+];
+
+fn compass(cell: char) -> Option<&'static str> {
+    picture::heading(cell).map(|step| match step {
+        (0, -1) => "up",
+        (0, _) => "down",
+        (1, _) => "right",
+        _ => "left",
+    })
+}
+
+fn note(cell: char, octave: Option<i32>) -> String {
+    let Some(semitone) = cell::semitone(cell) else {
+        return if cell == OFF { "ends the note" } else { "a rest" }.into();
+    };
+    let name =
+        octave.map_or(cell::note_name(semitone), |octave| cell::pitch_name(cell::pitch(octave, semitone)));
+    match cell::value(cell).filter(|value| cell.is_ascii_lowercase() && i32::from(*value) != semitone) {
+        Some(value) => format!("{name}, not {value}"),
+        None => name,
+    }
+}

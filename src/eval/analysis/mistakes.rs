@@ -1,0 +1,127 @@
+//! What is surely wrong in a grid, found without playing it.
+
+use super::roles::{GridAnalysis, Reading};
+use crate::eval::operators::picture;
+use crate::eval::{Art, Behaviour, Kind, Operator};
+
+use crate::apu::Voice;
+use crate::grid::Place;
+use crate::grid::cell::{self, BANG, EMPTY};
+use crate::sound::{Effect, Kit};
+
+/// Each with its place, in reading order. The survey must be one in which nothing is idle.
+pub fn mistakes(analysis: &GridAnalysis, kit: &Kit, art: &Art) -> Vec<(Place, String)> {
+    let bangs_can_travel = bangs_can_travel(analysis);
+    let mut found = Vec::new();
+    for (place, cell) in analysis.grid().filled() {
+        let mistake = match analysis.operator(place) {
+            Some(operator)
+                if operator.behaviour == Behaviour::Awaits
+                    && !bangs_can_travel
+                    && !can_be_banged(analysis, place) =>
+            {
+                Some(format!("nothing can bang this {cell}; put it beside the result of a D or a U"))
+            }
+            Some(operator) if operator.holds(Kind::Command) => bad_command(analysis, place),
+            Some(operator) if operator.behaviour == Behaviour::Awaits && !bangs_can_travel => {
+                missing_note(analysis, place, operator)
+            }
+            Some(_) => None,
+            None if analysis.writer(place).is_some() => None,
+            None => analysis.destination(place).and_then(|reading| bad_input(reading, cell, kit, art)),
+        };
+        found.extend(mistake.map(|mistake| (place, mistake)));
+    }
+    found
+}
+
+/// Whether a bang could turn up anywhere: from a mover, or from a write whose target changes.
+fn bangs_can_travel(analysis: &GridAnalysis) -> bool {
+    analysis.operators().any(|(place, operator)| {
+        let mut aims = operator
+            .ports
+            .iter()
+            .filter(|port| port.offset < 0)
+            .filter_map(|port| place.offset(port.offset, 0));
+        let throws_a_mover =
+            place.offset(1, 0).and_then(|next| analysis.dialect().operator(analysis.grid().get(next)));
+        match operator.behaviour {
+            Behaviour::Moves => true,
+            Behaviour::Throws | Behaviour::Copies | Behaviour::Jumps
+                if throws_a_mover.is_some_and(|thrown| thrown.behaviour == Behaviour::Moves) =>
+            {
+                operator.behaviour == Behaviour::Throws
+            }
+            Behaviour::Throws => aims.any(|aim| analysis.writer(aim).is_some()),
+            _ => analysis.dialect().is_orca() && operator.holds(Kind::Command),
+        }
+    })
+}
+
+fn can_be_banged(analysis: &GridAnalysis, place: Place) -> bool {
+    let is_orca = analysis.dialect().is_orca();
+    [(-1, 0), (0, -1), (1, 0), (0, 1)].into_iter().filter_map(|(dx, dy)| place.offset(dx, dy)).any(
+        |neighbour| {
+            // Orca's bangs last into the next tick, so there the order does not matter.
+            let written = analysis.writer(neighbour).filter(|(writer, _)| is_orca || *writer < place);
+            let typed = analysis.grid().get(neighbour) == BANG
+                && (is_orca || (neighbour < place && analysis.operator(neighbour).is_some()));
+            typed || written.is_some_and(|(_, writer)| writer.behaviour != Behaviour::Computes)
+        },
+    )
+}
+
+fn missing_note(analysis: &GridAnalysis, place: Place, operator: &Operator) -> Option<String> {
+    let offset = operator.ports.iter().find(|port| port.kind == Kind::Note)?.offset;
+    let note = place.offset(offset, 0)?;
+    let is_missing = analysis.grid().get(note) == EMPTY && analysis.writer(note).is_none();
+    is_missing.then(|| {
+        format!(
+            "this {} has no note: the cell {offset} to its right is empty, and nothing writes it",
+            operator.glyph
+        )
+    })
+}
+
+fn bad_command(analysis: &GridAnalysis, place: Place) -> Option<String> {
+    let cells = analysis.grid().row(place.y)[place.x + 1..].iter().take_while(|cell| **cell != EMPTY);
+    let text: String = cells.collect();
+    let mut reach = (1..=text.chars().count() + 1).map(|dx| Place::new(place.x + dx, place.y));
+    if reach.any(|cell| analysis.writer(cell).is_some()) {
+        return None;
+    }
+    let after = analysis.grid().get(Place::new(place.x + text.chars().count() + 2, place.y));
+    if after.is_ascii_digit() && (text.starts_with("bpm:") || text.starts_with("swing:")) {
+        return Some(format!(
+            "a dot is an empty cell, so this command ends at `{text}`; a cue can hold decimals"
+        ));
+    }
+    analysis.dialect().read_command(&text).err().map(|error| error.cause().to_string())
+}
+
+fn bad_input(reading: Reading, cell: char, kit: &Kit, art: &Art) -> Option<String> {
+    let slot = reading.port.read(cell).given()?;
+    let glyph = reading.operator.glyph;
+    let name = cell::digit(slot.into());
+    match reading.port.kind {
+        Kind::Instrument if kit.instrument(slot).is_none() => {
+            Some(format!("instrument {name} is not defined, so it plays as 0"))
+        }
+        Kind::Sample if kit.sample(slot).is_none() => Some(format!("sample {name} is not defined")),
+        Kind::Map if art.map(slot).is_none() => Some(format!("map {name} is not defined")),
+        Kind::Effect if Effect::named(cell).is_none() => {
+            Some(format!("{cell} is not an effect; use v, t, s, d or r"))
+        }
+        Kind::LayerAction if picture::heading(cell).is_none() && !matches!(name, 'c' | 'f') => {
+            Some(format!("{cell} is not a layer action; use c, n, e, s, w or f"))
+        }
+        kind if !kind.voices().is_empty() => {
+            match Voice::new(slot.into()).filter(|voice| kind.voices().contains(voice)) {
+                None => Some(format!("{glyph} has no voice {name}")),
+                Some(voice) if !kit.chip.has(voice) => Some(format!("voice {name} needs chip = \"vrc6\"")),
+                Some(_) => None,
+            }
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,264 @@
+//! The running grid, and the scan that is one tick of it.
+
+use super::index::Index;
+use super::observer::Observer;
+use super::op_context::OpContext;
+use crate::eval::{Dialect, TickContext, Variables};
+
+use crate::grid::cell::{BANG, EMPTY, VALUES};
+use crate::grid::{Grid, Patch, Place};
+use crate::stored::{LARGEST, stored};
+use std::collections::BTreeMap;
+
+pub const LIT: u32 = 1;
+pub const GATED: u32 = 2;
+const ALL_FLAGS: u32 = 3;
+
+#[derive(Clone, Copy, Default)]
+pub struct Part {
+    pub was_off: bool,
+    /// The start of the bar in which it last came on.
+    pub came_on: u64,
+}
+
+stored!(Part {
+    "was_off": was_off;
+    "came_on": came_on where AtMost(LARGEST);
+});
+
+/// What an echo has heard, in a ring indexed by ticks played.
+#[derive(Clone)]
+pub struct Echo {
+    pub heard: Vec<char>,
+    pub last_played: u64,
+}
+
+stored!(Echo {
+    "heard": heard where Length(VALUES);
+    "last_played": last_played where AtMost(LARGEST);
+});
+
+#[derive(Clone)]
+pub struct Machine {
+    pub dialect: Dialect,
+    pub grid: Grid,
+    pub variables: Variables,
+    pub parts: Vec<Part>,
+    /// Keyed by row × 2¹⁶ + column.
+    pub echoes: BTreeMap<u32, Echo>,
+    /// Where each map was last seen from.
+    pub cameras: Vec<(i64, i64)>,
+    pub bangs: Vec<Place>,
+    pub blocked_movers: Vec<Place>,
+    /// This tick's variables in orca-js, where any character is a name and case matters.
+    pub named: BTreeMap<char, char>,
+    /// The controller of knob 0 in orca-js, once `$cc` has chosen one.
+    pub first_knob: Option<u8>,
+    /// The operators that acted on a bang since the tick began.
+    pub fired: Vec<Place>,
+    /// The note operators that the last scan reached.
+    pub note_operators: Vec<Place>,
+    /// For each cell, flags that count only while its upper bits equal `epoch`. That spares clearing them.
+    flags: Vec<u32>,
+    epoch: u32,
+    pub index: Index,
+}
+
+stored!(Machine {
+    "dialect": dialect;
+    "grid": grid;
+    "variables": variables;
+    "named": named;
+    "first_knob": first_knob;
+    "parts": parts where Length(VALUES);
+    "echoes": echoes;
+    "cameras": cameras where Between(-1e18, 1e18), Length(VALUES);
+    "bangs": bangs where AtMost(511.0);
+    "blocked_movers": blocked_movers where AtMost(511.0);
+} unstored { fired, note_operators, flags, epoch, index });
+
+impl Machine {
+    pub fn new(grid: Grid, dialect: Dialect) -> Self {
+        Self {
+            dialect,
+            grid,
+            variables: Variables::new(),
+            named: BTreeMap::new(),
+            first_knob: None,
+            parts: vec![Part::default(); VALUES],
+            echoes: BTreeMap::new(),
+            cameras: vec![(0, 0); VALUES],
+            bangs: Vec::new(),
+            blocked_movers: Vec::new(),
+            fired: Vec::new(),
+            note_operators: Vec::new(),
+            flags: Vec::new(),
+            epoch: 0,
+            index: Index::default(),
+        }
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    pub fn set_dialect(&mut self, dialect: Dialect) {
+        self.dialect = dialect;
+        self.flags.clear();
+    }
+
+    pub fn apply(&mut self, patch: &Patch) {
+        if patch.size() != self.grid.size() {
+            self.grid = self.grid.resized(patch.size().0, patch.size().1);
+            self.flags.clear();
+        }
+        patch.cells().for_each(|(place, cell)| self.write(place, cell));
+        // What a person types must not be erased as last tick's bang, or turned into one.
+        let typed: std::collections::HashSet<Place> = patch.cells().map(|(place, _)| place).collect();
+        self.bangs.retain(|place| !typed.contains(place));
+        self.blocked_movers.retain(|place| !typed.contains(place));
+    }
+
+    pub fn write(&mut self, place: Place, cell: char) {
+        self.build_index();
+        if let Some(index) = self.grid.index(place) {
+            self.set(index, cell);
+        }
+    }
+
+    #[inline]
+    fn build_index(&mut self) {
+        // One spare entry tells an index that was built from one that was not, even for an empty grid.
+        if self.flags.is_empty() {
+            self.flags = vec![0; self.grid.cells().len() + 1];
+            self.index = Index::new(self.grid.cells().len());
+            let operators = self
+                .grid
+                .cells()
+                .iter()
+                .enumerate()
+                .filter(|(_, cell)| self.dialect.operator(**cell).is_some());
+            operators.for_each(|(index, _)| self.index.mark(index));
+        }
+    }
+
+    /// What is written during a scan does not run in it.
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, cell: char) {
+        self.grid.cells_mut()[index] = cell;
+        self.index.mark(index);
+    }
+
+    #[inline(always)]
+    pub fn flags(&self, index: usize) -> u32 {
+        let flags = self.flags[index] ^ self.epoch;
+        if flags > ALL_FLAGS { 0 } else { flags }
+    }
+
+    #[inline(always)]
+    pub fn flag(&mut self, index: usize, flag: u32) {
+        self.flags[index] = self.epoch | self.flags(index) | flag;
+    }
+
+    fn clear_flags(&mut self) {
+        self.build_index();
+        self.epoch = self.epoch.wrapping_add(ALL_FLAGS + 1);
+        if self.epoch == 0 {
+            self.flags.fill(0);
+        }
+    }
+
+    /// Erases last tick's bangs, turns blocked movers into new ones, and scans. Gives how many operators ran.
+    pub fn tick(&mut self, tick: &mut TickContext) -> u64 {
+        self.clear_flags();
+        self.fired.clear();
+        self.note_operators.clear();
+        while let Some(bang) = self.bangs.pop() {
+            if self.grid.get(bang) == BANG {
+                self.write(bang, EMPTY);
+            }
+        }
+        std::mem::swap(&mut self.bangs, &mut self.blocked_movers);
+        for crash in 0..self.bangs.len() {
+            if let Some(index) = self.grid.index(self.bangs[crash]) {
+                self.set(index, BANG);
+                self.flag(index, LIT);
+            }
+        }
+        match self.dialect {
+            Dialect::Chipgrid => {
+                self.variables.forget_silenced();
+                self.play::<false>(tick)
+            }
+            Dialect::Orca => {
+                self.variables.clear();
+                self.play::<true>(tick)
+            }
+            Dialect::OrcaC | Dialect::OrcaJs => {
+                self.variables.clear();
+                self.named.clear();
+                self.play_by_table(tick)
+            }
+        }
+    }
+
+    /// Slower than `play`, but one copy of it serves any dialect.
+    #[inline(never)]
+    fn play_by_table(&mut self, tick: &mut TickContext) -> u64 {
+        let mut op = OpContext::new(self, tick, None);
+        let mut cursor = op.machine.index.begin_scan();
+        let mut ran = 0;
+        while op.advance(&mut cursor) {
+            if op.dialect.operator(op.glyph).is_some() {
+                op.run();
+                ran += 1;
+            } else {
+                op.pass_over();
+            }
+        }
+        ran
+    }
+
+    /// The MIDI controller that a knob of orca-js stands for, if there is one so high.
+    pub fn controller(&self, knob: u8) -> Option<u8> {
+        let first = self.first_knob.unwrap_or(crate::eval::operators::orca::FIRST_KNOB);
+        Some(first.saturating_add(knob)).filter(|controller| *controller < 128)
+    }
+
+    #[inline(never)]
+    fn play<const IS_ORCA: bool>(&mut self, tick: &mut TickContext) -> u64 {
+        let mut op = OpContext::new(self, tick, None);
+        op.dialect = if IS_ORCA { Dialect::Orca } else { Dialect::Chipgrid };
+        let mut cursor = op.machine.index.begin_scan();
+        let mut ran = 0;
+        while op.advance(&mut cursor) {
+            if Dialect::run::<IS_ORCA>(&mut op) {
+                ran += 1;
+            } else {
+                op.pass_over();
+            }
+        }
+        ran
+    }
+
+    /// Finds each cell's role, and changes nothing.
+    pub fn dry_run(&mut self, tick: &mut TickContext, observer: &mut dyn Observer) {
+        self.clear_flags();
+        let mut op = OpContext::new(self, tick, Some(observer));
+        let mut cursor = op.machine.index.begin_scan();
+        while op.advance(&mut cursor) {
+            op.run();
+        }
+    }
+
+    /// Runs one operator now, as if banged.
+    pub fn fire(&mut self, place: Place, tick: &mut TickContext) {
+        if let Some(index) = self.grid.index(place) {
+            self.clear_flags();
+            let mut op = OpContext::new(self, tick, None);
+            op.forced = true;
+            op.go_to(index);
+            op.run();
+        }
+    }
+}

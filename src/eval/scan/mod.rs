@@ -1,0 +1,11 @@
+//! One tick of the grid: finding each operator in reading order, and what it can reach as it runs.
+
+mod fingerprint;
+mod index;
+pub mod machine;
+pub mod observer;
+pub mod op_context;
+pub mod operator;
+pub mod port;
+pub mod tick_context;
+pub mod variables;

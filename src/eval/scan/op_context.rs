@@ -1,0 +1,348 @@
+//! The grid as the running operator sees it. Offsets are right and down from the operator.
+//!
+//! Every function that takes an `OpContext` is inlined. That lets the compiler keep it in registers during a scan.
+
+use super::index::Cursor;
+use super::machine::{GATED, LIT, Machine};
+use super::observer::Observer;
+use super::port::{Operand, Port};
+use crate::eval::{Dialect, Signal, TickContext};
+
+use crate::grid::Place;
+use crate::grid::cell::{self, BANG, EMPTY};
+
+pub struct OpContext<'a, 'b> {
+    pub machine: &'a mut Machine,
+    pub tick: &'a mut TickContext<'b>,
+    /// When present, the scan only takes notes, and nothing is written or played.
+    observer: Option<&'a mut dyn Observer>,
+    pub place: Place,
+    index: usize,
+    row_start: usize,
+    /// Copies of the machine's, which the compiler can see that no write changes.
+    pub dialect: Dialect,
+    size: (usize, usize),
+    pub glyph: char,
+    /// The index of the next cell to scan. Holding the cells on an operator's right is just skipping them.
+    pub resume: usize,
+    pub idle: bool,
+    pub forced: bool,
+    pub part: Option<u8>,
+    pub part_is_off: bool,
+    pub origin: i64,
+}
+
+impl<'a, 'b> OpContext<'a, 'b> {
+    #[inline(always)]
+    pub fn new(
+        machine: &'a mut Machine,
+        tick: &'a mut TickContext<'b>,
+        observer: Option<&'a mut dyn Observer>,
+    ) -> Self {
+        let dialect = machine.dialect;
+        let size = machine.grid.size();
+        Self {
+            machine,
+            tick,
+            observer,
+            place: Place::default(),
+            index: 0,
+            row_start: 0,
+            dialect,
+            size,
+            glyph: EMPTY,
+            resume: 0,
+            idle: false,
+            forced: false,
+            part: None,
+            part_is_off: false,
+            origin: 0,
+        }
+    }
+
+    /// Goes on to the next cell that may be an operator, if there is one.
+    #[inline(always)]
+    pub fn advance(&mut self, cursor: &mut Cursor) -> bool {
+        let Some(index) = self.machine.index.next(cursor, self.resume) else { return false };
+        self.go_to(index);
+        true
+    }
+
+    #[inline(always)]
+    pub fn go_to(&mut self, index: usize) {
+        if index - self.row_start >= self.size.0 {
+            let is_next_row = index - self.row_start < 2 * self.size.0;
+            self.place.y = if is_next_row { self.place.y + 1 } else { index / self.size.0 };
+            self.row_start = self.place.y * self.size.0;
+        }
+        self.place.x = index - self.row_start;
+        self.index = index;
+        self.resume = index + 1;
+        self.glyph = self.machine.grid.cells()[index];
+        // Orca has neither gates nor parts.
+        self.idle =
+            self.dialect == Dialect::Chipgrid && (self.part_is_off || self.machine.flags(index) & GATED != 0);
+    }
+
+    /// The cell is no operator, so no scan need stop here until it is written again.
+    #[inline(always)]
+    pub fn pass_over(&mut self) {
+        self.machine.index.unmark(self.index);
+    }
+
+    /// Only Orca has lowercase operators, and they sleep until banged.
+    #[inline(always)]
+    pub fn wakes(&self) -> bool {
+        !self.glyph.is_ascii_lowercase() || self.banged()
+    }
+
+    pub fn run(&mut self) {
+        let Some(operator) = self.dialect.operator(self.glyph).filter(|_| self.wakes()) else { return };
+        if let Some(observer) = &mut self.observer {
+            self.idle &= !observer.wakes_all();
+            observer.note_operator(self.place, self.idle);
+        }
+        (operator.run)(self);
+    }
+
+    /// The tick, counted from the origin.
+    #[inline(always)]
+    pub fn t(&self) -> i64 {
+        self.tick.moment.t as i64 - self.origin
+    }
+
+    /// Whether the operator may have any effect.
+    #[inline(always)]
+    pub fn acts(&self) -> bool {
+        !self.idle && self.observer.is_none()
+    }
+
+    #[inline(always)]
+    fn locate(&self, dx: i32, dy: i32) -> Option<usize> {
+        let Place { x, y } = self.place;
+        let (width, height) = self.size;
+        let dx = dx as isize;
+        let dy = dy as isize;
+        let is_inside =
+            (dx == 0 || x.wrapping_add_signed(dx) < width) && (dy == 0 || y.wrapping_add_signed(dy) < height);
+        is_inside.then_some(self.index.wrapping_add_signed(dy * width as isize + dx))
+    }
+
+    #[inline(always)]
+    pub fn peek(&self, dx: i32, dy: i32) -> char {
+        if let Some(index) = self.locate(dx, dy) { self.machine.grid.cells()[index] } else { EMPTY }
+    }
+
+    #[inline(always)]
+    pub fn is_inside(&self, dx: i32, dy: i32) -> bool {
+        self.locate(dx, dy).is_some()
+    }
+
+    #[inline(always)]
+    pub fn input(&mut self, port: &Port) -> Operand {
+        let Some(index) = self.locate(port.offset, 0) else { return port.read(EMPTY) };
+        if port.offset > 0 {
+            self.resume = index + 1;
+        }
+        if let Some(observer) = &mut self.observer {
+            observer.note_input(index, self.place, Some(port));
+        }
+        port.read(self.machine.grid.cells()[index])
+    }
+
+    /// Reads and holds a cell that is not a port.
+    #[inline(always)]
+    pub fn take(&mut self, dx: i32, dy: i32) -> char {
+        let Some(index) = self.locate(dx, dy) else { return EMPTY };
+        self.machine.index.hold(index);
+        if let Some(observer) = &mut self.observer {
+            observer.note_input(index, self.place, None);
+        }
+        self.machine.grid.cells()[index]
+    }
+
+    /// Holds `count` cells that follow the operator's last input, or the operator itself.
+    #[inline(always)]
+    pub fn hold_next(&mut self, count: usize) {
+        self.hold_up_to((self.resume + count).min(self.row_start + self.size.0));
+    }
+
+    #[inline(always)]
+    fn hold_up_to(&mut self, end: usize) {
+        let held = std::mem::replace(&mut self.resume, end)..end;
+        if let Some(observer) = &mut self.observer {
+            for index in held {
+                observer.note_input(index, self.place, None);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn hold_block(&mut self, dx: i32, dy: i32, width: i32, height: i32) {
+        for y in dy..dy + height {
+            for x in dx..dx + width {
+                self.take(x, y);
+            }
+        }
+    }
+
+    /// The cells from `dx` to the row's end, up to `stop` and at most `most`.
+    #[inline(always)]
+    pub fn run_of(&self, dx: usize, stop: char, most: usize) -> &[char] {
+        let end = (self.row_start + self.size.0).min(self.index + dx + most);
+        let rest = self.machine.grid.cells().get(self.index + dx..end).unwrap_or_default();
+        &rest[..rest.iter().position(|cell| *cell == stop).unwrap_or(rest.len())]
+    }
+
+    /// Holds the text after the last input up to `stop`, and that too unless it is an empty cell.
+    #[inline(always)]
+    pub fn hold_until(&mut self, stop: char, most: usize) {
+        let end = (self.row_start + self.size.0).min(self.resume + most);
+        let cells = &self.machine.grid.cells()[..end];
+        let mut past = self.resume;
+        while past < end {
+            if cells[past] == stop {
+                past += usize::from(stop != EMPTY);
+                break;
+            }
+            past += 1;
+        }
+        self.hold_up_to(past);
+    }
+
+    /// Steps past a `glyph` that is due to run after one empty cell, and says whether there was one.
+    #[inline(always)]
+    pub fn passes_next(&mut self, glyph: char) -> bool {
+        let next = self.resume + 1;
+        let is_there = self.observer.is_none()
+            && next < self.row_start + self.size.0
+            && self.machine.grid.cells()[self.resume..=next] == [EMPTY, glyph]
+            && self.machine.index.is_due(next);
+        if is_there {
+            self.resume = next + 1;
+        }
+        is_there
+    }
+
+    /// Writes a cell and holds it.
+    #[inline(always)]
+    pub fn put(&mut self, dx: i32, dy: i32, cell: char) {
+        let Some(index) = self.locate(dx, dy) else { return };
+        if self.acts() {
+            self.machine.set(index, cell);
+            if cell == BANG && self.dialect == Dialect::Chipgrid {
+                self.light(dx, dy);
+            }
+        } else {
+            self.hold_result(index);
+        }
+    }
+
+    #[inline(always)]
+    fn hold_result(&mut self, index: usize) {
+        self.machine.index.hold(index);
+        if let Some(observer) = &mut self.observer {
+            observer.note_output(index, self.place);
+            if !self.idle && self.machine.grid.cells()[index] == BANG {
+                self.machine.flag(index, LIT);
+            }
+        }
+    }
+
+    /// Writes a value below.
+    #[inline(always)]
+    pub fn result(&mut self, value: i32) {
+        self.put(0, 1, cell::digit(value));
+    }
+
+    #[inline(always)]
+    pub fn bang_if(&mut self, condition: bool) {
+        self.put(0, 1, if condition { BANG } else { EMPTY });
+    }
+
+    /// Makes a `*` a bang until the next tick.
+    #[inline(always)]
+    pub fn light(&mut self, dx: i32, dy: i32) {
+        if let Some((index, place)) = self.locate(dx, dy).zip(self.place.offset(dx, dy)) {
+            self.machine.flag(index, LIT);
+            self.machine.bangs.push(place);
+        }
+    }
+
+    #[inline(always)]
+    pub fn shut_gate_below(&mut self) {
+        if let Some(index) = self.locate(0, 1) {
+            self.machine.flag(index, GATED);
+        }
+    }
+
+    #[inline(always)]
+    pub fn turn_into(&mut self, cell: char) {
+        // The cell is marked already, and the scan has passed it.
+        self.machine.grid.cells_mut()[self.index] = cell;
+        if cell == EMPTY {
+            self.machine.index.unmark(self.index);
+        }
+    }
+
+    #[inline(always)]
+    pub fn banged(&self) -> bool {
+        self.is_bang(-1, 0) || self.is_bang(0, -1) || self.is_bang(0, 1) || self.is_bang(1, 0) || self.forced
+    }
+
+    #[inline(always)]
+    fn is_bang(&self, dx: i32, dy: i32) -> bool {
+        let Some(index) = self.locate(dx, dy) else { return false };
+        self.machine.grid.cells()[index] == BANG
+            && (self.dialect.is_orca() || self.machine.flags(index) & LIT != 0)
+    }
+
+    /// Whether an operator that awaits a bang acts now.
+    #[inline(always)]
+    pub fn fires(&mut self) -> bool {
+        let fires = self.acts() && self.banged();
+        if fires {
+            self.machine.fired.push(self.place);
+        }
+        fires
+    }
+
+    /// Like `fires`, for an operator whose notes must end if it is deleted.
+    #[inline(always)]
+    pub fn fires_note(&mut self) -> bool {
+        self.machine.note_operators.push(self.place);
+        self.fires()
+    }
+
+    #[inline(always)]
+    pub fn signal(&mut self, signal: Signal) {
+        self.tick.signals.list.push(signal);
+    }
+
+    /// Keeps `count` cells from `dx` on, for a signal.
+    #[inline(always)]
+    pub fn quote(&mut self, dx: usize, count: usize) -> std::ops::Range<usize> {
+        let texts = &mut self.tick.signals.texts;
+        let row = self.machine.grid.row(self.place.y);
+        let start = texts.len();
+        let rest = row.get(self.place.x + dx..).unwrap_or_default();
+        texts.extend(rest.iter().take(count));
+        texts.resize(start + count, EMPTY);
+        start..start + count
+    }
+
+    /// A number below `count`, which depends only on the seed, the tick and the place.
+    #[inline(always)]
+    pub fn random(&self, count: i32) -> i32 {
+        // SplitMix64's finaliser.
+        let mix = |mut bits: u64| {
+            bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+            bits ^ bits >> 31
+        };
+        let moment = self.tick.moment;
+        let when_and_where = moment.t << 20 | (self.place.y as u64) << 10 | self.place.x as u64;
+        let bits = mix(mix(moment.seed.wrapping_add(0x9e37_79b9_7f4a_7c15)).wrapping_add(when_and_where));
+        (((bits >> 32) * count as u64) >> 32) as i32
+    }
+}

@@ -1,0 +1,154 @@
+//! An operator's inputs: where each is, what it is for, and what an empty one means.
+
+use crate::apu::Voice;
+use crate::grid::cell::{self, HIGHEST_OCTAVE};
+use crate::picture::{COLUMNS, LAYERS, ROWS};
+
+/// What an input is for. It decides how the value wraps, and how the editor explains it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Number,
+    /// Taken as it is.
+    Cell,
+    /// Copied to the operator's result, so it means whatever the reader of that result makes of it.
+    Carried,
+    /// Sent as it is.
+    Text,
+    /// Drawn on the screen.
+    Prose,
+    Comment,
+    Command,
+    Note,
+    OrcaNote,
+    Octave,
+    Scale,
+    Instrument,
+    Length,
+    Duty,
+    Volume,
+    Voice,
+    PulseVoice,
+    WaveVoice,
+    Chord,
+    NoisePitch,
+    NoiseMode,
+    Sample,
+    SampleRate,
+    Effect,
+    Channel,
+    Column,
+    Row,
+    Colour,
+    Layer,
+    LayerAction,
+    Palette,
+    Sprite,
+    Flip,
+    Map,
+    Plane,
+    Heading,
+    Stored,
+    Recalled,
+    Part,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fallback {
+    /// An empty cell is 0, or nothing at all.
+    None,
+    WhenEmpty(i32),
+    WhenEmptyOrZero(i32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Port {
+    pub name: &'static str,
+    /// Cells to the right of the operator.
+    pub offset: i32,
+    pub kind: Kind,
+    pub fallback: Fallback,
+}
+
+impl Kind {
+    pub const fn at(self, offset: i32) -> Port {
+        Port { name: "", offset, kind: self, fallback: Fallback::None }
+    }
+
+    /// The voices that an input of this kind can name.
+    #[inline(always)]
+    pub fn voices(self) -> &'static [Voice] {
+        match self {
+            Self::PulseVoice => &[Voice::PULSE_1, Voice::PULSE_2, Voice::PULSE_3, Voice::PULSE_4],
+            Self::WaveVoice => &[Voice::TRIANGLE, Voice::SAW],
+            Self::Voice => &Voice::ALL,
+            _ => &[],
+        }
+    }
+
+    #[inline(always)]
+    fn wrap(self, value: i32) -> i32 {
+        match self {
+            Self::Octave => value.min(HIGHEST_OCTAVE),
+            Self::NoiseMode => value % 2,
+            Self::Layer => value % LAYERS as i32,
+            Self::Duty | Self::Palette | Self::Flip => value % 4,
+            Self::Chord | Self::Scale => value % 8,
+            Self::Volume | Self::NoisePitch | Self::SampleRate | Self::Colour | Self::Channel => value % 16,
+            Self::Row => value % ROWS,
+            Self::Column => value % COLUMNS,
+            _ => value,
+        }
+    }
+}
+
+/// An input as an operator finds it.
+#[derive(Clone, Copy)]
+pub struct Operand {
+    pub cell: char,
+    /// With the default in place of an empty cell.
+    pub value: i32,
+    pub kind: Kind,
+}
+
+impl Operand {
+    /// The value, if the cell has one of its own.
+    #[inline]
+    pub fn given(self) -> Option<u8> {
+        cell::value(self.cell).map(|_| self.value as u8)
+    }
+}
+
+impl Port {
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
+    pub const fn empty(self, value: i32) -> Self {
+        Self { fallback: Fallback::WhenEmpty(value), ..self }
+    }
+
+    pub const fn zero(self, value: i32) -> Self {
+        Self { fallback: Fallback::WhenEmptyOrZero(value), ..self }
+    }
+
+    #[inline(always)]
+    pub fn read(&self, cell: char) -> Operand {
+        let value = match (cell::value(cell), self.fallback) {
+            (None, Fallback::WhenEmpty(default)) | (None | Some(0), Fallback::WhenEmptyOrZero(default)) => {
+                default
+            }
+            (value, _) => self.kind.wrap(value.unwrap_or(0).into()),
+        };
+        Operand { cell, value, kind: self.kind }
+    }
+
+    /// "rate(1)"
+    pub fn label(&self) -> String {
+        let shown = |value: i32| if value > 35 { value.to_string() } else { cell::digit(value).to_string() };
+        match self.fallback {
+            Fallback::None => self.name.into(),
+            Fallback::WhenEmpty(value) => format!("{}[{}]", self.name, shown(value)),
+            Fallback::WhenEmptyOrZero(value) => format!("{}({})", self.name, shown(value)),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! All that operators can reach outside the grid.
+
+use crate::eval::Dialect;
+use crate::grid::Place;
+use crate::grid::cell::VALUES;
+use crate::picture::tilemap::Scenery;
+use crate::picture::{Screen, Sprite};
+use crate::sound::midi_router::{Ends, MidiNote};
+use crate::sound::{Driver, Kit};
+use crate::time::Cycle;
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+static SPRITES: LazyLock<Vec<Arc<Sprite>>> =
+    LazyLock::new(|| Sprite::built_in().into_iter().map(Arc::new).collect());
+
+#[derive(Clone, Debug)]
+pub struct Art {
+    pub sprites: Vec<Arc<Sprite>>,
+    pub maps: Vec<Option<Arc<Scenery>>>,
+}
+
+impl Art {
+    pub fn built_in() -> Self {
+        Self { sprites: SPRITES.clone(), maps: vec![None; VALUES] }
+    }
+
+    pub fn map(&self, slot: u8) -> Option<&Scenery> {
+        self.maps.get(usize::from(slot))?.as_deref()
+    }
+}
+
+/// What a tick asks of the world beyond the chip and the screen. A range is a text, in [`Signals::texts`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Signal {
+    Command(Range<usize>, Place),
+    NoteOn {
+        note: MidiNote,
+        from: Place,
+        part: Option<u8>,
+    },
+    NoteOff {
+        from: Place,
+    },
+    PartSilenced(u8),
+    Midi([u8; 3]),
+    /// A control change of orca-js. A `$cc` later in the same tick still decides its controller.
+    Knob {
+        status: u8,
+        knob: u8,
+        value: u8,
+    },
+    /// The path, then the values.
+    Osc(char, Range<usize>),
+    Udp(Range<usize>),
+}
+
+/// Kept from tick to tick, so that signalling allocates nothing.
+#[derive(Default)]
+pub struct Signals {
+    pub list: Vec<Signal>,
+    pub texts: Vec<char>,
+}
+
+impl Signals {
+    /// The two Orcas send a tick's messages kind by kind, and only the last `%` of each channel.
+    pub fn order_as(&mut self, dialect: Dialect) {
+        if !matches!(dialect, Dialect::OrcaC | Dialect::OrcaJs) {
+            return;
+        }
+        let mut has_mono = BTreeSet::new();
+        self.list.reverse();
+        self.list.retain(|signal| match signal {
+            Signal::NoteOn { note, .. } if note.ends != Ends::Nothing => has_mono.insert(note.channel),
+            _ => true,
+        });
+        self.list.reverse();
+        self.list.sort_by_key(|signal| match signal {
+            Signal::Command(..) => 0,
+            Signal::NoteOn { note, .. } if note.ends == Ends::Nothing => 2,
+            Signal::NoteOn { .. } => 4,
+            _ if dialect == Dialect::OrcaC => 1,
+            Signal::Udp(_) => 5,
+            Signal::Osc(..) => 6,
+            _ => 3,
+        });
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Moment {
+    pub now: Cycle,
+    /// The song position, which jumps.
+    pub t: u64,
+    /// Ticks played, which never do.
+    pub played: u64,
+    pub ticks_per_bar: u64,
+    pub seed: u64,
+}
+
+pub struct TickContext<'a> {
+    pub moment: Moment,
+    pub kit: &'a Kit,
+    pub art: &'a Art,
+    pub driver: &'a mut Driver,
+    /// None when nobody will look.
+    pub screen: Option<&'a mut Screen>,
+    pub signals: &'a mut Signals,
+}

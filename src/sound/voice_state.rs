@@ -1,0 +1,297 @@
+//! One voice's note as time passes: what the chip should be doing at any cycle.
+//!
+//! Times wrap, since a seek moves a note's start to before cycle 0.
+
+use super::instrument::{STEPS_A_SECOND, SequenceKind};
+use super::note::{Effect, Effects, FULL_VOLUME, Note};
+use super::registers::Tone;
+use super::{Kit, tuning};
+use crate::apu::Voice;
+use crate::grid::cell::HIGHEST_PITCH;
+use crate::stored::{LARGEST, stored};
+use crate::time::{CPU_HZ, Cycle};
+use std::f64::consts::TAU;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+/// Effects move at the NSF player's rate, so that an export has all of them.
+pub const EFFECT_STEPS_A_SECOND: u64 = 200;
+const WOBBLE_HZ: f64 = 6.25;
+const VIBRATO_CENTS: f64 = 5.0;
+const DETUNE_CENTS: f64 = 2.0;
+const SLIDE_CYCLES: Cycle = CPU_HZ / 50;
+/// The silence before a retrigger, without which a flat instrument would not be heard to restart.
+const RETRIGGER_GAP: Cycle = CPU_HZ / EFFECT_STEPS_A_SECOND;
+
+#[derive(Clone, Debug)]
+pub struct Sounding {
+    pub note: Note,
+    /// Tells one note from the next.
+    pub serial: u64,
+    pub started: Cycle,
+    pub released: Option<Cycle>,
+    /// The pitch that the voice had when this note came.
+    came_from: Option<f64>,
+    slide: Cycle,
+}
+
+stored!(Sounding {
+    "note": note;
+    "serial": serial;
+    "started": started;
+    "released": released;
+    "came_from": came_from where AtMost(127.0);
+    "slide": slide where AtMost(LARGEST);
+});
+
+/// The tick being played.
+#[derive(Clone, Copy, Default)]
+pub struct Span {
+    pub start: Cycle,
+    pub length: Cycle,
+}
+
+stored!(Span {
+    "start": start;
+    "length": length;
+});
+
+#[derive(Clone)]
+pub struct VoiceState {
+    pub sounding: Option<Sounding>,
+    pub volume: u8,
+    pub effects: Effects,
+    last_pitch: Option<f64>,
+}
+
+stored!(VoiceState {
+    "sounding": sounding;
+    "volume": volume where AtMost(15.0);
+    "effects": effects where AtMost(35.0);
+    "last_pitch": last_pitch where AtMost(127.0);
+});
+
+/// A voice in hashes, by which one moment of a song is compared with another.
+pub struct Trace {
+    /// What it plays. None is silence.
+    pub sound: Option<u64>,
+    /// The pitch from which its note is sliding, which the note before left.
+    pub slides_from: Option<i32>,
+    /// When its note started, if that is dying away: released, a sample, or on an instrument that falls silent.
+    pub dying_since: Option<Cycle>,
+    /// What makes no difference now, but may to later notes.
+    pub memory: u64,
+}
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+fn steps(age: Cycle, a_second: u64) -> u64 {
+    age * a_second / CPU_HZ
+}
+
+fn until_next_step(age: Cycle, a_second: u64) -> Cycle {
+    ((steps(age, a_second) + 1) * CPU_HZ).div_ceil(a_second) - age
+}
+
+impl Sounding {
+    pub fn age(&self, now: Cycle) -> Cycle {
+        now.wrapping_sub(self.started)
+    }
+
+    /// Steps since the start, and since the end.
+    fn steps(&self, now: Cycle) -> (usize, Option<usize>) {
+        let since = |then: Cycle| steps(now.wrapping_sub(then), STEPS_A_SECOND) as usize;
+        (since(self.started), self.released.map(since))
+    }
+
+    fn sliding_pitch(&self, now: Cycle) -> f64 {
+        let pitch = f64::from(self.note.pitch);
+        match self.came_from.filter(|_| self.age(now) < self.slide) {
+            Some(from) => from + (pitch - from) * self.age(now) as f64 / self.slide as f64,
+            None => pitch,
+        }
+    }
+
+    fn is_over(&self, voice: Voice, kit: &Kit, now: Cycle) -> bool {
+        if voice == Voice::SAMPLE {
+            let length =
+                kit.sample(self.note.instrument).map_or(0, |sample| sample.duration(self.note.pitch as u8));
+            // The chip may still be shifting out its last bytes, so the driver lets go a little late.
+            return self.released.is_some() || self.age(now) >= length + CPU_HZ / 100;
+        }
+        let release = kit.playable(self.note.instrument).lane(SequenceKind::Volume).release();
+        self.steps(now).1.is_some_and(|step| step >= release.len())
+    }
+}
+
+impl VoiceState {
+    pub fn new() -> Self {
+        Self { sounding: None, volume: FULL_VOLUME, effects: Effects::default(), last_pitch: None }
+    }
+
+    pub fn start(&mut self, note: Note, serial: u64, now: Cycle) {
+        let came_from = self.sounding.as_ref().map(|old| old.sliding_pitch(now)).or(self.last_pitch);
+        self.last_pitch = Some(note.pitch.into());
+        self.sounding = Some(Sounding { note, serial, started: now, released: None, came_from, slide: 0 });
+    }
+
+    /// The note, unless it has ended.
+    pub fn held(&self) -> Option<&Sounding> {
+        self.sounding.as_ref().filter(|sounding| sounding.released.is_none())
+    }
+
+    pub fn release(&mut self, now: Cycle) {
+        if let Some(sounding) = &mut self.sounding {
+            sounding.released.get_or_insert(now);
+        }
+    }
+
+    pub fn shift_time(&mut self, by: Cycle) {
+        if let Some(sounding) = &mut self.sounding {
+            sounding.started = sounding.started.wrapping_add(by);
+            sounding.released = sounding.released.map(|released| released.wrapping_add(by));
+        }
+    }
+
+    /// The instrument's, the note's and the voice's volumes together.
+    pub fn loudness(&self, voice: Voice, kit: &Kit, now: Cycle) -> u8 {
+        let Some(sounding) = self.sounding.as_ref().filter(|sounding| !sounding.is_over(voice, kit, now))
+        else {
+            return 0;
+        };
+        let note = &sounding.note;
+        let age = sounding.age(now);
+        if voice == Voice::SAMPLE {
+            let sample = kit.sample(note.instrument).filter(|_| self.volume > 0);
+            return sample.map_or(0, |sample| sample.loudness(note.pitch as u8, age));
+        }
+        let (step, released) = sounding.steps(now);
+        let shape = kit.playable(note.instrument).value(SequenceKind::Volume, step, released);
+        let mut volume = f64::from(shape) * f64::from(note.volume) * f64::from(self.volume) / 225.0;
+        let least = u8::from(volume > 0.0);
+        let depth = f64::from(self.effects.amount(Effect::Tremolo).min(15)) / 15.0;
+        if depth > 0.0 {
+            volume *= 1.0 - depth * (1.0 - libm::cos(wobble(age))) / 2.0;
+        }
+        let volume = (volume.round() as u8).max(if depth > 0.0 { 0 } else { least });
+        if voice == Voice::TRIANGLE { volume.min(1) * FULL_VOLUME } else { volume }
+    }
+
+    /// Moves the note on to `now`. Gives its tone, and how long until that may next change.
+    pub fn update(&mut self, voice: Voice, kit: &Kit, tick: Span, now: Cycle) -> Option<(Tone, Cycle)> {
+        self.sounding.take_if(|sounding| sounding.is_over(voice, kit, now));
+        let (in_gap, until_hit) = self.retrigger(tick, now);
+        let volume = if in_gap { 0 } else { self.loudness(voice, kit, now) };
+        let sounding = self.sounding.as_mut()?;
+        let age = sounding.age(now);
+        if age == 0 {
+            sounding.slide = SLIDE_CYCLES * Cycle::from(self.effects.amount(Effect::Slide));
+        }
+        let wobbles =
+            [Effect::Vibrato, Effect::Tremolo].iter().any(|&effect| self.effects.amount(effect) > 0);
+        let rate = if wobbles || age < sounding.slide { EFFECT_STEPS_A_SECOND } else { STEPS_A_SECOND };
+        let until_release_step =
+            sounding.released.map(|at| until_next_step(now.wrapping_sub(at), STEPS_A_SECOND));
+        let wait = until_next_step(age, rate).min(until_hit).min(until_release_step.unwrap_or(Cycle::MAX));
+
+        let note = &sounding.note;
+        let (step, released) = sounding.steps(now);
+        let lane = |lane| kit.playable(note.instrument).value(lane, step, released);
+        let tone = match voice {
+            Voice::SAMPLE if self.volume == 0 => return None,
+            Voice::SAMPLE => {
+                Tone::Sample { slot: note.instrument, rate: note.pitch as u8 & 15, fresh: age == 0 }
+            }
+            Voice::NOISE => {
+                let pitch = (i32::from(note.pitch) - lane(SequenceKind::Arpeggio)).clamp(0, 15) as u8;
+                Tone::Noise { pitch, metallic: note.duty == Some(1), volume }
+            }
+            _ => {
+                let in_chord = note.chord.get(step % note.chord.len().max(1)).copied().unwrap_or(0);
+                let mut key = (i32::from(note.pitch) + i32::from(in_chord) + lane(SequenceKind::Arpeggio))
+                    .clamp(0, HIGHEST_PITCH);
+                while kit.hardware && tuning::timer(voice, key.into()) > tuning::longest_timer(voice) {
+                    key += 12;
+                }
+                let amount = |effect| f64::from(self.effects.amount(effect));
+                let vibrato = if wobbles {
+                    VIBRATO_CENTS * amount(Effect::Vibrato) * libm::sin(wobble(age))
+                } else {
+                    0.0
+                };
+                let cents =
+                    f64::from(lane(SequenceKind::Pitch)) + vibrato + DETUNE_CENTS * amount(Effect::Detune);
+                let bend = sounding.sliding_pitch(now) - f64::from(note.pitch) + cents / 100.0;
+                let longest = if kit.hardware { tuning::longest_timer(voice) } else { u32::MAX };
+                let timer = tuning::timer(voice, f64::from(key) + bend).min(longest);
+                Tone::Pitched { timer, duty: note.duty.unwrap_or(lane(SequenceKind::Duty) as u8) & 3, volume }
+            }
+        };
+        Some((tone, wait))
+    }
+
+    /// This voice's share of [`Driver::fingerprint`](super::Driver::fingerprint).
+    pub fn trace(&self, voice: Voice, kit: &Kit, is_audible: bool, age_of: impl Fn(Cycle) -> Cycle) -> Trace {
+        let held_note = self.held().map(|held| &held.note).filter(|_| voice != Voice::SAMPLE);
+        let memory = hash((held_note, self.volume, self.last_pitch.map(f64::to_bits)));
+        let silence = Trace { sound: None, slides_from: None, dying_since: None, memory };
+        let Some(sounding) = &self.sounding else { return silence };
+        let note = &sounding.note;
+        let age = age_of(sounding.started);
+        let release_age = sounding.released.map(age_of);
+
+        let cycles = |steps: usize| steps as Cycle * CPU_HZ / STEPS_A_SECOND;
+        let instrument = kit.playable(note.instrument);
+        let volumes = instrument.lane(SequenceKind::Volume);
+        // How long the note goes on changing, how long its release lasts, and whether it ends by itself.
+        let (length, release_length, falls_silent) = if voice == Voice::SAMPLE {
+            (kit.sample(note.instrument).map_or(0, |sample| sample.duration(note.pitch as u8)), 0, true)
+        } else {
+            let steps = instrument.lanes.iter().map(|lane| lane.values.len()).max().unwrap_or(0);
+            let ends_at_zero = volumes.loop_at.is_none() && volumes.at(volumes.values.len(), None) == Some(0);
+            (cycles(steps.max(1)).max(sounding.slide), cycles(volumes.release().len()), ends_at_zero)
+        };
+        let is_over = match release_age {
+            // A release that ends on a tick counts as over, on whichever side of it the last cycle falls.
+            Some(release_age) => release_age + 2 >= release_length,
+            None => falls_silent && age >= length,
+        };
+        if is_over {
+            return silence;
+        }
+        let slides_from =
+            sounding.came_from.filter(|_| age < sounding.slide).map(|pitch| pitch.round() as i32);
+        let tone = (note.instrument, note.pitch, &note.chord, note.duty, note.volume);
+        let sound = hash((tone, age.min(length), release_age, self.volume, self.effects));
+        Trace {
+            sound: is_audible.then_some(sound),
+            slides_from: slides_from.filter(|_| is_audible),
+            dying_since: (release_age.is_some() || falls_silent).then_some(sounding.started),
+            memory: hash((memory, sound, slides_from)),
+        }
+    }
+
+    /// Restarts the note on each hit. Gives whether this is the gap before one, and the time to the next change.
+    fn retrigger(&mut self, tick: Span, now: Cycle) -> (bool, Cycle) {
+        let hits = self.effects.amount(Effect::Retrigger);
+        let into_tick = now.wrapping_sub(tick.start);
+        let held = self.sounding.as_mut().filter(|sounding| sounding.released.is_none());
+        let Some(sounding) = held.filter(|_| hits > 0 && into_tick < tick.length) else {
+            return (false, Cycle::MAX);
+        };
+        let spacing = tick.length.div_ceil(hits.into());
+        let into_hit = into_tick % spacing;
+        let sounds_for = spacing - RETRIGGER_GAP.min(spacing / 3);
+        if into_hit == 0 && sounding.started != now {
+            sounding.started = now;
+            sounding.came_from = None;
+        }
+        if into_hit < sounds_for { (false, sounds_for - into_hit) } else { (true, spacing - into_hit) }
+    }
+}
+
+/// The phase of vibrato and tremolo.
+fn wobble(age: Cycle) -> f64 {
+    TAU * WOBBLE_HZ * steps(age, EFFECT_STEPS_A_SECOND) as f64 / EFFECT_STEPS_A_SECOND as f64
+}
