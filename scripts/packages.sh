@@ -31,3 +31,22 @@ need_build_packages() {
 need_test_packages() {
     need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
 }
+
+# Makes `cargo` one that builds for wasm32: the present one if rustup has that target, or else conda-forge's.
+need_wasm_toolchain() {
+    local -r version=1.96.0
+    local -r home=${XDG_CACHE_HOME:-$HOME/.cache}/chipgrid/rust-$version
+    if [[ -d $(rustc --print sysroot)/lib/rustlib/wasm32-unknown-unknown ]]; then
+        return
+    fi
+    if [[ ! -d $home/lib/rustlib/wasm32-unknown-unknown ]]; then
+        rustup target add wasm32-unknown-unknown 2>/dev/null && return
+        if ! command -v micromamba >/dev/null; then
+            echo "Building for wasm32 needs 'rustup target add wasm32-unknown-unknown', or micromamba." >&2
+            return 1
+        fi
+        micromamba create --yes --quiet --prefix "$home" --channel conda-forge --no-deps "rust=$version" \
+            "rust-std-$(rustc --print host-tuple)=$version" "rust-std-wasm32-unknown-unknown=$version" >&2
+    fi
+    PATH=$home/bin:$PATH
+}

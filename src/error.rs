@@ -20,9 +20,13 @@ impl Error {
     }
 
     pub(crate) fn io(action: &str, path: &Path, cause: &std::io::Error) -> Self {
+        Self::failed_to(action, cause).in_file(path.display())
+    }
+
+    pub(crate) fn failed_to(action: &str, cause: &std::io::Error) -> Self {
         let cause = cause.to_string();
         let cause = cause.split(" (os error").next().unwrap_or_default().to_lowercase();
-        Self::new(format!("cannot {action} it: {cause}")).in_file(path.display())
+        Self::new(format!("cannot {action} it: {cause}"))
     }
 
     /// Names the file, unless a file nearer to the cause is already named.

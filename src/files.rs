@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 use unicode_normalization::UnicodeNormalization;
@@ -153,7 +153,7 @@ impl Draft {
         Ok(Self { file, target, named: path.to_path_buf() })
     }
 
-    pub fn file(&self) -> &File {
+    fn file(&self) -> &File {
         self.file.as_file()
     }
 
@@ -161,7 +161,7 @@ impl Draft {
         self.file.path()
     }
 
-    pub fn failure(&self, cause: &std::io::Error) -> Error {
+    fn failure(&self, cause: &std::io::Error) -> Error {
         Error::io("write", &self.named, cause)
     }
 
@@ -175,6 +175,22 @@ impl Draft {
         let draft = Self::new(path, inputs)?;
         draft.file().write_all(bytes).map_err(|cause| draft.failure(&cause))?;
         Ok(draft)
+    }
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.file().write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.file().flush()
+    }
+}
+
+impl Seek for Draft {
+    fn seek(&mut self, to: std::io::SeekFrom) -> std::io::Result<u64> {
+        self.file().seek(to)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::engine::{GearEvent, Sequencer, Wants};
 use crate::eval::{Behaviour, Dialect, Operator};
 use crate::grid::cell::digit;
 use crate::picture::{Sprite, palette::PALETTES};
-use crate::song::{Form, Home, Song, Source};
+use crate::song::{Form, Home, Rule, SETTINGS, Setting, Song, Source};
 use crate::sound::{Kit, SequenceKind};
 use std::path::Path;
 use std::sync::Arc;
@@ -96,6 +96,21 @@ fn keys() -> String {
     actions::GROUPS.map(section).join("\n")
 }
 
+fn settings() -> String {
+    let row = |setting: &Setting| {
+        let range = match &setting.rule {
+            Rule::Decimal(range) => format!("{} to {}", range.start(), range.end()),
+            Rule::Whole(range) => format!("{} to {}", range.start(), range.end()),
+            Rule::Choice(words) => {
+                words.iter().map(|word| format!("`\"{word}\"`")).collect::<Vec<_>>().join(", ")
+            }
+            Rule::Text | Rule::Switch => String::new(),
+        };
+        vec![format!("`{}`", setting.key), setting.default.into(), range, setting.summary.into()]
+    };
+    table(&["Key", "Default", "Range", ""], SETTINGS.iter().map(row))
+}
+
 fn instruments() -> String {
     let kit = Kit::built_in();
     let rows = (0..).zip(kit.instruments.iter().flatten()).map(|(slot, instrument)| {
@@ -136,6 +151,7 @@ fn the_generated_parts_of_the_manual_are_current() {
                 VOCABULARY.iter().map(|word| vec![format!("`{}`", word.example), prose(word.summary)]),
             ),
         ),
+        ("song-file", "settings", settings()),
         ("values", "instruments", instruments()),
         ("values", "palettes", palettes()),
         (

@@ -90,7 +90,7 @@ fn completions(line: &str) -> Vec<Completion> {
         argument.rsplit(' ').next().unwrap_or_default()
     };
     let choices: Vec<String> = match (name, SETTINGS.iter().find(|setting| setting.key == name)) {
-        (_, Some(setting)) => setting.choices.iter().map(|choice| choice.to_string()).collect(),
+        (_, Some(setting)) => setting.choices().iter().map(|choice| choice.to_string()).collect(),
         ("open", _) => [bundled::names(), files_starting(last)].concat(),
         ("save-as" | "record" | "render" | "sample" | "map", _) => files_starting(last),
         _ => Vec::new(),

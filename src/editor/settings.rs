@@ -36,7 +36,7 @@ impl Editor {
         let unquoted = typed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(typed);
         if !typed.is_empty() {
             let value = match unquoted {
-                _ if setting.is_text => Some(unquoted.into()),
+                _ if setting.is_text() => Some(unquoted.into()),
                 _ if unquoted.eq_ignore_ascii_case("none") => None,
                 _ => Some(unquoted.to_lowercase().parse().unwrap_or_else(|_| unquoted.into())),
             };

@@ -58,7 +58,7 @@ impl Console {
         sequencer.run_until(end);
         let song = &sequencer.song;
         if self.tuned_for.as_ref().is_none_or(|tuned| !Arc::ptr_eq(tuned, song)) {
-            self.synth.tune(song.filter, song.gain);
+            self.synth.tune(song.settings.filter, song.settings.gain);
             self.apu.insert_samples(song.kit.banks());
             self.tuned_for = Some(song.clone());
         }

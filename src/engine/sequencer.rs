@@ -317,9 +317,9 @@ impl Sequencer {
         if self.wants.picture && self.song.dialect.is_orca() {
             piano_roll::draw(&mut state.screen, &state.driver);
         }
-        state.t = state.t + 1;
-        state.played = state.played + 1;
-        state.followed = state.followed + 1;
+        state.t += 1;
+        state.played += 1;
+        state.followed += 1;
         state.prepared = false;
         self.ticks_scanned += 1;
     }
@@ -329,8 +329,13 @@ impl Sequencer {
         let state = &mut self.state;
         let song = &*self.song;
         let ticks_per_bar = song.meter.ticks_per_bar();
-        let moment =
-            Moment { now: state.now, t: state.t, played: state.played, ticks_per_bar, seed: song.seed };
+        let moment = Moment {
+            now: state.now,
+            t: state.t,
+            played: state.played,
+            ticks_per_bar,
+            seed: song.settings.seed.into(),
+        };
         let screen = self.wants.picture.then_some(&mut state.screen);
         let kit = &song.kit;
         let art = &song.art;

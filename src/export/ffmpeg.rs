@@ -1,12 +1,11 @@
 //! Running the user's ffmpeg. No shell is involved, and no text of the user's is a whole argument.
 
+use super::destination::{Output, unwritable};
 use crate::error::{Error, Result, printable};
-use crate::files::Draft;
 use crate::song::Song;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, Write};
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 pub struct Ffmpeg {
@@ -16,29 +15,31 @@ pub struct Ffmpeg {
 }
 
 /// A path that ffmpeg cannot take for an option or for another protocol.
-pub fn file_argument(path: &Path) -> OsString {
-    OsString::from_iter(["file:".as_ref(), path.as_os_str()])
+pub fn file_argument(file: &dyn Output) -> Result<OsString> {
+    let path = file.temporary_path().ok_or_else(|| Error::new("ffmpeg can only write to a file on disk"))?;
+    Ok(OsString::from_iter(["file:".as_ref(), path.as_os_str()]))
 }
 
 impl Ffmpeg {
-    pub fn start(inputs: &[OsString], output: &[&str], song: &Song, draft: &Draft) -> Result<Self> {
+    pub fn start(inputs: &[OsString], output: &[&str], song: &Song, file: &dyn Output) -> Result<Self> {
         let unstartable = |cause: std::io::Error| match cause.kind() {
             ErrorKind::NotFound => Error::new(
                 "this format needs ffmpeg, which is not on the PATH; install it, or render a wav or a gif",
             ),
             _ => Error::new(format!("cannot run ffmpeg: {cause}")),
         };
-        let complaints = tempfile::tempfile().map_err(|cause| draft.failure(&cause))?;
+        let complaints = tempfile::tempfile().map_err(unwritable)?;
         let mut command = Command::new("ffmpeg");
         command.args(["-hide_banner", "-loglevel", "error", "-nostdin", "-xerror", "-y"]).args(inputs);
-        for (tag, text) in
-            [("title", &song.title), ("artist", &song.author)].into_iter().filter(|tag| !tag.1.is_empty())
+        for (tag, text) in [("title", &song.settings.title), ("artist", &song.settings.author)]
+            .into_iter()
+            .filter(|tag| !tag.1.is_empty())
         {
             command
                 .arg("-metadata")
                 .arg(format!("{tag}={}", printable(text).chars().take(1000).collect::<String>()));
         }
-        command.args(output).arg(file_argument(draft.temporary_path()));
+        command.args(output).arg(file_argument(file)?);
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::null())

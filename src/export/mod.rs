@@ -2,8 +2,10 @@
 
 mod assembler;
 mod audio;
+mod destination;
 mod ffmpeg;
 mod film;
+mod formats;
 mod midi_file;
 mod nsf;
 mod nsf_player;
@@ -16,82 +18,40 @@ mod stream;
 mod vgm;
 pub mod wav;
 
+pub use formats::{FORMATS, Format};
 pub use options::Options;
 pub use progress::Progress;
 
 use crate::engine::Performance;
 use crate::error::{Error, Result};
-use crate::files::{self, Inputs};
+use crate::files::Inputs;
 use crate::song::Song;
-use clap::ValueEnum;
+use destination::{Destination, OnDisk, StandardOutput};
 use plan::Plan;
 use std::cell::RefCell;
 use std::path::Path;
 
 pub const STANDARD_OUTPUT: &str = "-";
 
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum Format {
-    Wav,
-    Flac,
-    Ogg,
-    Mp3,
-    Png,
-    Gif,
-    Mp4,
-    Nsf,
-    Vgm,
-    #[value(alias = "midi")]
-    Mid,
-}
-
-impl Format {
-    pub fn ending(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    /// The format that a file's name asks for, if the options suit it.
-    pub fn choose(out: &Path, options: &Options) -> Result<Self> {
-        let is_pipe = out == Path::new(STANDARD_OUTPUT);
-        let refuse = |cause: String| Err(Error::new(cause).in_file(out.display()));
-        let Ok(format) = (if is_pipe { Ok(Self::Wav) } else { Self::from_str(&files::ending(out), true) })
-        else {
-            let endings: Vec<String> = Self::value_variants().iter().map(|format| format.ending()).collect();
-            return refuse(format!(
-                "its ending chooses the format, and must be one of {}",
-                endings.join(", ")
-            ));
-        };
-        let is_sound = matches!(format, Self::Wav | Self::Flac | Self::Ogg | Self::Mp3);
-        let is_picture = matches!(format, Self::Png | Self::Gif | Self::Mp4);
-        let flags = [
-            ("--stems", options.stems, is_sound && !is_pipe),
-            ("--normalize", options.normalize, is_sound || format == Self::Mp4),
-            ("--fade", options.fade.is_some(), is_sound || format == Self::Mp4),
-            ("--seamless", options.seamless, is_sound || is_picture),
-            ("--grid", options.grid, is_picture),
-        ];
-        match flags.into_iter().find(|(_, asked, applies)| *asked && !applies) {
-            Some((flag, ..)) => refuse(format!(
-                "{flag} does not apply to {}",
-                if is_pipe { "a pipe".into() } else { format.ending() }
-            )),
-            None => Ok(format),
-        }
-    }
-}
-
+/// One export under way. Each format's file adds the method that writes it.
 struct Export<'a> {
     plan: Plan,
     options: &'a Options,
     progress: &'a Progress,
-    inputs: &'a Inputs,
+    destination: &'a dyn Destination,
     warnings: RefCell<Vec<String>>,
 }
 
 impl Export<'_> {
     fn song(&self) -> &Song {
         &self.plan.performance.song
+    }
+
+    /// For a format that is made whole in memory.
+    fn write_whole(&self, bytes: &[u8]) -> Result<()> {
+        let mut file = self.destination.create("")?;
+        file.write_all(bytes).map_err(destination::unwritable)?;
+        file.commit()
     }
 
     fn warn_all(&self, warnings: impl IntoIterator<Item = String>) {
@@ -114,24 +74,29 @@ pub fn render(
     progress: &Progress,
 ) -> Result<Vec<Error>> {
     let format = Format::choose(out, options)?;
-    let layout = wav::WavFormat { rate: options.rate, channels: options.channels, format: options.format };
-    let longest_wav = (layout.most_frames() / u64::from(options.rate)) as f64;
-    let longest = (format == Format::Wav)
-        .then_some((longest_wav, "at which this WAV would pass the format's limit of 4 GB"));
-    let plan = Plan::new(performance, format, options, longest, progress)
-        .map_err(|error| error.in_file(out.display()))?;
-    let export = Export { plan, options, progress, inputs, warnings: RefCell::default() };
+    let on_disk = OnDisk { path: out, inputs };
+    let is_pipe = out == Path::new(STANDARD_OUTPUT);
+    let destination: &dyn Destination = if is_pipe { &StandardOutput } else { &on_disk };
+    let name = if is_pipe { "standard output".into() } else { out.display().to_string() };
+    let warnings =
+        write(performance, format, options, destination, progress).map_err(|error| error.in_file(&name))?;
+    Ok(warnings.into_iter().map(|warning| Error::new(warning).in_file(&name)).collect())
+}
+
+fn write(
+    performance: &Performance,
+    format: &Format,
+    options: &Options,
+    destination: &dyn Destination,
+    progress: &Progress,
+) -> Result<Vec<String>> {
+    let plan = Plan::new(performance, format, options, progress)?;
+    let export = Export { plan, options, progress, destination, warnings: RefCell::default() };
     export.warn_all(export.plan.warning.clone());
-    let written = match format {
-        Format::Wav | Format::Flac | Format::Ogg | Format::Mp3 => export.write_sound_files(format, out),
-        Format::Png => export.write_png(out),
-        Format::Gif => export.write_gif(out),
-        Format::Mp4 => export.write_mp4(out),
-        Format::Nsf => export.write_nsf(out),
-        Format::Vgm => export.write_vgm(out),
-        Format::Mid => export.write_midi(out),
-    };
-    // Ctrl+C reaches ffmpeg too, and its failure is then not the news.
-    written.map_err(|error| progress.report(0.0).err().unwrap_or(error).in_file(out.display()))?;
-    Ok(export.warnings.take().into_iter().map(|warning| Error::new(warning).in_file(out.display())).collect())
+    let written = (format.write)(&export);
+    if written.is_err() {
+        // Ctrl+C reaches ffmpeg too, and its failure is then not the news.
+        progress.check()?;
+    }
+    written.map(|()| export.warnings.take())
 }

@@ -7,7 +7,6 @@ use crate::apu::{SAMPLE_BANK, Voice};
 use crate::error::{Result, bail, printable};
 use crate::sound::EFFECT_STEPS_A_SECOND as CALLS_A_SECOND;
 use crate::time::{Cycle, Exact, clock_face};
-use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 
 const BANK: usize = 4096;
@@ -32,7 +31,7 @@ impl Stream {
         while self.call < call {
             let calls = (call - self.call).min(128);
             self.bytes.push(REST + (calls - 1) as u8);
-            self.call = self.call + calls;
+            self.call += calls;
             self.writes_this_call = 0;
         }
     }
@@ -63,7 +62,7 @@ impl Stream {
 }
 
 impl Export<'_> {
-    pub fn write_nsf(&self, out: &Path) -> Result<()> {
+    pub fn write_nsf(&self) -> Result<()> {
         let needs = self.needs()?;
         let first_bank = 1 + needs.samples.len();
         let mut stream = Stream {
@@ -102,7 +101,7 @@ impl Export<'_> {
             [ORIGIN, player.address("init"), player.address("play")].into_iter().flat_map(u16::to_le_bytes),
         );
         file.extend(
-            [("title", &self.song().title), ("author", &self.song().author)]
+            [("title", &self.song().settings.title), ("author", &self.song().settings.author)]
                 .map(|(key, text)| self.nsf_text(key, text))
                 .concat(),
         );
@@ -116,7 +115,7 @@ impl Export<'_> {
             file.extend(bank);
             file.extend(std::iter::repeat_n(0, bank.len().next_multiple_of(BANK) - bank.len()));
         }
-        self.inputs.write(out, &file)
+        self.write_whole(&file)
     }
 
     /// The header holds 31 ASCII characters.

@@ -1,24 +1,24 @@
 //! PNG, GIF and MP4.
 
 use super::Export;
+use super::destination::unwritable;
 use super::ffmpeg::{Ffmpeg, file_argument};
 use super::film::{self, Film};
+use super::sound_files::Mix;
 use crate::error::{Error, Result};
-use crate::files::Draft;
 use crate::picture::palette::rgb;
 use crate::picture::tilemap::image::Image;
 use crate::time::Exact;
 use crate::view::{Area, Canvas};
 use std::collections::HashMap;
 use std::io::{BufWriter, Write};
-use std::path::Path;
 
 const VIDEO_FPS: u32 = 60;
 /// In hundredths of a second. Browsers slow any shorter frame down to a tenth.
 const GIF_STEP: u64 = 2;
 
 impl Export<'_> {
-    pub fn write_png(&self, out: &Path) -> Result<()> {
+    pub fn write_png(&self) -> Result<()> {
         let mut film = Film::new(self, 4);
         let end = self.plan.duration();
         // In stages, so that a long run can be watched.
@@ -31,14 +31,14 @@ impl Export<'_> {
         let canvas = &film.canvas;
         let scale = film.scale;
         let pixel = |x: usize, y: usize| Some(rgb(canvas.pixels[y / scale * canvas.width + x / scale]));
-        self.inputs.write(out, &Image::from_fn(canvas.width * scale, canvas.height * scale, pixel).encode()?)
+        self.write_whole(&Image::from_fn(canvas.width * scale, canvas.height * scale, pixel).encode()?)
     }
 
-    pub fn write_gif(&self, out: &Path) -> Result<()> {
-        let draft = Draft::new(out, self.inputs)?;
+    pub fn write_gif(&self) -> Result<()> {
+        let mut file = self.destination.create("")?;
         let mut film = Film::new(self, 4);
         let failure = |error| match error {
-            gif::EncodingError::Io(cause) => draft.failure(&cause),
+            gif::EncodingError::Io(cause) => unwritable(cause),
             other => Error::new(other),
         };
         let colours = film::colours();
@@ -48,7 +48,7 @@ impl Export<'_> {
         let (width, height) =
             ((film.canvas.width * film.scale) as u16, (film.canvas.height * film.scale) as u16);
         let mut encoder =
-            gif::Encoder::new(BufWriter::new(draft.file()), width, height, &palette).map_err(failure)?;
+            gif::Encoder::new(BufWriter::new(&mut file), width, height, &palette).map_err(failure)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failure)?;
 
         let total = self.plan.duration().samples(100).max(GIF_STEP);
@@ -72,31 +72,33 @@ impl Export<'_> {
         if let Some((frame, since)) = pending {
             encoder.write_frame(&gif::Frame { delay: (total - since) as u16, ..frame }).map_err(failure)?;
         }
-        encoder.into_inner().map_err(failure)?.flush().map_err(|cause| draft.failure(&cause))?;
-        draft.commit()
+        encoder.into_inner().map_err(failure)?.flush().map_err(unwritable)?;
+        file.commit()
     }
 
-    pub fn write_mp4(&self, out: &Path) -> Result<()> {
-        let draft = Draft::new(out, self.inputs)?;
-        let sound = Draft::new(out, self.inputs)?;
+    pub fn write_mp4(&self) -> Result<()> {
+        let file = self.destination.create("")?;
+        // It is never committed.
+        let mut sound = self.destination.create("")?;
         let mut film = Film::new(self, 6);
         self.progress.expect_passes(2 + usize::from(self.options.normalize));
-        let write = |bytes: &[u8]| sound.file().write_all(bytes).map_err(|cause| sound.failure(&cause));
-        self.warn_all(self.write_raw_sound(None, self.gain()?, write)?.clipping(self.options.rate));
+        let write = |bytes: &[u8]| sound.write_all(bytes).map_err(unwritable);
+        self.warn_all(
+            self.write_raw_sound(Mix { only: None, gain: self.gain()? }, write)?.clipping(self.options.rate),
+        );
 
         let size = format!("{}x{}", film.canvas.width, film.canvas.height);
         let fps = VIDEO_FPS.to_string();
         let frames =
             ["-f", "rawvideo", "-pix_fmt", "rgb24", "-video_size", &size, "-framerate", &fps, "-i", "pipe:0"];
         let inputs =
-            [frames.map(Into::into).to_vec(), self.raw_sound_input(file_argument(sound.temporary_path()))]
-                .concat();
+            [frames.map(Into::into).to_vec(), self.raw_sound_input(file_argument(&*sound)?)].concat();
         let scale =
             format!("scale=iw*{0}:ih*{0}:flags=neighbor:out_color_matrix=bt709,format=yuv420p", film.scale);
         let encoding = "-c:v libx264 -preset veryfast -crf 14 -tune animation -colorspace bt709 -color_primaries bt709 \
                         -color_trc bt709 -c:a aac -b:a 256k -movflags +faststart -f mp4";
         let output: Vec<&str> = ["-vf", &scale].into_iter().chain(encoding.split_whitespace()).collect();
-        let mut ffmpeg = Ffmpeg::start(&inputs, &output, self.song(), &draft)?;
+        let mut ffmpeg = Ffmpeg::start(&inputs, &output, self.song(), &*file)?;
 
         let count = self.plan.duration().samples(VIDEO_FPS).max(1);
         let mut bytes = Vec::new();
@@ -107,7 +109,7 @@ impl Export<'_> {
             }
             ffmpeg.feed(&bytes)?;
         }
-        ffmpeg.finish().and_then(|()| draft.commit())
+        ffmpeg.finish().and_then(|()| file.commit())
     }
 }
 

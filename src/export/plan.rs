@@ -1,5 +1,6 @@
 //! Which stretch of a performance an export holds.
 
+use super::formats::Content;
 use super::options::Options;
 use super::{Format, Progress};
 use crate::engine::{Engine, Length, Looping, MOST_MINUTES, MOST_PASSES, Passes, Performance, Wants};
@@ -24,15 +25,13 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `longest` is the most seconds that the format holds, and the words for that limit.
     pub fn new(
         performance: &Performance,
-        format: Format,
+        format: &Format,
         options: &Options,
-        longest: Option<(f64, &str)>,
         progress: &Progress,
     ) -> Result<Self> {
-        let (longest, limit) = longest
+        let (longest, limit) = (format.longest)(options)
             .filter(|(seconds, _)| *seconds < LONGEST_SECONDS)
             .unwrap_or((LONGEST_SECONDS, "the limit"));
         let asked = options.length.length(performance.song.meter.ticks_per_bar());
@@ -57,8 +56,8 @@ impl Plan {
         };
 
         let Some(loop_tick) = loop_tick else { return Ok(plan) };
-        let is_stream = matches!(format, Format::Nsf | Format::Vgm);
-        let has_loop_points = is_stream || format == Format::Wav;
+        let is_stream = format.content == Content::Registers;
+        let has_loop_points = format.has_loop_points;
         let is_whole_song = asked.is_none() && options.fade.is_none();
         let wants_loop = options.seamless
             || options.loops.is_some()
@@ -122,12 +121,13 @@ impl Plan {
     }
 
     /// Keeps the export's length, and marks the stretch that repeats if it is there.
-    fn mark_loop(&mut self, passes: &Passes, format: Format, options: &Options) {
+    fn mark_loop(&mut self, passes: &Passes, format: &Format, options: &Options) {
         let Some(stretch) = passes.repeating() else {
             self.warning = Some(format!("{}, so this has no loop points", never_repeats()));
             return;
         };
-        let earliest = if format == Format::Wav { passes.without_tails(&stretch) } else { stretch.clone() };
+        let earliest =
+            if format.content == Content::Sound { passes.without_tails(&stretch) } else { stretch.clone() };
         let best_first = [&after_first_pass(&stretch), &stretch, &earliest].map(|one| times(passes, one));
         let latest = self.latest_loop_end(options).cycle();
         self.repeat = best_first.into_iter().find(|(_, end)| end.cycle() <= latest);
@@ -175,7 +175,7 @@ impl Plan {
 fn with_options(performance: &Performance, options: &Options, asked: Option<Length>) -> Result<Performance> {
     let mut performance = performance.clone();
     if let Some(seed) = options.seed.seed {
-        performance.alter(|song| song.seed = seed.into());
+        performance.alter(|song| song.settings.seed = seed);
     }
     if options.seamless || options.loops.is_some() {
         if performance.is_take() {

@@ -1,122 +1,111 @@
 //! WAV, and the formats that ffmpeg makes from the same sound, with their stems.
 
+use super::Export;
 use super::audio::Peaks;
+use super::destination::{Output, unwritable};
 use super::ffmpeg::Ffmpeg;
 use super::options::SampleFormat;
 use super::wav::WavFormat;
-use super::{Export, Format, STANDARD_OUTPUT};
 use crate::apu::Voice;
-use crate::error::{Error, Result};
-use crate::files::{self, Draft};
-use std::io::Write;
-use std::path::Path;
+use crate::error::Result;
+use crate::time::Exact;
+use std::ffi::OsString;
 
 /// ffmpeg lowers the rate by itself for the other encoders, but not for this one.
 const HIGHEST_VORBIS_RATE: u32 = 192_000;
 
+/// What one sound file holds.
+#[derive(Clone, Copy)]
+pub struct Mix {
+    /// For a stem.
+    pub only: Option<Voice>,
+    pub gain: f32,
+}
+
 impl Export<'_> {
-    pub fn write_sound_files(&self, format: Format, out: &Path) -> Result<()> {
-        let stems = Voice::ALL.into_iter().filter(|voice| {
-            self.options.stems && (self.plan.performance.is_take() || self.song().kit.chip.has(*voice))
-        });
-        self.progress.expect_passes(1 + stems.clone().count() + usize::from(self.options.normalize));
-        if out == Path::new(STANDARD_OUTPUT) {
-            let unwritable = |cause: &std::io::Error| Error::io("write", Path::new("standard output"), cause);
-            let peaks = self.write_wav(
-                self.layout(),
-                None,
-                self.gain()?,
-                &mut std::io::stdout().lock(),
-                &unwritable,
-            )?;
-            self.warn_all(peaks.clipping(self.options.rate));
-            return Ok(());
-        }
-        let mix = Draft::new(out, self.inputs)?;
+    pub fn write_wavs(&self) -> Result<()> {
+        self.write_mix_and_stems(|mix, file| self.write_wav(mix, file))
+    }
+
+    pub fn write_flac(&self) -> Result<()> {
+        let width = if self.options.format == SampleFormat::S16 { "s16" } else { "s32" };
+        self.encode(&["-sample_fmt", width, "-f", "flac"])
+    }
+
+    pub fn write_ogg(&self) -> Result<()> {
+        let rate = self.options.rate.min(HIGHEST_VORBIS_RATE).to_string();
+        self.encode(&["-c:a", "libvorbis", "-q:a", "7", "-ar", &rate, "-f", "ogg"])
+    }
+
+    pub fn write_mp3(&self) -> Result<()> {
+        self.encode(&["-c:a", "libmp3lame", "-q:a", "1", "-f", "mp3"])
+    }
+
+    /// No file replaces an old one until all are whole. A silent stem is left out.
+    fn write_mix_and_stems(&self, write: impl Fn(Mix, &mut dyn Output) -> Result<Peaks>) -> Result<()> {
+        let may_sound = |voice: &Voice| self.plan.performance.is_take() || self.song().kit.chip.has(*voice);
+        let stems: Vec<Voice> =
+            Voice::ALL.into_iter().filter(|voice| self.options.stems && may_sound(voice)).collect();
+        self.progress.expect_passes(1 + stems.len() + usize::from(self.options.normalize));
+        let mut whole = self.destination.create("")?;
         let gain = self.gain()?;
-        self.warn_all(self.write_sound(format, None, gain, &mix)?.clipping(self.options.rate));
-        let mut drafts = vec![mix];
+        self.warn_all(write(Mix { only: None, gain }, &mut *whole)?.clipping(self.options.rate));
+        let mut files = vec![whole];
         for voice in stems {
-            let name =
-                format!("{}-{}.{}", files::stem(out), voice.name().replace(' ', ""), files::ending(out));
-            let stem = Draft::new(&out.with_file_name(name), self.inputs)?;
-            if self.write_sound(format, Some(voice), gain, &stem)?.peak > 0.0 {
-                drafts.push(stem);
+            let mut stem = self.destination.create(&format!("-{}", voice.name().replace(' ', "")))?;
+            if write(Mix { only: Some(voice), gain }, &mut *stem)?.peak > 0.0 {
+                files.push(stem);
             }
         }
-        drafts.into_iter().try_for_each(Draft::commit)
+        files.into_iter().try_for_each(Output::commit)
     }
 
-    pub fn layout(&self) -> WavFormat {
-        WavFormat { rate: self.options.rate, channels: self.options.channels, format: self.options.format }
-    }
-
-    fn write_sound(&self, format: Format, only: Option<Voice>, gain: f32, draft: &Draft) -> Result<Peaks> {
-        let vorbis_rate = self.options.rate.min(HIGHEST_VORBIS_RATE).to_string();
-        let arguments: &[&str] = match format {
-            Format::Flac if self.options.format == SampleFormat::S16 => &["-sample_fmt", "s16", "-f", "flac"],
-            Format::Flac => &["-sample_fmt", "s32", "-f", "flac"],
-            Format::Ogg => &["-c:a", "libvorbis", "-q:a", "7", "-ar", &vorbis_rate, "-f", "ogg"],
-            Format::Mp3 => &["-c:a", "libmp3lame", "-q:a", "1", "-f", "mp3"],
-            _ => {
-                return self
-                    .write_wav(self.layout(), only, gain, &mut draft.file(), &|cause| draft.failure(cause));
-            }
-        };
-        let mut ffmpeg =
-            Ffmpeg::start(&self.raw_sound_input("pipe:0".into()), arguments, self.song(), draft)?;
-        let peaks = self.write_raw_sound(only, gain, |bytes| ffmpeg.feed(bytes))?;
-        ffmpeg.finish().map(|()| peaks)
+    fn encode(&self, arguments: &[&str]) -> Result<()> {
+        self.write_mix_and_stems(|mix, file| {
+            let mut ffmpeg =
+                Ffmpeg::start(&self.raw_sound_input("pipe:0".into()), arguments, self.song(), file)?;
+            let peaks = self.write_raw_sound(mix, |bytes| ffmpeg.feed(bytes))?;
+            ffmpeg.finish()?;
+            Ok(peaks)
+        })
     }
 
     /// ffmpeg's arguments for reading what `write_raw_sound` writes.
-    pub fn raw_sound_input(&self, source: std::ffi::OsString) -> Vec<std::ffi::OsString> {
+    pub fn raw_sound_input(&self, source: OsString) -> Vec<OsString> {
         let rate = self.options.rate.to_string();
         let channels = self.options.channels.to_string();
-        ["-f", "f32le", "-ar", &rate, "-ac", &channels, "-i"]
-            .map(Into::into)
-            .into_iter()
-            .chain([source])
-            .collect()
+        let mut arguments =
+            ["-f", "f32le", "-ar", &rate, "-ac", &channels, "-i"].map(OsString::from).to_vec();
+        arguments.push(source);
+        arguments
     }
 
-    pub fn write_raw_sound(
-        &self,
-        only: Option<Voice>,
-        gain: f32,
-        write: impl FnMut(&[u8]) -> Result<()>,
-    ) -> Result<Peaks> {
-        self.write_samples(WavFormat { format: SampleFormat::F32, ..self.layout() }, only, gain, write)
+    pub fn write_raw_sound(&self, mix: Mix, write: impl FnMut(&[u8]) -> Result<()>) -> Result<Peaks> {
+        self.write_samples(WavFormat { format: SampleFormat::F32, ..self.options.wav_format() }, mix, write)
     }
 
     fn write_samples(
         &self,
-        layout: WavFormat,
-        only: Option<Voice>,
-        gain: f32,
+        format: WavFormat,
+        mix: Mix,
         mut write: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<Peaks> {
         let mut bytes = Vec::new();
-        self.stream_sound(only, gain, |samples| {
-            layout.encode(samples, &mut bytes);
+        self.stream_sound(mix.only, mix.gain, |samples| {
+            format.encode(samples, &mut bytes);
             write(&bytes)
         })
     }
 
-    fn write_wav(
-        &self,
-        layout: WavFormat,
-        only: Option<Voice>,
-        gain: f32,
-        out: &mut dyn Write,
-        failure: &dyn Fn(&std::io::Error) -> Error,
-    ) -> Result<Peaks> {
-        let mut write =
-            |bytes: &[u8]| out.write_all(bytes).and_then(|()| out.flush()).map_err(|cause| failure(&cause));
-        let frame = |time: crate::time::Exact| (time - self.plan.from).samples(layout.rate);
+    fn write_wav(&self, mix: Mix, file: &mut dyn Output) -> Result<Peaks> {
+        let format = self.options.wav_format();
+        let settings = &self.song().settings;
+        let mut write = |bytes: &[u8]| file.write_all(bytes).map_err(unwritable);
+        let frame = |time: Exact| (time - self.plan.from).samples(format.rate);
         let repeat = self.plan.repeat.map(|(start, end)| (frame(start), frame(end)));
-        write(&layout.header(self.samples(), &self.song().title, &self.song().author, repeat))?;
-        let peaks = self.write_samples(layout, only, gain, &mut write)?;
-        write(layout.trailer(self.samples())).map(|()| peaks)
+        write(&format.header(self.samples(), &settings.title, &settings.author, repeat))?;
+        let peaks = self.write_samples(format, mix, &mut write)?;
+        write(format.trailer(self.samples()))?;
+        Ok(peaks)
     }
 }

@@ -1,14 +1,12 @@
 //! VGM 1.61: the 2A03's writes with waits between them, in 1/44,100 s.
 
 use super::Export;
+use super::destination::{Output, unwritable};
 use super::stream::Item;
 use crate::apu::Voice;
 use crate::error::{Result, printable};
-use crate::files::Draft;
 use crate::time::{CPU_HZ, Cycle, Exact};
-use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
-use std::path::Path;
 
 const RATE: u32 = 44_100;
 const HEADER: u32 = 0x100;
@@ -17,7 +15,7 @@ const SAMPLE_MEMORY: usize = 0xC000;
 const SAMPLE_ROOM: usize = 0x4000;
 
 struct Log<'a> {
-    out: BufWriter<&'a File>,
+    out: BufWriter<&'a mut dyn Output>,
     size: u32,
     time: u32,
 }
@@ -46,16 +44,15 @@ impl Log<'_> {
 }
 
 impl Export<'_> {
-    pub fn write_vgm(&self, out: &Path) -> Result<()> {
-        let draft = Draft::new(out, self.inputs)?;
+    pub fn write_vgm(&self) -> Result<()> {
+        let mut file = self.destination.create("")?;
         let needs = self.needs()?;
         let vrc6 = needs.vrc6.as_ref().map(|(voice, place)| (voice.name(), place));
         self.warn_all(vrc6.map(|(voice, place)| {
             format!("VGM has no VRC6, so its voices are left out, first {voice} {place}; an NSF keeps them")
         }));
-        let failure = |cause| draft.failure(&cause);
-        let mut log = Log { out: BufWriter::new(draft.file()), size: 0, time: 0 };
-        log.put(&[0; HEADER as usize]).map_err(failure)?;
+        let mut log = Log { out: BufWriter::new(&mut *file), size: 0, time: 0 };
+        log.put(&[0; HEADER as usize]).map_err(unwritable)?;
 
         // Samples that do not all fit take turns at the start of the memory instead.
         let room = |samples: &[Vec<u8>]| {
@@ -63,34 +60,34 @@ impl Export<'_> {
         };
         let all_fit = room(&needs.samples) <= SAMPLE_ROOM;
         for (index, sample) in needs.samples.iter().enumerate().filter(|_| all_fit) {
-            log.load_sample(room(&needs.samples[..index]), sample).map_err(failure)?;
+            log.load_sample(room(&needs.samples[..index]), sample).map_err(unwritable)?;
         }
         let mut selected = None;
         let mut loop_start = None;
         let end = self.stream_items(&needs, |item| {
             let (Item::Write(crate::apu::Write { at, .. }) | Item::Sample(at, _) | Item::LoopStart(at)) =
                 item;
-            log.wait_until(at).map_err(failure)?;
+            log.wait_until(at).map_err(unwritable)?;
             match item {
                 Item::LoopStart(_) => {
                     loop_start = Some((log.size, log.time));
                     selected = None;
                 }
                 Item::Sample(_, index) if selected.replace(index) != Some(index) && !all_fit => {
-                    log.load_sample(0, &needs.samples[index]).map_err(failure)?;
+                    log.load_sample(0, &needs.samples[index]).map_err(unwritable)?;
                 }
                 Item::Write(write) if (0x4000..0x4020).contains(&write.address) => {
                     let start =
                         selected.filter(|_| all_fit && write.address == Voice::SAMPLE.registers() + 2);
                     let value = start.map_or(write.value, |index| (room(&needs.samples[..index]) / 64) as u8);
-                    log.put(&[0xB4, write.address as u8, value]).map_err(failure)?;
+                    log.put(&[0xB4, write.address as u8, value]).map_err(unwritable)?;
                 }
                 _ => {}
             }
             Ok(())
         })?;
-        self.finish_vgm(log, end, loop_start).map_err(failure)?;
-        draft.commit()
+        self.finish_vgm(log, end, loop_start).map_err(unwritable)?;
+        file.commit()
     }
 
     fn finish_vgm(&self, mut log: Log, end: Cycle, loop_start: Option<(u32, u32)>) -> io::Result<()> {
@@ -99,13 +96,13 @@ impl Export<'_> {
         let tags_at = log.size;
         let song = self.song();
         let tags = [
-            &song.title,
+            &song.settings.title,
             "",
             "",
             "",
             "Nintendo Entertainment System",
             "",
-            &song.author,
+            &song.settings.author,
             "",
             "",
             "Chipgrid",

@@ -19,7 +19,7 @@ const MOST_SHEET_PIXELS: usize = 2 * 4096 * 4096;
 
 impl Reader<'_> {
     pub fn kit(&mut self, file: &SongFile, chip: Chip) -> Result<Kit> {
-        let mut kit = Kit { chip, hardware: file.hardware, ..Kit::built_in() };
+        let mut kit = Kit { chip, hardware: file.settings.hardware, ..Kit::built_in() };
         for (slot, table) in self.slots(&file.instruments)? {
             kit.instruments[usize::from(slot)] = Some(Arc::new(self.instrument(slot, table.get_ref())?));
         }

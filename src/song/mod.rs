@@ -11,15 +11,17 @@ mod read;
 pub mod rewrite;
 mod samples;
 mod schema;
+mod settings;
 mod source;
 pub mod syntax;
 
 pub use arrangement::{Action, Arrangement};
 pub use library::{Asset, Files};
-pub use schema::{SETTINGS, Setting};
+#[cfg(test)]
+pub use settings::Rule;
+pub use settings::{SEEDS, SETTINGS, Setting, Settings};
 pub use source::{Form, Home, LARGEST_SONG, Source};
 
-use crate::apu::Filter;
 use crate::error::{Error, Result};
 use crate::eval::{self, Art, Dialect, GridAnalysis};
 use crate::files;
@@ -28,18 +30,15 @@ use crate::sound::Kit;
 use crate::sound::midi_router::{CHANNELS, Route};
 use crate::time::{Meter, Tempo};
 use crate::typography;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-pub const SEEDS: RangeInclusive<u32> = 0..=u32::MAX;
 
 /// A song that has been read and checked, with its samples and maps. Playing never changes it.
 #[derive(Clone, Debug)]
 pub struct Song {
     pub(crate) source: Source,
-    pub(crate) title: String,
-    pub(crate) author: String,
+    /// As the file gives them. The fields below are worked out from these and from the rest of it.
+    pub(crate) settings: Settings,
     pub(crate) tempo: Tempo,
     pub(crate) meter: Meter,
     pub(crate) bars: u32,
@@ -48,9 +47,6 @@ pub struct Song {
     pub(crate) ticks: u64,
     /// The tick that follows the last one.
     pub(crate) loop_tick: Option<u64>,
-    pub(crate) seed: u64,
-    pub(crate) gain: f64,
-    pub(crate) filter: Filter,
     pub(crate) dialect: Dialect,
     pub(crate) grid: Grid,
     pub(crate) kit: Kit,
@@ -156,7 +152,11 @@ impl Song {
 
     /// The title, or else the file's name.
     pub(crate) fn display_name(&self) -> String {
-        if self.title.is_empty() { files::stem(Path::new(&self.source.name)) } else { self.title.clone() }
+        if self.settings.title.is_empty() {
+            files::stem(Path::new(&self.source.name))
+        } else {
+            self.settings.title.clone()
+        }
     }
 }
 

@@ -1,11 +1,12 @@
 //! From a song's source to a song, with every value checked.
 
+use super::Song;
 use super::arrangement::{Action, Arrangement, Condition, Zone};
 use super::library::{Files, Library};
-use super::schema::{self, FORMAT, Number, Slots, SongFile, Texts};
+use super::schema::{self, Number, Slots, SongFile, Texts};
+use super::settings::{self, Settings};
 use super::source::{Form, Home, Source};
 use super::syntax::BACKSLASH_ADVICE;
-use super::{SEEDS, Song};
 use crate::apu::Chip;
 use crate::command::Timed;
 use crate::error::{Error, Result, excerpt, line_and_column};
@@ -20,7 +21,6 @@ use std::sync::Arc;
 use toml::Spanned;
 
 const DEFAULT_BARS: u32 = 16;
-const GAIN: RangeInclusive<f64> = -60.0..=24.0;
 const MOST_WARNINGS: usize = 100;
 
 pub(super) struct Reader<'a> {
@@ -49,26 +49,15 @@ impl Reader<'_> {
     }
 
     pub fn decimal(&self, key: &str, number: &Number, range: RangeInclusive<f64>) -> Result<Option<f64>> {
-        match number {
-            Some(number) if !range.contains(number.get_ref()) => {
-                let written = excerpt(&self.text[number.span()]);
-                Err(self.fault(
-                    number,
-                    format!("`{key}` is {written}, outside {} to {}", range.start(), range.end()),
-                ))
-            }
-            _ => Ok(number.as_ref().map(|number| *number.get_ref())),
-        }
+        let Some(number) = number else { return Ok(None) };
+        let value = settings::within(key, *number.get_ref(), &self.text[number.span()], &range);
+        value.map(Some).map_err(|error| self.fault(number, error))
     }
 
     pub fn whole(&self, key: &str, number: &Number, range: RangeInclusive<u32>) -> Result<Option<u32>> {
-        let value = self.decimal(key, number, f64::from(*range.start())..=f64::from(*range.end()))?;
-        match number {
-            Some(number) if number.get_ref().fract() != 0.0 => {
-                Err(self.fault(number, format!("`{key}` must be a whole number")))
-            }
-            _ => Ok(value.map(|value| value as u32)),
-        }
+        let Some(number) = number else { return Ok(None) };
+        let value = settings::whole_within(key, *number.get_ref(), &self.text[number.span()], &range);
+        value.map(Some).map_err(|error| self.fault(number, error))
     }
 
     /// A table's entries in the file's order, each with its name's value.
@@ -176,25 +165,30 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
     let file = match source.form {
         Form::Toml => schema::parse(&source.text)?,
         Form::Rows => SongFile::default(),
-        Form::Orca => SongFile { dialect: Dialect::Orca, ..SongFile::default() },
+        Form::Orca => SongFile {
+            settings: Settings { dialect: Dialect::Orca, ..Settings::default() },
+            ..SongFile::default()
+        },
     };
     let library = Library { home, known: source.files.clone(), used: Files::new() };
     let mut reader = Reader { text: &source.text, library, warnings: Vec::new() };
-    reader.whole("format", &file.format, 1..=FORMAT as u32)?;
-    let tempo = Tempo {
-        bpm: Decimal::clamped(reader.decimal("bpm", &file.bpm, BPM)?.unwrap_or(120.0), BPM),
-        swing: Decimal::clamped(reader.decimal("swing", &file.swing, SWING)?.unwrap_or(50.0), SWING),
-    };
+    let settings = &file.settings;
+    let tempo =
+        Tempo { bpm: Decimal::clamped(settings.bpm, BPM), swing: Decimal::clamped(settings.swing, SWING) };
     let meter = Meter {
-        ticks_per_beat: reader.whole("ticks_per_beat", &file.ticks_per_beat, 1..=64)?.unwrap_or(4).into(),
-        beats_per_bar: reader.whole("beats_per_bar", &file.beats_per_bar, 1..=64)?.unwrap_or(4).into(),
+        ticks_per_beat: settings.ticks_per_beat.into(),
+        beats_per_bar: settings.beats_per_bar.into(),
     };
     let arrangement = reader.arrangement(&file)?;
     let scheduled =
         arrangement.schedule.iter().map(|(_, row)| row.len() as u32).max().filter(|bars| *bars > 0);
-    let stated_bars = reader.whole("bars", &file.bars, 1..=MOST_BARS)?.or(scheduled);
+    let stated_bars = settings.bars.or(scheduled);
     let bars = stated_bars.unwrap_or(DEFAULT_BARS);
-    let loop_bar = reader.whole("loop", &file.loop_bar, 1..=bars)?;
+    let loop_bar = settings.loop_bar;
+    if let Some(bar) = loop_bar.filter(|bar| *bar > bars) {
+        return Err(Error::new(format!("`loop` is {bar}, outside 1 to {bars}"))
+            .at_offset(&source.text, file.offsets["loop"]));
+    }
     for cue in
         file.cues.iter().filter(|cue| *cue.bar.get_ref() > f64::from(bars + u32::from(loop_bar.is_none())))
     {
@@ -207,10 +201,10 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
             .extend(fences.take(2).map(|(line, _)| Error::new(typography::FENCE_ADVICE).on_line(line)));
     }
     let (written, first_line) = reader.grid(source.form, &file)?;
-    if let Some(cause) = crate::eval::silent_patch(&written, file.dialect) {
+    if let Some(cause) = crate::eval::silent_patch(&written, settings.dialect) {
         reader.warnings.push(Error::new(cause));
     }
-    let chip = file.chip.unwrap_or(if file.dialect.is_orca() { Chip::Vrc6 } else { Chip::Nes });
+    let chip = settings.chip.unwrap_or(if settings.dialect.is_orca() { Chip::Vrc6 } else { Chip::Nes });
     Ok(Song {
         tempo,
         meter,
@@ -218,19 +212,15 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
         states_its_length: stated_bars.is_some(),
         ticks: meter.start_of(bars + 1),
         loop_tick: loop_bar.map(|bar| meter.start_of(bar)),
-        seed: reader.whole("seed", &file.seed, SEEDS)?.unwrap_or(0).into(),
-        gain: reader.decimal("gain", &file.gain, GAIN)?.unwrap_or(0.0),
-        filter: file.filter,
-        dialect: file.dialect,
-        grid: written.grown_to(file.dialect.smallest_grid()),
+        dialect: settings.dialect,
+        grid: written.grown_to(settings.dialect.smallest_grid()),
         written_size: written.size(),
         first_line,
         kit: reader.kit(&file, chip)?,
         art: reader.art(&file)?,
         routes: reader.routes(&file, chip)?,
         arrangement: Arc::new(arrangement),
-        title: file.title,
-        author: file.author,
+        settings: file.settings.clone(),
         file_warnings: reader.warnings,
         source: Source { files: reader.library.used, ..source.clone() },
     })

@@ -1,9 +1,8 @@
 //! The song file's keys and types.
 
-use super::syntax::{any_case, some_in_any_case, syntax_error, toml_error};
-use crate::apu::{Chip, Filter};
+use super::settings::{FORMAT, SETTINGS, Setting, Settings};
+use super::syntax::{syntax_error, toml_error_among};
 use crate::error::{Error, Result};
-use crate::eval::Dialect;
 use crate::grid::cell;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, Visitor};
@@ -12,63 +11,18 @@ use std::collections::BTreeMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-/// The newest format that this version reads.
-pub const FORMAT: i64 = 1;
-
 /// Whole numbers are read as decimals too, since people write `16.0`.
 pub type Number = Option<Spanned<f64>>;
 pub type Slots<T> = BTreeMap<Spanned<String>, Spanned<T>>;
 
-/// A key at the top of the file that holds one value.
-pub struct Setting {
-    pub key: &'static str,
-    pub is_text: bool,
-    pub choices: &'static [&'static str],
-}
-
-const fn setting(key: &'static str, is_text: bool, choices: &'static [&'static str]) -> Setting {
-    Setting { key, is_text, choices }
-}
-
-pub const SETTINGS: &[Setting] = &[
-    setting("title", true, &[]),
-    setting("author", true, &[]),
-    setting("bpm", false, &[]),
-    setting("swing", false, &[]),
-    setting("ticks_per_beat", false, &[]),
-    setting("beats_per_bar", false, &[]),
-    setting("bars", false, &[]),
-    setting("loop", false, &["none"]),
-    setting("seed", false, &[]),
-    setting("gain", false, &[]),
-    setting("chip", true, &["2a03", "vrc6"]),
-    setting("filter", true, &["famicom", "nes", "none"]),
-    setting("hardware", false, &["true", "false"]),
-    setting("dialect", true, &["chipgrid", "orca", "orca-c", "orca-js"]),
-];
-
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SongFile {
-    pub format: Number,
-    pub title: String,
-    pub author: String,
-    pub bpm: Number,
-    pub swing: Number,
-    pub ticks_per_beat: Number,
-    pub beats_per_bar: Number,
-    pub bars: Number,
-    #[serde(rename = "loop")]
-    pub loop_bar: Number,
-    pub seed: Number,
-    pub gain: Number,
-    #[serde(deserialize_with = "some_in_any_case")]
-    pub chip: Option<Chip>,
-    #[serde(deserialize_with = "any_case")]
-    pub filter: Filter,
-    pub hardware: bool,
-    #[serde(deserialize_with = "any_case")]
-    pub dialect: Dialect,
+    #[serde(skip)]
+    pub settings: Settings,
+    /// Where each setting's value starts in the text.
+    #[serde(skip)]
+    pub offsets: BTreeMap<&'static str, usize>,
     pub grid: Option<Spanned<String>>,
     pub instruments: Slots<InstrumentTable>,
     pub samples: Slots<SampleTable>,
@@ -199,13 +153,13 @@ pub struct ZoneTable {
 }
 
 pub fn parse(text: &str) -> Result<SongFile> {
-    let root = DeTable::parse(text).map_err(|error| syntax_error(&error, text))?;
+    let mut root = DeTable::parse(text).map_err(|error| syntax_error(&error, text))?;
     for (key, value) in root.get_ref() {
         let format = value
             .get_ref()
             .as_integer()
             .and_then(|number| i64::from_str_radix(number.as_str(), number.radix()).ok());
-        if let Some(newer) = format.filter(|format| key.get_ref() == "format" && *format > FORMAT) {
+        if let Some(newer) = format.filter(|format| key.get_ref() == "format" && *format > FORMAT.into()) {
             let cause =
                 format!("format {newer} is from a newer Chipgrid; this one reads up to format {FORMAT}");
             return Err(Error::new(cause).at_offset(text, value.span().start));
@@ -220,7 +174,22 @@ pub fn parse(text: &str) -> Result<SongFile> {
             return Err(Error::new(cause).at_offset(text, at));
         }
     }
-    SongFile::deserialize(toml::de::Deserializer::from(root)).map_err(|error| toml_error(&error, text))
+    let mut settings = Settings::default();
+    let mut offsets = BTreeMap::new();
+    for setting in SETTINGS {
+        if let Some(value) = root.get_mut().remove(setting.key) {
+            offsets.insert(setting.key, value.span().start);
+            settings.read(setting, value, text)?;
+        }
+    }
+    let file = SongFile::deserialize(toml::de::Deserializer::from(root.clone())).map_err(|error| {
+        // An unknown key at the top may be a misspelt setting.
+        let at = error.span().map_or(0, |span| span.start);
+        let is_at_the_top = root.get_ref().keys().any(|key| key.span().start == at);
+        let more_keys = SETTINGS.iter().map(|setting| setting.key).filter(|_| is_at_the_top);
+        toml_error_among(&error, text, more_keys.collect())
+    })?;
+    Ok(SongFile { settings, offsets, ..file })
 }
 
 /// A key that belongs at the top of the file, found within a table, and its offset.
@@ -228,8 +197,7 @@ fn swallowed_setting(value: &DeValue) -> Option<(String, usize)> {
     match value {
         DeValue::Table(table) => table.iter().find_map(|(key, value)| {
             let is_samples_own = key.get_ref() == "gain" && table.contains_key("file");
-            let is_setting =
-                key.get_ref() == "grid" || SETTINGS.iter().any(|setting| key.get_ref() == setting.key);
+            let is_setting = key.get_ref() == "grid" || Setting::named(key.get_ref()).is_some();
             let is_setting = is_setting && !is_samples_own;
             if is_setting {
                 Some((key.get_ref().to_string(), key.span().start))

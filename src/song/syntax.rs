@@ -12,12 +12,6 @@ pub fn any_case<'de, D: Deserializer<'de>, T: DeserializeOwned>(from: D) -> Resu
     T::deserialize(String::deserialize(from)?.to_lowercase().into_deserializer())
 }
 
-pub fn some_in_any_case<'de, D: Deserializer<'de>, T: DeserializeOwned>(
-    from: D,
-) -> Result<Option<T>, D::Error> {
-    any_case(from).map(Some)
-}
-
 /// For text that is not TOML at all. Its cause is often on the error's line, or before it, and not where the
 /// parser gave up.
 pub fn syntax_error(error: &toml::de::Error, text: &str) -> Error {
@@ -75,13 +69,18 @@ fn is_toml(line: &str) -> bool {
 
 /// For TOML with a wrong key or value.
 pub fn toml_error(error: &toml::de::Error, text: &str) -> Error {
-    Error::new(reword(error.message())).at_offset(text, error.span().map_or(0, |span| span.start))
+    toml_error_among(error, text, Vec::new())
 }
 
-fn reword(message: &str) -> String {
+/// `more_keys` would have been right too, besides those that the error lists.
+pub fn toml_error_among(error: &toml::de::Error, text: &str, more_keys: Vec<&str>) -> Error {
+    Error::new(reword(error.message(), &more_keys)).at_offset(text, error.span().map_or(0, |span| span.start))
+}
+
+fn reword(message: &str, more_keys: &[&str]) -> String {
     let unknown = |prefix: &str, noun: &str| {
         let (typed, known) = message.strip_prefix(prefix)?.rsplit_once("`, expected ")?;
-        let advice = suggestion(typed, known.split('`').skip(1).step_by(2));
+        let advice = suggestion(typed, more_keys.iter().copied().chain(known.split('`').skip(1).step_by(2)));
         Some(format!("unknown {noun} `{}`{advice}", excerpt(typed)))
     };
     if let Some(reworded) =

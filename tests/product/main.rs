@@ -5,6 +5,7 @@ mod failures;
 mod fidelity;
 mod inputs;
 mod language;
+mod library;
 mod live;
 mod loops;
 mod maps;

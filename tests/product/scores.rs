@@ -63,8 +63,8 @@ fn vgm_commands(file: &[u8]) -> Vec<(usize, usize, &[u8])> {
         if file[at] == 0x66 {
             return commands;
         }
-        at = at + length;
-        time = time + wait;
+        at += length;
+        time += wait;
     }
 }
 

@@ -3,9 +3,10 @@
 use crate::desktop::GearConfig;
 use crate::eval::Dialect;
 use crate::export::options::{LengthOptions, MOST_TICKS, SeedOption};
-use crate::export::{Format, Options};
+use crate::export::{FORMATS, Format, Options};
 use crate::picture::tilemap::SIDES;
 use crate::song::Song;
+use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, value_parser};
 use std::path::{Path, PathBuf};
 
@@ -74,7 +75,7 @@ pub enum Command {
         after_help = "Examples:\n  chipgrid play first-light\n  chipgrid play tune.toml --bars 4 --midi-out volca\n  chipgrid play show.take"
     )]
     Play(Play),
-    /// Export songs or a take as wav, flac, ogg, mp3, png, gif, mp4, nsf, vgm or mid
+    #[command(about = format!("Export songs or a take as {}", Format::all_endings()))]
     #[command(after_help = "\
 Examples:
   chipgrid render tune.toml -o tune.wav --loops 2 --fade 5
@@ -159,8 +160,8 @@ pub struct Render {
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// The format of the files put into a folder [default: wav]
-    #[arg(long, value_enum, value_name = "FORMAT", ignore_case = true)]
-    pub to: Option<Format>,
+    #[arg(long, value_parser = formats(), value_name = "FORMAT", ignore_case = true)]
+    pub to: Option<String>,
     /// Render this take, which holds its own song
     #[arg(long, value_name = "FILE")]
     pub take: Option<PathBuf>,
@@ -197,6 +198,13 @@ pub enum MapCommand {
         #[arg(short, long, value_name = "DIR")]
         output: PathBuf,
     },
+}
+
+fn formats() -> Vec<PossibleValue> {
+    FORMATS
+        .iter()
+        .map(|format| PossibleValue::new(format.ending()).aliases(format.endings[1..].iter().copied()))
+        .collect()
 }
 
 fn tile_side(text: &str) -> Result<usize, &'static str> {

@@ -17,10 +17,10 @@ const LONGEST_TRIAL: u64 = 3600 * CPU_HZ;
 pub fn explain(song: Arc<Song>) -> String {
     let mut lines = vec![
         printable(&song.display_name())
-            + &if song.author.is_empty() {
+            + &if song.settings.author.is_empty() {
                 String::new()
             } else {
-                format!(", by {}", printable(&song.author))
+                format!(", by {}", printable(&song.settings.author))
             },
     ];
     let mut section = |title: &str, body: Vec<String>| {
@@ -120,7 +120,7 @@ fn trial(song: &Arc<Song>) -> Trial {
                 && status & 0xF0 == NOTE_ON
             {
                 let (notes, low, high) = used.entry(voice).or_insert((0, key, key));
-                *notes = *notes + u64::from(!counted.contains(&(at, voice)));
+                *notes += u64::from(!counted.contains(&(at, voice)));
                 *low = key.min(*low);
                 *high = key.max(*high);
                 counted.push((at, voice));

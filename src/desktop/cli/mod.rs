@@ -123,7 +123,7 @@ fn open_performance(path: &Path, is_take: bool, dialect: DialectOption) -> Resul
 }
 
 fn run(mut song: Song, ticks: u64, seed: Option<u32>) -> Outcome {
-    song.seed = seed.map_or(song.seed, u64::from);
+    song.settings.seed = seed.unwrap_or(song.settings.seed);
     song.file_warnings().iter().for_each(warn);
     let mut engine = Performance::of(Arc::new(song)).silent_engine(Wants::default());
     (0..ticks).for_each(|_| engine.run_tick());
@@ -152,7 +152,7 @@ fn check(paths: &[PathBuf], dialect: DialectOption) -> Outcome {
 }
 
 fn list_songs() -> Outcome {
-    let line = |name: String| Ok(format!("{name:<24}{}\n", Song::open(&name)?.title));
+    let line = |name: String| Ok(format!("{name:<24}{}\n", Song::open(&name)?.settings.title));
     print(bundled::names().into_iter().map(line).collect::<Result<String>>()?)
 }
 

@@ -60,7 +60,7 @@ pub fn play(arguments: &Play) -> Outcome {
     }
     for performance in &mut performances {
         performance.song.warnings().iter().for_each(warn);
-        arguments.seed.seed.inspect(|seed| performance.alter(|song| song.seed = (*seed).into()));
+        arguments.seed.seed.inspect(|seed| performance.alter(|song| song.settings.seed = *seed));
     }
     let mut inputs = files::Inputs::default();
     inputs.add(paths);

@@ -23,15 +23,14 @@ pub fn render(arguments: &Render) -> Outcome {
     let ends_in_slash = out.to_string_lossy().ends_with(std::path::is_separator);
     let is_folder = out.is_dir() || ends_in_slash;
     let names_a_file = !is_folder
-        && (out == Path::new(STANDARD_OUTPUT)
-            || <Format as clap::ValueEnum>::from_str(&files::ending(out), true).is_ok());
+        && (out == Path::new(STANDARD_OUTPUT) || Format::with_ending(&files::ending(out)).is_some());
     let into_folder = is_folder || sources.len() > 1 || arguments.to.is_some();
     if into_folder && names_a_file {
         return Err(Failure::Usage(
             Error::new("with several songs or --to, OUT is a folder").in_file(out.display()),
         ));
     }
-    let ending = arguments.to.unwrap_or(Format::Wav).ending();
+    let ending = arguments.to.as_deref().and_then(Format::with_ending).map_or("wav", Format::ending);
     let cancelled = interruption();
     let task = |source: PathBuf| {
         let out =

@@ -1,0 +1,88 @@
+//! Where an export's bytes go. A format asks for a writer, and knows nothing of disks.
+
+use crate::error::{Error, Result};
+use crate::files::{self, Draft, Inputs};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::Path;
+
+pub trait Destination {
+    /// Opens the export's own file, or with a suffix such as "-noise" one beside it.
+    fn create(&self, suffix: &str) -> Result<Box<dyn Output>>;
+}
+
+/// A file being written. Dropped before `commit`, it leaves no trace.
+pub trait Output: Write + Seek {
+    fn commit(self: Box<Self>) -> Result<()>;
+
+    /// Where another program can write it instead, if that is possible.
+    fn temporary_path(&self) -> Option<&Path> {
+        None
+    }
+}
+
+/// A file on disk, which is none of the inputs.
+pub struct OnDisk<'a> {
+    pub path: &'a Path,
+    pub inputs: &'a Inputs,
+}
+
+impl Destination for OnDisk<'_> {
+    fn create(&self, suffix: &str) -> Result<Box<dyn Output>> {
+        let path = match suffix {
+            "" => self.path.to_path_buf(),
+            _ => self.path.with_file_name(format!(
+                "{}{suffix}.{}",
+                files::stem(self.path),
+                files::ending(self.path)
+            )),
+        };
+        Ok(Box::new(Draft::new(&path, self.inputs)?))
+    }
+}
+
+impl Output for Draft {
+    fn commit(self: Box<Self>) -> Result<()> {
+        Draft::commit(*self)
+    }
+
+    fn temporary_path(&self) -> Option<&Path> {
+        Some(Draft::temporary_path(self))
+    }
+}
+
+pub struct StandardOutput;
+
+impl Destination for StandardOutput {
+    fn create(&self, _: &str) -> Result<Box<dyn Output>> {
+        Ok(Box::new(Self))
+    }
+}
+
+impl Write for StandardOutput {
+    /// A player at the pipe's other end must not be kept waiting for a line's end.
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        io::stdout().write_all(bytes)?;
+        self.flush().map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
+
+impl Seek for StandardOutput {
+    fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
+        Err(io::ErrorKind::NotSeekable.into())
+    }
+}
+
+impl Output for StandardOutput {
+    fn commit(self: Box<Self>) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The caller adds the file's name.
+pub(super) fn unwritable(cause: io::Error) -> Error {
+    Error::failed_to("write", &cause)
+}

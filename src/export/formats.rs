@@ -1,0 +1,106 @@
+//! Every format that can be exported, each declared once. The command line's choices and help follow from this.
+
+use super::{Export, Options, STANDARD_OUTPUT};
+use crate::error::{Error, Result};
+use crate::files;
+use std::path::Path;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    Sound,
+    Pictures,
+    /// Both.
+    Video,
+    /// The chip's register writes, which a player can repeat for ever.
+    Registers,
+    Notes,
+}
+
+pub struct Format {
+    /// The usual one first.
+    pub endings: &'static [&'static str],
+    pub content: Content,
+    /// Whether it can say which stretch to repeat.
+    pub has_loop_points: bool,
+    /// The most seconds that it holds, and the words for that limit, if it has one of its own.
+    pub(super) longest: fn(&Options) -> Option<(f64, &'static str)>,
+    pub(super) write: fn(&Export) -> Result<()>,
+}
+
+const fn format(
+    endings: &'static [&'static str],
+    content: Content,
+    write: fn(&Export) -> Result<()>,
+) -> Format {
+    Format {
+        endings,
+        content,
+        has_loop_points: matches!(content, Content::Registers),
+        longest: |_| None,
+        write,
+    }
+}
+
+pub static FORMATS: &[Format] = &[
+    Format {
+        has_loop_points: true,
+        longest: |options| {
+            let seconds = options.wav_format().most_frames() / u64::from(options.rate);
+            Some((seconds as f64, "at which this WAV would pass the format's limit of 4 GB"))
+        },
+        ..format(&["wav"], Content::Sound, |export| export.write_wavs())
+    },
+    format(&["flac"], Content::Sound, |export| export.write_flac()),
+    format(&["ogg"], Content::Sound, |export| export.write_ogg()),
+    format(&["mp3"], Content::Sound, |export| export.write_mp3()),
+    format(&["png"], Content::Pictures, |export| export.write_png()),
+    format(&["gif"], Content::Pictures, |export| export.write_gif()),
+    format(&["mp4"], Content::Video, |export| export.write_mp4()),
+    format(&["nsf"], Content::Registers, |export| export.write_nsf()),
+    format(&["vgm"], Content::Registers, |export| export.write_vgm()),
+    format(&["mid", "midi"], Content::Notes, |export| export.write_midi()),
+];
+
+impl Format {
+    pub fn ending(&self) -> &'static str {
+        self.endings[0]
+    }
+
+    /// "wav, flac, …"
+    pub fn all_endings() -> String {
+        FORMATS.iter().map(Self::ending).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn with_ending(ending: &str) -> Option<&'static Self> {
+        FORMATS.iter().find(|format| format.endings.iter().any(|known| known.eq_ignore_ascii_case(ending)))
+    }
+
+    /// The format that a file's name asks for, if the options suit it.
+    pub fn choose(out: &Path, options: &Options) -> Result<&'static Self> {
+        let is_pipe = out == Path::new(STANDARD_OUTPUT);
+        let refuse = |cause: String| Err(Error::new(cause).in_file(out.display()));
+        let ending = if is_pipe { "wav".into() } else { files::ending(out) };
+        let Some(format) = Self::with_ending(&ending) else {
+            return refuse(format!(
+                "its ending chooses the format, and must be one of {}",
+                Self::all_endings()
+            ));
+        };
+        let has_sound = matches!(format.content, Content::Sound | Content::Video);
+        let has_pictures = matches!(format.content, Content::Pictures | Content::Video);
+        let flags = [
+            ("--stems", options.stems, format.content == Content::Sound && !is_pipe),
+            ("--normalize", options.normalize, has_sound),
+            ("--fade", options.fade.is_some(), has_sound),
+            ("--seamless", options.seamless, has_sound || has_pictures),
+            ("--grid", options.grid, has_pictures),
+        ];
+        match flags.into_iter().find(|(_, asked, applies)| *asked && !applies) {
+            Some((flag, ..)) => refuse(format!(
+                "{flag} does not apply to {}",
+                if is_pipe { "a pipe" } else { format.ending() }
+            )),
+            None => Ok(format),
+        }
+    }
+}

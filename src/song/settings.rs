@@ -1,0 +1,153 @@
+//! The settings at the top of a song file. Each is declared once, below. Reading and checking it, the editor's
+//! prompt and the manual's table all follow from that.
+
+use super::syntax::{any_case, toml_error};
+use crate::apu::{Chip, Filter};
+use crate::error::{Error, Result, excerpt};
+use crate::eval::Dialect;
+use crate::time::{BPM, MOST_BARS, SWING};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use std::ops::RangeInclusive;
+use toml::Spanned;
+use toml::de::{DeValue, ValueDeserializer};
+
+/// The newest format that this version reads.
+pub const FORMAT: u32 = 1;
+pub const SEEDS: RangeInclusive<u32> = 0..=u32::MAX;
+
+/// What a setting may be.
+pub enum Rule {
+    Text,
+    Decimal(RangeInclusive<f64>),
+    Whole(RangeInclusive<u32>),
+    Switch,
+    Choice(&'static [&'static str]),
+}
+
+pub struct Setting {
+    pub key: &'static str,
+    pub rule: Rule,
+    /// Its default, in the manual's words.
+    pub default: &'static str,
+    pub summary: &'static str,
+}
+
+/// Each line is the field and its type, the key, its rule, its default as a value and in words, and its summary.
+/// A field that is an `Option` has a default that depends on the rest of the song.
+macro_rules! settings {
+    ($($field:ident: $type:ty, $key:literal, $rule:expr, $default:expr, $in_words:literal, $summary:literal;)*) => {
+        #[derive(Clone, Debug)]
+        pub struct Settings {
+            $(pub $field: $type,)*
+        }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+
+        pub const SETTINGS: &[Setting] =
+            &[$(Setting { key: $key, rule: $rule, default: $in_words, summary: $summary },)*];
+
+        impl Settings {
+            /// `value` stands in `text`, which is the whole file.
+            pub(super) fn read(&mut self, setting: &Setting, value: Spanned<DeValue>, text: &str) -> Result<()> {
+                match setting.key {
+                    $($key => self.$field = setting.read(value, text)?,)*
+                    _ => {}
+                }
+                Ok(())
+            }
+        }
+    };
+}
+
+use Rule::{Choice, Decimal, Switch, Text, Whole};
+
+settings! {
+    format: u32, "format", Whole(1..=FORMAT), 1, "1", "A newer one is refused by name.";
+    title: String, "title", Text, String::new(), "", "Written into exports.";
+    author: String, "author", Text, String::new(), "", "Likewise.";
+    bpm: f64, "bpm", Decimal(BPM), 120.0, "120", "Decimals are allowed.";
+    swing: f64, "swing", Decimal(SWING), 50.0, "50", "The first tick's percentage of each pair.";
+    ticks_per_beat: u32, "ticks_per_beat", Whole(1..=64), 4, "4", "The grid runs once a tick.";
+    beats_per_bar: u32, "beats_per_bar", Whole(1..=64), 4, "4", "Schedules and cues count in bars.";
+    bars: Option<u32>, "bars", Whole(1..=MOST_BARS), None, "the longest schedule row, or 16",
+        "The length of a render. Live play goes on past it.";
+    loop_bar: Option<u32>, "loop", Whole(1..=MOST_BARS), None, "none", "The bar that follows the last.";
+    seed: u32, "seed", Whole(SEEDS), 0, "0", "For `R`.";
+    gain: f64, "gain", Decimal(-60.0..=24.0), 0.0, "0", "In dB.";
+    chip: Option<Chip>, "chip", Choice(&["2a03", "vrc6"]), None, "2a03, and vrc6 for Orca",
+        "The VRC6 adds voices 5 to 7.";
+    filter: Filter, "filter", Choice(&["famicom", "nes", "none"]), Filter::Famicom, "famicom",
+        "The console's output stage.";
+    hardware: bool, "hardware", Switch, false, "false", "Raises notes that a console could not play by whole octaves.";
+    dialect: Dialect, "dialect", Choice(&["chipgrid", "orca", "orca-c", "orca-js"]), Dialect::Chipgrid, "chipgrid",
+        "Whose operators the grid has.";
+}
+
+impl Setting {
+    pub fn named(key: &str) -> Option<&'static Self> {
+        SETTINGS.iter().find(|setting| setting.key == key)
+    }
+
+    /// Whether its value stands between quotes in the file.
+    pub fn is_text(&self) -> bool {
+        matches!(self.rule, Text | Choice(_))
+    }
+
+    /// What the prompt offers.
+    pub fn choices(&self) -> &'static [&'static str] {
+        match self.rule {
+            Choice(words) => words,
+            Switch => &["true", "false"],
+            _ if self.default == "none" => &["none"],
+            _ => &[],
+        }
+    }
+
+    fn read<T: DeserializeOwned>(&self, value: Spanned<DeValue>, text: &str) -> Result<T> {
+        let span = value.span();
+        let from = ValueDeserializer::from(value);
+        let mistyped = |error| toml_error(&error, text).at_offset(text, span.start);
+        let misjudged = |error: Error| error.at_offset(text, span.start);
+        let written = &text[span.clone()];
+        // Whole numbers are read as decimals too, since people write `16.0`.
+        let plain: toml::Value = match &self.rule {
+            Text => String::deserialize(from).map_err(mistyped)?.into(),
+            Switch => bool::deserialize(from).map_err(mistyped)?.into(),
+            Choice(_) => any_case::<_, String>(from).map_err(mistyped)?.into(),
+            Decimal(range) => {
+                let number = f64::deserialize(from).map_err(mistyped)?;
+                within(self.key, number, written, range).map_err(misjudged)?.into()
+            }
+            Whole(range) => {
+                let number = f64::deserialize(from).map_err(mistyped)?;
+                whole_within(self.key, number, written, range).map_err(misjudged)?.into()
+            }
+        };
+        plain.try_into().map_err(mistyped)
+    }
+}
+
+/// `written` is the number as the file spells it.
+pub(super) fn within(key: &str, number: f64, written: &str, range: &RangeInclusive<f64>) -> Result<f64> {
+    let outside = || format!("`{key}` is {}, outside {} to {}", excerpt(written), range.start(), range.end());
+    if range.contains(&number) { Ok(number) } else { Err(Error::new(outside())) }
+}
+
+pub(super) fn whole_within(
+    key: &str,
+    number: f64,
+    written: &str,
+    range: &RangeInclusive<u32>,
+) -> Result<u32> {
+    within(key, number, written, &(f64::from(*range.start())..=f64::from(*range.end())))?;
+    if number.fract() == 0.0 {
+        Ok(number as u32)
+    } else {
+        Err(Error::new(format!("`{key}` must be a whole number")))
+    }
+}
