@@ -104,6 +104,7 @@ fn settings() -> String {
             Rule::Choice(words) => {
                 words.iter().map(|word| format!("`\"{word}\"`")).collect::<Vec<_>>().join(", ")
             }
+            Rule::Bar => "1 to `bars`".into(),
             Rule::Text | Rule::Switch => String::new(),
         };
         vec![format!("`{}`", setting.key), setting.default.into(), range, setting.summary.into()]

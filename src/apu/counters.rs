@@ -67,7 +67,8 @@ impl Envelope {
 
     pub fn clock(&mut self) {
         let period = self.control & 15;
-        if std::mem::take(&mut self.restart) {
+        if self.restart {
+            self.restart = false;
             self.decay = 15;
             self.divider = period;
         } else if self.divider > 0 {

@@ -74,7 +74,8 @@ impl Pulse {
         if self.sweep_divider == 0 && self.sweep & 0x80 != 0 && self.sweep & 7 != 0 && !self.muted() {
             self.reload = self.sweep_target();
         }
-        if std::mem::take(&mut self.sweep_restart) || self.sweep_divider == 0 {
+        if self.sweep_restart || self.sweep_divider == 0 {
+            self.sweep_restart = false;
             self.sweep_divider = self.sweep >> 4 & 7;
         } else {
             self.sweep_divider -= 1;

@@ -36,13 +36,26 @@ stored!(Synth {
 } unstored { block, kernel });
 
 /// The block being made. Positions are in 2⁻⁴⁰ of a sample.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Block {
     first_cycle: Cycle,
     first_position: u64,
     per_cycle: u64,
     steps: Vec<Step>,
     hiss: Vec<Hiss>,
+}
+
+impl Default for Block {
+    /// With room for the edges of the busiest block at the usual rates, so that a new peak allocates nothing.
+    fn default() -> Self {
+        Self {
+            first_cycle: 0,
+            first_position: 0,
+            per_cycle: 0,
+            steps: Vec::with_capacity(2048),
+            hiss: Vec::with_capacity(512),
+        }
+    }
 }
 
 /// Drops the bits of a position that the kernel has no use for.

@@ -184,11 +184,10 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
         arrangement.schedule.iter().map(|(_, row)| row.len() as u32).max().filter(|bars| *bars > 0);
     let stated_bars = settings.bars.or(scheduled);
     let bars = stated_bars.unwrap_or(DEFAULT_BARS);
-    let loop_bar = settings.loop_bar;
-    if let Some(bar) = loop_bar.filter(|bar| *bar > bars) {
-        return Err(Error::new(format!("`loop` is {bar}, outside 1 to {bars}"))
-            .at_offset(&source.text, file.offsets["loop"]));
-    }
+    let loop_bar =
+        settings.loop_bar.map(|bar| settings::whole_within("loop", bar, &bar.to_string(), &(1..=bars)));
+    let loop_bar =
+        loop_bar.transpose().map_err(|error| error.at_offset(&source.text, file.offsets["loop"]))?;
     for cue in
         file.cues.iter().filter(|cue| *cue.bar.get_ref() > f64::from(bars + u32::from(loop_bar.is_none())))
     {

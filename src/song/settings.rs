@@ -21,6 +21,8 @@ pub enum Rule {
     Text,
     Decimal(RangeInclusive<f64>),
     Whole(RangeInclusive<u32>),
+    /// One of the song's bars, which is checked once their number is known.
+    Bar,
     Switch,
     Choice(&'static [&'static str]),
 }
@@ -29,6 +31,7 @@ pub struct Setting {
     pub key: &'static str,
     pub rule: Rule,
     /// Its default, in the manual's words.
+    #[cfg_attr(not(test), expect(dead_code))]
     pub default: &'static str,
     pub summary: &'static str,
 }
@@ -64,7 +67,7 @@ macro_rules! settings {
     };
 }
 
-use Rule::{Choice, Decimal, Switch, Text, Whole};
+use Rule::{Bar, Choice, Decimal, Switch, Text, Whole};
 
 settings! {
     format: u32, "format", Whole(1..=FORMAT), 1, "1", "A newer one is refused by name.";
@@ -76,7 +79,7 @@ settings! {
     beats_per_bar: u32, "beats_per_bar", Whole(1..=64), 4, "4", "Schedules and cues count in bars.";
     bars: Option<u32>, "bars", Whole(1..=MOST_BARS), None, "the longest schedule row, or 16",
         "The length of a render. Live play goes on past it.";
-    loop_bar: Option<u32>, "loop", Whole(1..=MOST_BARS), None, "none", "The bar that follows the last.";
+    loop_bar: Option<f64>, "loop", Bar, None, "none", "The bar that follows the last.";
     seed: u32, "seed", Whole(SEEDS), 0, "0", "For `R`.";
     gain: f64, "gain", Decimal(-60.0..=24.0), 0.0, "0", "In dB.";
     chip: Option<Chip>, "chip", Choice(&["2a03", "vrc6"]), None, "2a03, and vrc6 for Orca",
@@ -103,7 +106,7 @@ impl Setting {
         match self.rule {
             Choice(words) => words,
             Switch => &["true", "false"],
-            _ if self.default == "none" => &["none"],
+            Bar => &["none"],
             _ => &[],
         }
     }
@@ -117,6 +120,7 @@ impl Setting {
         // Whole numbers are read as decimals too, since people write `16.0`.
         let plain: toml::Value = match &self.rule {
             Text => String::deserialize(from).map_err(mistyped)?.into(),
+            Bar => f64::deserialize(from).map_err(mistyped)?.into(),
             Switch => bool::deserialize(from).map_err(mistyped)?.into(),
             Choice(_) => any_case::<_, String>(from).map_err(mistyped)?.into(),
             Decimal(range) => {

@@ -42,6 +42,7 @@ impl Driver {
             tick: Span::default(),
             registers: Registers::default(),
         };
+        driver.registers.writes.reserve(256);
         driver.registers.reset(0, chip == Chip::Vrc6);
         driver
     }

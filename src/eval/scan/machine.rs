@@ -138,7 +138,17 @@ impl Machine {
                 .iter()
                 .enumerate()
                 .filter(|(_, cell)| self.dialect.operator(**cell).is_some());
-            operators.for_each(|(index, _)| self.index.mark(index));
+            let mut count = 0;
+            for (index, _) in operators {
+                self.index.mark(index);
+                count += 1;
+            }
+            // Room for every operator to act at once, so that a part that comes in late allocates nothing.
+            for places in
+                [&mut self.bangs, &mut self.blocked_movers, &mut self.fired, &mut self.note_operators]
+            {
+                places.reserve(count);
+            }
         }
     }
 

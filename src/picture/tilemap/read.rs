@@ -127,8 +127,17 @@ fn read_header(header: &[Line], end: Line, folder: &Path, fetch: Fetch) -> Resul
             .filter(|line| line.keyword() == tag.keyword())
             .try_for_each(|line| read_tags(*line, tag, &mut tags))?;
     }
-    let (layers, collision, collision_from) = Default::default();
-    Ok(Map { side, columns, rows, sheet, tags, layers, collision, collision_from, base_tiles })
+    Ok(Map {
+        side,
+        columns,
+        rows,
+        sheet,
+        tags,
+        layers: Vec::new(),
+        collision: Vec::new(),
+        collision_from: "",
+        base_tiles,
+    })
 }
 
 fn read_sheet(name: &str, side: usize, folder: &Path, fetch: Fetch) -> Result<(Image, usize)> {

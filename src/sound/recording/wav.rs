@@ -19,8 +19,8 @@ pub fn plain(file: &[u8]) -> Result<Vec<u8>> {
         (Some(b"RIFX"), _) => bail!("it is a big-endian RIFX file; save it as a plain WAV"),
         _ => return Ok(file.to_vec()),
     }
-    let (Some(format @ [_, _, _, _, _, _, _, _, _, _, _, _, _, _, _, _, ..]), Some(data)) =
-        (chunk(file, b"fmt "), chunk(file, b"data"))
+    let (Some(format), Some(data)) =
+        (chunk(file, b"fmt ").filter(|format| format.len() >= 16), chunk(file, b"data"))
     else {
         bail!("it is damaged: a WAV has a whole `fmt ` chunk and a `data` chunk")
     };
