@@ -1,59 +1,13 @@
 //! The gear that Chipgrid is plugged into. Each setting is a flag, and a key of the config file.
 
-use crate::apu::Voice;
-use crate::error::{Error, Result, excerpt};
-use crate::grid::cell;
-use crate::sound::instrument;
+use crate::error::{Error, Result};
+use crate::player::Keyboard;
 use clap::Args;
 use serde::{Deserialize, Deserializer};
 use std::ops::RangeInclusive;
-use std::str::FromStr;
 
 pub(super) const BUFFERS: RangeInclusive<i64> = 32..=8192;
 const OFFSETS: RangeInclusive<i64> = -500..=500;
-
-/// What a MIDI keyboard plays.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Keyboard {
-    pub voice: Voice,
-    pub instrument: u8,
-}
-
-impl Default for Keyboard {
-    fn default() -> Self {
-        Self { voice: Voice::PULSE_2, instrument: instrument::LEAD }
-    }
-}
-
-impl FromStr for Keyboard {
-    type Err = Error;
-    fn from_str(text: &str) -> Result<Self> {
-        let (voice, instrument) =
-            text.split_once([' ', ':']).map_or((text, Some(Self::default().instrument)), |(voice, name)| {
-                (voice, cell::name(name.trim()))
-            });
-        let keyboard = voice
-            .parse()
-            .ok()
-            .and_then(Voice::new)
-            .zip(instrument)
-            .map(|(voice, instrument)| Self { voice, instrument });
-        keyboard.ok_or_else(|| {
-            Error::new(format!(
-                "`{}` is not a voice from 0 to 7 with an instrument, such as 1:2",
-                excerpt(text)
-            ))
-        })
-    }
-}
-
-impl TryFrom<String> for Keyboard {
-    type Error = Error;
-    fn try_from(text: String) -> Result<Self> {
-        text.parse()
-    }
-}
 
 fn within(range: RangeInclusive<i64>, number: Option<i64>) -> Result<i64> {
     let outside = || Error::new(format!("expected a whole number from {} to {}", range.start(), range.end()));

@@ -1,25 +1,17 @@
 //! Playing live. Only this module knows cpal, minifb, MIDI ports, sockets or the time of day.
 
 mod app;
-mod callback;
+mod audio;
 pub mod cli;
 mod clock;
 mod config;
-mod controls;
-mod device;
-mod follower;
-#[cfg(any(test, feature = "bench"))]
-pub mod follower_trial;
+mod event_sender;
 mod gear_config;
 mod keyboard;
-mod midi_ports;
+mod midi;
 pub mod osc;
-mod output;
-mod playlist;
 mod recorder;
-mod sender;
 mod session;
-mod synth_thread;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -27,37 +19,31 @@ mod window;
 pub use app::{Opening, edit};
 pub use config::Config;
 pub use gear_config::GearConfig;
-pub use playlist::Playlist;
+pub use session::Playback;
 
 use crate::engine::Performance;
 use crate::error::{Result, printable};
-use midi_ports::Direction;
+use crate::player::Notice;
+use midi::Direction;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-/// News from the live threads.
-pub enum Notice {
-    Info(String),
-    Problem(String),
-    /// Of a MIDI keyboard.
-    KeyDown(u8),
-    Learnt(controls::Control, String),
-}
-
-/// Plays a programme to its end, with no window.
+/// Plays a playlist to its end, with no window.
 pub fn play(
     performance: Performance,
-    playlist: Playlist,
+    playback: Playback,
     config: &Config,
     record: &[PathBuf],
     inputs: &crate::files::Inputs,
     interrupted: &AtomicBool,
     tell: impl Fn(Notice),
 ) -> Result<()> {
-    let session = session::Session::start(performance, config, Some(playlist), record, inputs)?;
+    let session = session::Session::start(performance, config, Some(playback), record, inputs)?;
     while !session.is_over() && !interrupted.load(Relaxed) {
-        session.notices.recv_timeout(Duration::from_millis(20)).into_iter().for_each(&tell);
+        if let Ok(notice) = session.notices.recv_timeout(Duration::from_millis(20)) {
+            tell(notice);
+        }
     }
     match session.gauges.underruns.load(Relaxed) {
         0 => {}
@@ -69,22 +55,26 @@ pub fn play(
 pub fn list_devices() -> String {
     // A frozen sound server would never answer.
     let (answer, answered) = crossbeam_channel::bounded(1);
-    std::thread::spawn(move || answer.send(device::names()));
+    std::thread::spawn(move || answer.send(audio::names()));
     let audio = answered
         .recv_timeout(Duration::from_secs(3))
         .unwrap_or_else(|_| Err(crate::error::Error::new("the system does not answer")));
     let lists = [
         ("Audio outputs", audio),
-        ("MIDI outputs", midi_ports::names(Direction::Out)),
-        ("MIDI inputs", midi_ports::names(Direction::In)),
+        ("MIDI outputs", midi::names(Direction::Out)),
+        ("MIDI inputs", midi::names(Direction::In)),
     ];
-    let section = |(title, names): (&str, Result<Vec<String>>)| {
-        let names = names.unwrap_or_else(|cause| vec![format!("none: {cause}")]);
-        let lines = if names.is_empty() { vec!["none".into()] } else { names };
-        format!(
-            "{title}\n{}",
-            lines.iter().map(|name| format!("  {}\n", printable(name))).collect::<String>()
-        )
-    };
-    lists.map(section).concat()
+    let mut text = String::new();
+    for (title, names) in lists {
+        let names = match names {
+            Ok(names) if names.is_empty() => vec!["none".into()],
+            Ok(names) => names,
+            Err(cause) => vec![format!("none: {cause}")],
+        };
+        text += &format!("{title}\n");
+        for name in names {
+            text += &format!("  {}\n", printable(&name));
+        }
+    }
+    text
 }

@@ -10,7 +10,10 @@ const MOST_A_SECOND: u32 = 500;
 const LARGEST_PACKET: usize = 1536;
 
 /// Somewhere to send datagrams.
-pub struct Destination(UdpSocket, SocketAddr);
+pub struct Destination {
+    socket: UdpSocket,
+    target: SocketAddr,
+}
 
 impl Destination {
     pub fn new(flag: &str, address: &str) -> Result<Self> {
@@ -31,12 +34,12 @@ impl Destination {
         };
         let socket =
             UdpSocket::bind((own, 0)).and_then(|socket| socket.set_nonblocking(true).map(|()| socket));
-        Ok(Self(socket.map_err(|cause| unusable(&cause))?, target))
+        Ok(Self { socket: socket.map_err(|cause| unusable(&cause))?, target })
     }
 
     /// As with any datagram, one that cannot go is lost.
     pub fn send(&self, bytes: &[u8]) {
-        self.0.send_to(bytes, self.1).ok();
+        self.socket.send_to(bytes, self.target).ok();
     }
 }
 
@@ -63,8 +66,11 @@ pub fn listen(socket: &UdpSocket, mut obey: impl FnMut(Timed) -> bool) {
     loop {
         let commands = socket.recv(&mut packet).map_or(Vec::new(), |size| commands(&packet[..size]));
         cost += commands.len().max(1) as u32;
-        if !commands.into_iter().all(&mut obey) {
-            return;
+        for command in commands {
+            let is_wanted = obey(command);
+            if !is_wanted {
+                return;
+            }
         }
         if cost >= MOST_A_SECOND / 10 {
             std::thread::sleep(super::clock::until(window_began + super::clock::SECOND / 10));
@@ -114,4 +120,39 @@ fn command(message: &OscMessage) -> Option<Timed> {
     // A button sends 1 as it goes down and 0 as it comes up.
     let as_button = || Timed::parse(&path.join(":")).ok().filter(|_| words == ["1"]);
     Timed::parse(&[path.clone(), words.clone()].concat().join(":")).ok().or_else(as_button)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn osc_takes_musical_commands_and_nothing_else() {
+        let text = |text: &str| OscType::String(text.into());
+        let cases = |address: &str, args| {
+            let packet =
+                rosc::encoder::encode(&OscPacket::Message(OscMessage { addr: address.into(), args }))
+                    .unwrap();
+            commands(&packet).iter().map(ToString::to_string).collect::<String>()
+        };
+        assert_eq!(cases("/bpm", vec![OscType::Float(140.5)]), "bpm:140.5");
+        assert_eq!(cases("/set/a", vec![OscType::Float(11.8)]), "set:a:c");
+        assert_eq!(cases("/chipgrid", vec![text("toggle:l@bar")]), "toggle:l@bar");
+        assert_eq!([1, 0].map(|state| cases("/mute/2", vec![OscType::Int(state)])), ["mute:2", ""]);
+        assert_eq!(
+            ["quit", "save", "render x.wav", "open x"].map(|line| cases("/chipgrid", vec![text(line)])),
+            [""; 4]
+        );
+        assert_eq!(cases("/bpm", vec![OscType::Float(f32::NAN)]), "");
+    }
+
+    #[test]
+    fn a_bundle_runs_whole_or_not_at_all() {
+        let bundle = |count: usize| {
+            let message = [&[0, 0, 0, 16][..], &encode("/add/a", &[1])].concat();
+            [&b"#bundle\0\0\0\0\0\0\0\0\x01"[..], &message.repeat(count)].concat()
+        };
+        assert_eq!(bundle(76).len(), 1536);
+        assert_eq!([76, 77].map(|count| commands(&bundle(count)).len()), [76, 0]);
+    }
 }

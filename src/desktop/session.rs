@@ -1,22 +1,16 @@
 //! Starting the live threads, and stopping them so that nothing is left sounding or half written.
 
+use super::audio::{AudioOutput, Channels, DeviceRequest, Gauges, Order, SynthThread};
 use super::config::Config;
-use super::controls::Controls;
-use super::device::DeviceRequest;
-use super::follower::Follower;
-use super::midi_ports::{Direction, Watcher};
+use super::event_sender::{EventSender, Outgoing};
+use super::midi::{Direction, PortRequest, PortWatcher};
 use super::osc::{self, Destination};
-use super::output::Output;
-use super::playlist::Playlist;
 use super::recorder::Recorder;
-use super::sender::{EventSender, Outgoing};
-use super::synth_thread::{Duties, Gauges, Lines, Message, SynthThread};
-use super::{Notice, clock, gear_config};
-use crate::command::{Command, Timed};
-use crate::engine::{Input, Performance, Wants};
+use super::{clock, gear_config};
+use crate::engine::{Input, Performance};
 use crate::error::{Error, Result, bail};
 use crate::files::Inputs;
-use crate::player::Report;
+use crate::player::{Message, Notice, Overdub, Player, Playlist, Report, Setup};
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,16 +20,24 @@ use std::time::Duration;
 const USUAL_BUFFER: i64 = 256;
 const MOST_WAITING_REPORTS: usize = 64;
 
+/// What a session with no editor plays.
+pub struct Playback {
+    pub playlist: Playlist,
+    /// When a take is played, for any new take that is recorded meanwhile.
+    pub overdub: Option<Overdub>,
+}
+
 pub struct Session {
-    messages: Sender<Message>,
+    orders: Sender<Order>,
     outgoing: Sender<Outgoing>,
-    port_wishes: Sender<(Direction, Option<String>)>,
+    port_requests: Sender<PortRequest>,
     notice_sender: Sender<Notice>,
     pub notices: Receiver<Notice>,
     pub reports: Receiver<(i64, Report)>,
     pub gauges: Arc<Gauges>,
     synth_thread: JoinHandle<()>,
     event_sender: JoinHandle<()>,
+    /// By `RecordingId`. Each gives whether its file is whole.
     recordings: Vec<JoinHandle<bool>>,
 }
 
@@ -47,11 +49,11 @@ fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<
 }
 
 impl Session {
-    /// With a programme it plays that and ends. Without, it plays on and reports to an editor.
+    /// With a playback it plays that and ends. Without, it plays on and reports to an editor.
     pub fn start(
         performance: Performance,
         config: &Config,
-        playlist: Option<Playlist>,
+        playback: Option<Playback>,
         record: &[PathBuf],
         inputs: &Inputs,
     ) -> Result<Self> {
@@ -68,47 +70,54 @@ impl Session {
             gear,
         );
         let osc_in = gear.osc_in.as_deref().map(osc::bind).transpose()?;
-        let (messages, inbox) = unbounded();
+        let (orders, inbox) = unbounded();
         let (outgoing, outbox) = unbounded();
         let (notice_sender, notices) = unbounded();
-        let recorders = record
-            .iter()
-            .map(|path| Recorder::create(path, inputs, notice_sender.clone()))
-            .collect::<Result<Vec<_>>>()?;
-        let (new_recorders, recordings) = recorders.into_iter().unzip();
+        let mut recorders = Vec::new();
+        let mut recordings = Vec::new();
+        for (id, path) in record.iter().enumerate() {
+            let overdub = playback.as_ref().and_then(|playback| playback.overdub.clone());
+            let (recorder, thread) = Recorder::create(id, path, overdub, inputs, notice_sender.clone())?;
+            recorders.push(recorder);
+            recordings.push(thread);
+        }
 
+        // The first reading starts the clock, which a callback must not be the one to do.
         clock::now();
-        let event_sender = spawn("post", move || event_sender.run(&outbox))?;
-        let (port_wishes, wishes) = unbounded();
+        let event_sender = spawn("event sender", move || event_sender.run(&outbox))?;
+        let (port_requests, requested_ports) = unbounded();
         let (ready, ports_are_ready) = unbounded();
-        let for_watcher = gear.clone();
-        let lines = (outgoing.clone(), messages.clone(), notice_sender.clone());
-        spawn("midi ports", move || {
-            Watcher::new(&for_watcher, lines.0, lines.1, lines.2).run(&wishes, ready)
-        })?;
+        let watch_ports = {
+            let gear = gear.clone();
+            let outgoing = outgoing.clone();
+            let orders = orders.clone();
+            let notices = notice_sender.clone();
+            move || PortWatcher::new(&gear, outgoing, orders, notices).run(&requested_ports, ready)
+        };
+        spawn("midi ports", watch_ports)?;
         if let Some(socket) = osc_in {
-            let messages = messages.clone();
-            spawn("osc", move || {
-                osc::listen(&socket, |timed| messages.send(Message::Outside(Input::Command(timed))).is_ok())
-            })?;
+            let orders = orders.clone();
+            let obey =
+                move |timed| orders.send(Order::Player(Message::Outside(Input::Command(timed)))).is_ok();
+            spawn("osc", move || osc::listen(&socket, obey))?;
         }
 
         let gauges = Arc::<Gauges>::default();
         let (report_sender, reports) = crossbeam_channel::bounded(MOST_WAITING_REPORTS);
-        let wants = Wants { sound: true, picture: playlist.is_none() || !record.is_empty(), events: true };
-        let lines = Lines {
-            messages: inbox,
+        let channels = Channels {
+            orders: inbox,
             notices: notice_sender.clone(),
             outgoing: outgoing.clone(),
-            reports: playlist.is_none().then_some(report_sender),
+            reports: playback.is_none().then_some(report_sender),
             gauges: gauges.clone(),
         };
-        let mut controls = Controls::default();
-        controls.bindings = config.controls.clone();
-        controls.keyboard = gear.keyboard.unwrap_or_default();
-        let follower = gear.follow.then(|| Follower::new(performance.song.tempo.bpm.value()));
-        let first_inputs = Vec::from_iter(gear.follow.then(|| Input::Command(Timed::now(Command::Stop))));
-        let duties = Duties { controls, follower, playlist, new_recorders, first_inputs };
+        let setup = Setup {
+            bindings: config.controls.clone(),
+            keyboard: gear.keyboard.unwrap_or_default(),
+            follows: gear.follow,
+            playlist: playback.map(|playback| playback.playlist),
+            recordings: recorders.iter().map(|recorder| (recorder.id, recorder.medium)).collect(),
+        };
         let request = DeviceRequest {
             device: gear.device.clone(),
             buffer: gear.buffer.unwrap_or(USUAL_BUFFER) as u32,
@@ -117,13 +126,14 @@ impl Session {
         let synth_thread = spawn("synth", move || {
             // The first tick's MIDI must find its port open.
             ports_are_ready.recv_timeout(Duration::from_secs(2)).ok();
-            let output = Output::new(request, lines.notices.clone());
-            SynthThread::new(performance.engine(output.rate, wants), output, lines, duties).run();
+            let output = AudioOutput::new(request, channels.notices.clone());
+            let player = Player::new(&performance, output.rate, setup);
+            SynthThread::new(player, output, channels, recorders).run();
         })?;
         Ok(Self {
-            messages,
+            orders,
             outgoing,
-            port_wishes,
+            port_requests,
             notice_sender,
             notices,
             reports,
@@ -135,8 +145,12 @@ impl Session {
     }
 
     pub fn send(&self, message: Message) {
+        self.order(Order::Player(message));
+    }
+
+    fn order(&self, order: Order) {
         // If the synth thread has ended, `is_over` tells.
-        self.messages.send(message).ok();
+        self.orders.send(order).ok();
     }
 
     pub fn is_over(&self) -> bool {
@@ -144,19 +158,20 @@ impl Session {
     }
 
     pub fn record(&mut self, path: &Path, inputs: &Inputs) -> Result<()> {
-        let (recorder, thread) = Recorder::create(path, inputs, self.notice_sender.clone())?;
+        let id = self.recordings.len();
+        let (recorder, thread) = Recorder::create(id, path, None, inputs, self.notice_sender.clone())?;
         self.recordings.push(thread);
-        self.send(Message::Record(recorder));
+        self.order(Order::Record(recorder));
         Ok(())
     }
 
-    /// Changes one of the rig's settings, by its key in the config file.
+    /// Changes one of the gear's settings, by its key in the config file.
     pub fn change_gear(&self, key: &str, value: &str) -> Result<()> {
         let name = Some(value.to_string()).filter(|name| !name.is_empty());
         match key {
-            "device" => self.send(Message::Device(name)),
-            "midi_out" => drop(self.port_wishes.send((Direction::Out, name))),
-            "midi_in" => drop(self.port_wishes.send((Direction::In, name))),
+            "device" => self.order(Order::Device(name)),
+            "midi_out" => drop(self.port_requests.send((Direction::Out, name))),
+            "midi_in" => drop(self.port_requests.send((Direction::In, name))),
             "offset" => drop(self.outgoing.send(Outgoing::Offset(gear_config::parse_offset(value)?))),
             _ => self.send(Message::Keyboard(value.parse()?)),
         }
@@ -165,7 +180,7 @@ impl Session {
 
     /// Gives each notice that was still to be shown. Fails if a recording is not whole.
     pub fn finish(self, show: impl Fn(Notice)) -> Result<()> {
-        self.send(Message::Quit);
+        self.order(Order::Quit);
         let synth_thread = self.synth_thread.join();
         self.outgoing.send(Outgoing::Finish).ok();
         let event_sender = self.event_sender.join();

@@ -162,10 +162,4 @@ impl Engine {
             synth: console.synth.clone(),
         }
     }
-
-    /// Tests may look inside.
-    #[cfg(test)]
-    pub(crate) fn sequencer(&self) -> &super::Sequencer {
-        &self.sequencer
-    }
 }

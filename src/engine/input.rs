@@ -42,8 +42,8 @@ pub enum Input {
     /// Writes every register again, so that an exported stream can loop to here.
     #[serde(skip)]
     Restate,
-    #[serde(skip)]
-    Song(Change, Arc<Song>),
+    /// A take has lines of its own for this, which hold each file only once.
+    Song(Change, #[serde(with = "packed_song")] Arc<Song>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,4 +70,30 @@ pub enum Follow {
         at: Cycle,
         bpm: Decimal,
     },
+}
+
+/// A song travels as its packed source and files, and is read again on arrival.
+mod packed_song {
+    use crate::song::{Asset, Home, Song, Source};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+    use std::collections::BTreeMap;
+    use std::sync::Arc;
+
+    #[derive(Serialize, Deserialize)]
+    struct Packed {
+        source: Source,
+        files: BTreeMap<String, Vec<u8>>,
+    }
+
+    pub fn serialize<S: Serializer>(song: &Arc<Song>, to: S) -> Result<S::Ok, S::Error> {
+        let source = song.packed().map_err(ser::Error::custom)?;
+        let files = source.files.iter().map(|(name, asset)| (name.clone(), asset.bytes.clone())).collect();
+        Packed { source, files }.serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<Song>, D::Error> {
+        let Packed { mut source, files } = Packed::deserialize(from)?;
+        source.files = files.into_iter().map(|(name, bytes)| (name, Arc::new(Asset::new(bytes)))).collect();
+        Song::read(&source, &Home::Nowhere).map(Arc::new).map_err(de::Error::custom)
+    }
 }

@@ -10,31 +10,38 @@ use crate::grid::{Grid, Place};
 use crate::picture::Picture;
 use crate::sound::{Note, tuning};
 use crate::time::{CPU_HZ, Cycle, Tempo};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct VoiceView {
+    #[serde(with = "as_stored")]
     pub note: Option<Note>,
     pub audible: bool,
     pub soloed: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Snapshot {
     pub now: Cycle,
     revision: u64,
     pub song_is_waiting: bool,
     pub grid: Arc<Grid>,
+    #[serde(with = "as_pixels")]
     pub picture: Arc<Picture>,
+    #[serde(with = "as_stored")]
     pub variables: Variables,
     pub fired: Vec<Place>,
     /// The tick that is playing.
     pub t: u64,
+    #[serde(with = "as_stored")]
     pub tempo: Tempo,
     pub playing: bool,
     pub waiting: Vec<Timed>,
     pub edits_are_waiting: bool,
     pub voices: [VoiceView; Voice::COUNT],
+    /// Serialising leaves its samples behind, and with them the scope of the voice that plays those.
+    #[serde(with = "as_stored")]
     apu: Apu,
 }
 
@@ -91,11 +98,44 @@ impl Snapshot {
         let seconds =
             if voice.is_drum() { 0.012 } else { (1.5 / tuning::frequency(note.pitch.into())).max(0.008) };
         let levels = self.apu.trace(voice, 2 * points, (seconds * CPU_HZ as f64) as Cycle / points as Cycle);
-        let (low, high) =
-            levels.iter().fold((1f32, 0f32), |(low, high), level| (low.min(*level), high.max(*level)));
+        let low = levels.iter().copied().fold(1.0, f32::min);
+        let high = levels.iter().copied().fold(0.0, f32::max);
         let middle = (low + high) / 2.0;
         let rise =
             levels[..points].windows(2).position(|pair| pair[0] <= middle && pair[1] > middle).unwrap_or(0);
         levels[rise..][..points].iter().map(|level| 2.0 * (level - middle)).collect()
+    }
+}
+
+/// Serialises a part in the form that it has in a saved state.
+mod as_stored {
+    use crate::stored::Stored;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+    pub fn serialize<T: Stored, S: Serializer>(part: &T, to: S) -> Result<S::Ok, S::Error> {
+        part.store().serialize(to)
+    }
+
+    pub fn deserialize<'de, T: Stored, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
+        T::load(&serde_json::Value::deserialize(from)?).map_err(de::Error::custom)
+    }
+}
+
+mod as_pixels {
+    use crate::picture::{HEIGHT, Picture, WIDTH, colour_table};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+    use std::sync::Arc;
+
+    pub fn serialize<S: Serializer>(picture: &Arc<Picture>, to: S) -> Result<S::Ok, S::Error> {
+        picture.0.serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<Picture>, D::Error> {
+        let pixels = Vec::<u8>::deserialize(from)?;
+        let colours = colour_table().len();
+        if pixels.len() != WIDTH * HEIGHT || pixels.iter().any(|pixel| usize::from(*pixel) >= colours) {
+            return Err(de::Error::custom("the picture is not one of the screen"));
+        }
+        Ok(Arc::new(Picture(pixels)))
     }
 }

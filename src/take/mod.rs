@@ -6,7 +6,7 @@ mod reader;
 mod tests;
 mod writer;
 
-pub use reader::read;
+pub use reader::{LARGEST_TAKE, read};
 pub use writer::{Entry, TakeWriter};
 
 use crate::engine::Change;

@@ -2,11 +2,12 @@
 
 use super::arguments::{Arguments, LiveOptions, Play};
 use super::{Failure, Outcome, interruption, open_performance, say, warn};
-use crate::desktop::{self, Config, Notice, Opening, Playlist};
+use crate::desktop::{self, Config, Opening, Playback};
 use crate::editor::Document;
 use crate::engine::Performance;
 use crate::error::{Error, Result, printable};
 use crate::files;
+use crate::player::{Notice, Overdub, Playlist};
 use crate::song::bundled;
 use std::path::PathBuf;
 
@@ -63,15 +64,15 @@ pub fn play(arguments: &Play) -> Outcome {
         arguments.seed.seed.inspect(|seed| performance.alter(|song| song.seed = (*seed).into()));
     }
     let mut inputs = files::Inputs::default();
-    inputs.add(paths);
+    inputs.add(paths.clone());
     performances.iter().for_each(|performance| inputs.add(performance.song.asset_paths()));
     let first = performances.remove(0);
     let length =
         arguments.length.length(first.song.meter.ticks_per_bar()).or(first.is_take().then(|| first.whole()));
-    let playlist = Playlist::new(
-        performances.into_iter().map(|performance| performance.song).collect(),
-        length,
-        config.gear.follow,
-    );
-    Ok(desktop::play(first, playlist, &config, &arguments.live.record, &inputs, &interruption(), tell)?)
+    let songs_to_come = performances.into_iter().map(|performance| performance.song).collect();
+    let mut playback = Playback { playlist: Playlist::new(songs_to_come, length), overdub: None };
+    if first.is_take() && arguments.live.record.iter().any(|path| files::ending(path) == "take") {
+        playback.overdub = Some(Overdub::new(&files::read(&paths[0], crate::take::LARGEST_TAKE)?));
+    }
+    Ok(desktop::play(first, playback, &config, &arguments.live.record, &inputs, &interruption(), tell)?)
 }

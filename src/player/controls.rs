@@ -1,17 +1,66 @@
 //! What a MIDI keyboard, its knobs and its pads do.
 
-use super::gear_config::Keyboard;
+use crate::apu::Voice;
 use crate::command::{Command, Timed};
 use crate::engine::{Input, NOTE_OFF, NOTE_ON};
 use crate::error::{Error, Result, excerpt};
 use crate::grid::cell;
+use crate::sound::instrument;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::str::FromStr;
 
 const CONTROL_CHANGE: u8 = 0xB0;
 const ALL_NOTES_OFF: u8 = 123;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What a MIDI keyboard plays.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Keyboard {
+    pub voice: Voice,
+    pub instrument: u8,
+}
+
+impl Default for Keyboard {
+    fn default() -> Self {
+        Self { voice: Voice::PULSE_2, instrument: instrument::LEAD }
+    }
+}
+
+impl FromStr for Keyboard {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Self> {
+        let (voice, instrument) = match text.split_once([' ', ':']) {
+            Some((voice, name)) => (voice, cell::name(name.trim())),
+            None => (text, Some(Self::default().instrument)),
+        };
+        let voice = voice.parse().ok().and_then(Voice::new);
+        let keyboard = voice.zip(instrument).map(|(voice, instrument)| Self { voice, instrument });
+        keyboard.ok_or_else(|| {
+            Error::new(format!(
+                "`{}` is not a voice from 0 to 7 with an instrument, such as 1:2",
+                excerpt(text)
+            ))
+        })
+    }
+}
+
+impl TryFrom<String> for Keyboard {
+    type Error = Error;
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+impl From<Keyboard> for String {
+    fn from(keyboard: Keyboard) -> Self {
+        format!("{}:{}", keyboard.voice.index(), cell::digit(keyboard.instrument.into()))
+    }
+}
+
+/// A knob, a button or a pad.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Control {
     is_note: bool,
     number: u8,
@@ -42,7 +91,9 @@ impl fmt::Display for Control {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// What a control does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Binding {
     /// The control's position, from 0 to z, goes into the variable.
     Variable(u8),
@@ -65,9 +116,10 @@ pub enum Outcome {
 
 #[derive(Default)]
 pub struct Controls {
-    pub bindings: BTreeMap<Control, Binding>,
+    bindings: BTreeMap<Control, Binding>,
     pub keyboard: Keyboard,
-    pub learning: Option<(Binding, String)>,
+    /// What the next control to move will do, and how that was typed.
+    learning: Option<(Binding, String)>,
     /// Keys that are down, oldest first, with their velocities.
     keys: Vec<(u8, u8)>,
     /// Knobs and buttons that are past half way.
@@ -75,6 +127,14 @@ pub struct Controls {
 }
 
 impl Controls {
+    pub fn new(bindings: BTreeMap<Control, Binding>, keyboard: Keyboard) -> Self {
+        Self { bindings, keyboard, ..Self::default() }
+    }
+
+    pub fn learn(&mut self, binding: Binding, line: String) {
+        self.learning = Some((binding, line));
+    }
+
     pub fn hear(&mut self, [status, number, value]: [u8; 3]) -> Vec<Outcome> {
         let (is_note, value) = match status & 0xF0 {
             NOTE_ON => (true, value & 127),
@@ -85,8 +145,15 @@ impl Controls {
         };
         let control = Control { is_note, number: number & 127, channel: (status & 15) + 1 };
         let is_down = if is_note { value > 0 } else { value >= 64 };
-        let was_down = if is_down { !self.pressed.insert(control) } else { self.pressed.remove(&control) };
-        if let Some((binding, line)) = self.learning.take_if(|_| is_down || !is_note) {
+        let was_down = self.pressed.contains(&control);
+        if is_down {
+            self.pressed.insert(control);
+        } else {
+            self.pressed.remove(&control);
+        }
+        // A key that is let go is not the one that the performer means.
+        let learnt = self.learning.take_if(|_| is_down || !is_note);
+        if let Some((binding, line)) = learnt {
             self.bindings.insert(control, binding);
             return vec![Outcome::Learnt(control, line)];
         }
@@ -122,5 +189,41 @@ impl Controls {
     /// Ends every key's note, as when the keyboard is unplugged.
     pub fn let_go(&mut self) -> Vec<Outcome> {
         std::mem::take(&mut self.keys).into_iter().map(|(key, _)| self.note(key, 0)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outcomes(controls: &mut Controls, messages: &[[u8; 3]]) -> Vec<String> {
+        let word = |outcome| match outcome {
+            Outcome::Input(Input::Command(timed)) => Some(timed.to_string()),
+            Outcome::Input(Input::Note { key, velocity, .. }) => Some(format!("{key}:{velocity}")),
+            Outcome::Learnt(control, _) => Some(control.to_string()),
+            _ => None,
+        };
+        messages.iter().flat_map(|message| controls.hear(*message)).filter_map(word).collect()
+    }
+
+    #[test]
+    fn knobs_and_pads_are_bound_beforehand_or_learnt() {
+        let bindings = [("cc 7 on 2", "set:a"), ("cc 8 on 1", "toggle:b@bar")]
+            .map(|(control, line)| (Control::parse(control).unwrap(), Binding::parse(line).unwrap()));
+        let mut controls = Controls::new(bindings.into(), Keyboard::default());
+        let moves =
+            [[0xB1, 7, 0], [0xB1, 7, 127], [0xB0, 7, 9], [0xB0, 8, 100], [0xB0, 8, 127], [0xB0, 8, 0]];
+        assert_eq!(outcomes(&mut controls, &moves), ["set:a:0", "set:a:z", "toggle:b@bar"]);
+        controls.learn(Binding::parse("bang:c").unwrap(), "bang:c".into());
+        assert_eq!(
+            outcomes(&mut controls, &[[0x99, 36, 90], [0x89, 36, 0], [0x99, 36, 1]]),
+            ["note 36 on 10", "bang:c"]
+        );
+    }
+
+    #[test]
+    fn a_keyboard_plays_its_newest_key_and_goes_back() {
+        let keys = [[0x90, 60, 50], [0x90, 64, 70], [0x90, 64, 0], [0xB0, 123, 0]];
+        assert_eq!(outcomes(&mut Controls::default(), &keys), ["60:50", "64:70", "60:50", "60:0"]);
     }
 }

@@ -1,5 +1,6 @@
 //! All that runs in the device's callback. It only copies: no lock, no allocation, no waiting.
 
+use crate::desktop::clock;
 use cpal::{FromSample, Sample};
 use ringbuf::traits::{Consumer, Split};
 use ringbuf::{HeapCons, HeapProd, HeapRb};
@@ -36,22 +37,19 @@ impl Callback {
     pub fn new(rate: u32, channels: usize) -> (Self, HeapProd<f32>, Arc<Playhead>) {
         let (producer, ring) = HeapRb::new(4 * rate as usize).split();
         let playhead = Arc::new(Playhead::default());
-        (
-            Self {
-                ring,
-                playhead: playhead.clone(),
-                rate,
-                channels: channels.max(1),
-                frames_taken: 0,
-                runs_dry_at: i64::MAX,
-            },
-            producer,
-            playhead,
-        )
+        let callback = Self {
+            ring,
+            playhead: playhead.clone(),
+            rate,
+            channels: channels.max(1),
+            frames_taken: 0,
+            runs_dry_at: i64::MAX,
+        };
+        (callback, producer, playhead)
     }
 
     fn nanoseconds(&self, frames: u64) -> i64 {
-        super::clock::nanoseconds(frames, self.rate.into())
+        clock::nanoseconds(frames, self.rate.into())
     }
 
     /// The first frame of `out` will be heard `latency` after `now`.
@@ -77,5 +75,66 @@ impl Callback {
         self.runs_dry_at = now + latency.max(self.nanoseconds(largest)) + self.nanoseconds(wanted);
         playhead.underruns.fetch_add(u64::from(taken < wanted), Relaxed);
         self.frames_taken += taken;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ringbuf::traits::Producer;
+    use std::alloc::{GlobalAlloc, Layout, System};
+    use std::cell::Cell;
+
+    thread_local!(static HEAP_CALLS: Cell<usize> = const { Cell::new(0) });
+
+    struct Counting;
+
+    // SAFETY: every call is passed on unchanged to the system's allocator.
+    unsafe impl GlobalAlloc for Counting {
+        unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+            HEAP_CALLS.set(HEAP_CALLS.get() + 1);
+            unsafe { System.alloc(layout) }
+        }
+
+        unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+            HEAP_CALLS.set(HEAP_CALLS.get() + 1);
+            unsafe { System.dealloc(block, layout) }
+        }
+    }
+
+    #[global_allocator]
+    static ALLOCATOR: Counting = Counting;
+
+    #[test]
+    fn the_callback_copies_and_counts_underruns_without_touching_the_heap() {
+        let at_first = HEAP_CALLS.get();
+        let (mut callback, mut ring, playhead) = Callback::new(48_000, 3);
+        assert!(HEAP_CALLS.get() > at_first, "the count must work");
+        ring.push_slice(&[0.5, -2.0, 0.25]);
+        let before = HEAP_CALLS.get();
+        let mut early = [9.0f32; 3];
+        let mut whole = [9i16; 6];
+        let mut short = [9u8; 6];
+        callback.fill(&mut early, 0, 0);
+        playhead.has_started.store(true, Relaxed);
+        callback.fill(&mut whole, 0, 0);
+        callback.fill(&mut short, 0, 0);
+        assert_eq!(HEAP_CALLS.get(), before);
+        assert_eq!(
+            (early, whole, short),
+            ([0.0; 3], [16_384, 16_384, 0, -32_768, -32_768, 0], [160, 160, 128, 128, 128, 128])
+        );
+        assert_eq!(playhead.underruns.load(Relaxed), 1);
+    }
+
+    #[test]
+    fn a_call_that_comes_after_the_device_has_run_dry_is_counted() {
+        let (mut callback, _ring, playhead) = Callback::new(1000, 1);
+        playhead.has_started.store(true, Relaxed);
+        let late_calls = [0, 5, 19, 35, 40].map(|now| {
+            callback.fill(&mut [0.0f32; 5], now * clock::MILLISECOND, 10 * clock::MILLISECOND);
+            playhead.late_calls.load(Relaxed)
+        });
+        assert_eq!(late_calls, [0, 0, 0, 1, 1]);
     }
 }

@@ -22,7 +22,9 @@ pub fn lateness(pulses: &[(f64, Option<f64>)]) -> Vec<f64> {
     follower.hear(Sync::Start, 0.0);
     for arrival in pulses.iter().filter_map(|(_, arrival)| *arrival) {
         engine.run_until(cycle(arrival + LATENCY) as u64);
-        follower.hear(Sync::Pulse, cycle(arrival)).into_iter().for_each(|input| engine.apply(input));
+        for input in follower.hear(Sync::Pulse, cycle(arrival)) {
+            engine.apply(input);
+        }
     }
     let ticks =
         engine.take_gear_events().filter(|(_, event)| matches!(event, GearEvent::Midi([NOTE_ON, ..])));

@@ -2,7 +2,7 @@
 //! and dies on a thread of its own.
 
 use super::callback::{Callback, Playhead};
-use super::{clock, gear_config};
+use crate::desktop::{clock, gear_config};
 use crate::engine::RATES;
 use crate::error::{Error, Result};
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
@@ -35,7 +35,7 @@ pub struct Feed {
     pub rate: u32,
     pub name: String,
     /// Takes whether the stream is to stand still. Dropping it closes the stream.
-    pub orders: Sender<bool>,
+    pub rest_requests: Sender<bool>,
     /// Whether standing still saves anything on this host.
     pub can_rest: bool,
 }
@@ -66,13 +66,13 @@ pub fn serve(request: &DeviceRequest, hand_over: &Sender<Result<Feed>>) {
     // The sound library's threads inherit this.
     clock::run_this_thread_in_real_time();
     let host = cpal::default_host();
-    let (orders, ordered) = crossbeam_channel::unbounded();
-    match open(&host, request, orders) {
+    let (rest_requests, rests) = crossbeam_channel::unbounded();
+    match open(&host, request, rest_requests) {
         Ok((stream, feed)) => {
             drop(hand_over.send(Ok(feed)));
             let mut _stand_in = None;
             // A stream that does not start again is noticed by its silence.
-            for is_resting in ordered {
+            for is_resting in rests {
                 if is_resting {
                     _stand_in = slow_silence(request);
                     stream.pause().ok();
@@ -109,7 +109,7 @@ fn find(host: &Host, request: &DeviceRequest) -> Result<(String, Device)> {
     }
 }
 
-fn open(host: &Host, request: &DeviceRequest, orders: Sender<bool>) -> Result<(Stream, Feed)> {
+fn open(host: &Host, request: &DeviceRequest, rest_requests: Sender<bool>) -> Result<(Stream, Feed)> {
     let (name, device) = find(host, request)?;
     let usual = device.default_output_config();
     let others = device.supported_output_configs().into_iter().flatten().map(|range| {
@@ -125,7 +125,7 @@ fn open(host: &Host, request: &DeviceRequest, orders: Sender<bool>) -> Result<(S
             Ok(stream) => {
                 // The PulseAudio client clears four megabytes for every call, which is most of an idle program's work.
                 let can_rest = host.id().name() == "PulseAudio";
-                return Ok((stream, Feed { ring, playhead, rate, name, orders, can_rest }));
+                return Ok((stream, Feed { ring, playhead, rate, name, rest_requests, can_rest }));
             }
             Err(cause) => drop(refusal.get_or_insert(cause.to_string())),
         }
@@ -134,7 +134,7 @@ fn open(host: &Host, request: &DeviceRequest, orders: Sender<bool>) -> Result<(S
 }
 
 /// What to ask a device for, best first. The last of each kind leaves the buffer to the device.
-pub fn offers(
+fn offers(
     usual: Option<SupportedStreamConfig>,
     mut others: Vec<SupportedStreamConfig>,
     request: &DeviceRequest,
@@ -193,4 +193,34 @@ fn start(
     }
     let stream = build!(F32: f32, F64: f64, I8: i8, I16: i16, I24: cpal::I24, I32: i32, U8: u8, U16: u16, U24: cpal::U24, U32: u32);
     stream.and_then(|stream| stream.play().map(|()| stream)).map_err(Error::new)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_is_asked_only_for_what_it_offers() {
+        let config = |rate| {
+            SupportedStreamConfig::new(
+                6,
+                rate,
+                SupportedBufferSize::Range { min: 15, max: 96 },
+                SampleFormat::I16,
+            )
+        };
+        let offers = offers(
+            Some(config(768_000)),
+            vec![config(44_100)],
+            &DeviceRequest { device: None, buffer: 256, rate: None },
+        );
+        let asked: Vec<_> = offers
+            .iter()
+            .map(|(config, format)| (config.sample_rate, config.channels, config.buffer_size, *format))
+            .collect();
+        assert_eq!(
+            asked,
+            [BufferSize::Fixed(96), BufferSize::Default].map(|buffer| (44_100, 6, buffer, SampleFormat::I16))
+        );
+    }
 }

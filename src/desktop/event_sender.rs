@@ -3,6 +3,7 @@
 use super::clock::{self, MILLISECOND};
 use super::osc::{self, Destination};
 use crate::engine::{GearEvent, NOTE_OFF, NOTE_ON, Sync};
+use crate::player::sync_bytes;
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -24,34 +25,15 @@ pub enum Outgoing {
 
 #[derive(Default)]
 pub struct EventSender {
-    pub osc: Option<Destination>,
-    pub udp: Option<Destination>,
-    pub mirrors: bool,
-    pub sends_clock: bool,
-    pub offset_ms: i64,
+    osc: Option<Destination>,
+    udp: Option<Destination>,
+    mirrors: bool,
+    sends_clock: bool,
+    offset_ms: i64,
     port: Option<Port>,
     /// Channels and keys that the gear may be holding.
     sounding: BTreeSet<(u8, u8)>,
     clock_runs: bool,
-}
-
-fn sync_bytes(message: Sync) -> Vec<u8> {
-    match message {
-        Sync::Pulse => vec![0xF8],
-        Sync::Start => vec![0xFA],
-        Sync::Continue => vec![0xFB],
-        Sync::Stop => vec![0xFC],
-        Sync::Position(sixteenths) => vec![0xF2, sixteenths as u8 & 127, (sixteenths >> 7) as u8 & 127],
-    }
-}
-
-pub fn parse_sync(bytes: &[u8]) -> Option<Sync> {
-    match *bytes {
-        [0xF2, low, high] => Some(Sync::Position(u16::from(low & 127) | u16::from(high & 127) << 7)),
-        _ => [Sync::Pulse, Sync::Start, Sync::Continue, Sync::Stop]
-            .into_iter()
-            .find(|message| sync_bytes(*message) == bytes),
-    }
 }
 
 impl EventSender {
@@ -69,6 +51,7 @@ impl EventSender {
 
     pub fn run(mut self, incoming: &Receiver<Outgoing>) {
         clock::run_this_thread_in_real_time();
+        // By time, and then by order of arrival.
         let mut queue = BTreeMap::<(i64, u64), GearEvent>::new();
         let mut count = 0;
         let mut latest = i64::MIN;
@@ -83,9 +66,11 @@ impl EventSender {
                 Ok(Outgoing::GearEvent(heard, event)) => {
                     // The estimate of when things are heard moves a little, which must not reorder them.
                     let time = (heard + self.offset_ms * MILLISECOND).max(latest);
-                    latest = if event == GearEvent::Sync(Sync::Pulse) { latest } else { time };
+                    if event != GearEvent::Sync(Sync::Pulse) {
+                        latest = time;
+                    }
                     count += 1;
-                    if queue.len() < LONGEST_QUEUE || self.ends_a_note(&event) {
+                    if queue.len() < LONGEST_QUEUE || Self::ends_a_note(&event) {
                         queue.insert((time, count), event);
                     }
                 }
@@ -107,15 +92,17 @@ impl EventSender {
         self.change_port(None);
     }
 
-    fn ends_a_note(&self, event: &GearEvent) -> bool {
+    fn ends_a_note(event: &GearEvent) -> bool {
         matches!(event, GearEvent::Midi([status, ..]) | GearEvent::Mirror(_, [status, ..]) if status & 0xF0 == NOTE_OFF)
     }
 
     /// The old port may be gone and the new one the same gear come back, so both hear every note end.
-    pub fn change_port(&mut self, port: Option<Port>) {
+    fn change_port(&mut self, port: Option<Port>) {
         let mut old = std::mem::replace(&mut self.port, port);
         for port in old.iter_mut().chain(&mut self.port) {
-            self.sounding.iter().for_each(|(channel, key)| port(&[NOTE_OFF | channel, *key, 0]));
+            for (channel, key) in &self.sounding {
+                port(&[NOTE_OFF | channel, *key, 0]);
+            }
         }
         if self.port.is_some() {
             self.sounding.clear();
@@ -125,7 +112,7 @@ impl EventSender {
         }
     }
 
-    pub fn send(&mut self, event: GearEvent) {
+    fn send(&mut self, event: GearEvent) {
         match (event, &mut self.port) {
             (GearEvent::Osc { path, values }, _) => {
                 self.osc.iter().for_each(|to| to.send(&osc::encode(&path, &values)))
@@ -148,5 +135,26 @@ impl EventSender {
             }
             _ => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gear_that_vanishes_with_a_note_on_hears_it_end_when_it_returns() {
+        let (heard, log) = crossbeam_channel::unbounded();
+        let port = |number: u8| {
+            let heard = heard.clone();
+            Some(Box::new(move |bytes: &[u8]| heard.send((number, bytes.to_vec())).unwrap()) as Port)
+        };
+        let mut event_sender = EventSender::default();
+        event_sender.change_port(port(1));
+        event_sender.send(GearEvent::Midi([0x93, 60, 99]));
+        event_sender.change_port(None);
+        event_sender.send(GearEvent::Midi([0x83, 60, 0]));
+        event_sender.change_port(port(2));
+        assert_eq!(log.try_iter().last(), Some((2, vec![0x83, 60, 0])));
     }
 }

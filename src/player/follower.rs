@@ -16,7 +16,9 @@ const SHORTEST_MEMORY: f64 = 8.0;
 const TEMPO_CHANGE: f64 = 0.004 * SECOND;
 const PULSES_AN_UPDATE: u64 = 3;
 
+#[derive(Default)]
 pub struct Follower {
+    /// From one pulse to the next.
     period: f64,
     /// When the last pulse is believed to have been sent.
     last: Option<f64>,
@@ -33,8 +35,7 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(bpm: f64) -> Self {
-        let (last, memory, steady_error, count, running, armed, is_lost) = Default::default();
-        Self { period: A_MINUTE_OF_PULSES / bpm, last, memory, steady_error, count, running, armed, is_lost }
+        Self { period: A_MINUTE_OF_PULSES / bpm, ..Self::default() }
     }
 
     pub fn hear(&mut self, message: Sync, at: f64) -> Vec<Input> {
@@ -105,9 +106,53 @@ impl Follower {
     }
 
     /// True once each time that a playing leader's pulses stop.
-    pub fn has_just_lost_the_clock(&mut self, now: f64) -> bool {
-        self.running
-            && self.last.is_some_and(|last| now - last > LOST_AFTER)
-            && !std::mem::replace(&mut self.is_lost, true)
+    pub fn check_for_lost_clock(&mut self, now: f64) -> bool {
+        let is_overdue = self.running && self.last.is_some_and(|last| now - last > LOST_AFTER);
+        let is_news = is_overdue && !self.is_lost;
+        self.is_lost |= is_overdue;
+        is_news
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::player::follower_trial;
+
+    fn jittery(meant: impl Iterator<Item = f64>) -> Vec<(f64, Option<f64>)> {
+        let mut random = fastrand::Rng::with_seed(3);
+        meant.map(|meant| (1.0 + meant, Some(1.0 + meant + 0.006 * (random.f64() - 0.5)))).collect()
+    }
+
+    fn worst(lateness: &[f64]) -> f64 {
+        lateness.iter().fold(0.0, |worst, late| late.abs().max(worst))
+    }
+
+    #[test]
+    fn a_follower_starts_on_the_first_pulse_and_neither_drifts_nor_jitters() {
+        for bpm in [61.0, 133.3, 300.0] {
+            let pulses = jittery((0..(240.0 * bpm) as usize).map(|index| index as f64 * 2.5 / bpm));
+            let lateness = follower_trial::lateness(&pulses);
+            assert_eq!(lateness.len(), pulses.len().div_ceil(6));
+            assert!(
+                (0.02..0.03).contains(&lateness[0]),
+                "the first tick leaves at once, and is late only by the output's latency"
+            );
+            assert!(
+                worst(&lateness[32..]) < 0.002,
+                "at {bpm} bpm a tick is off by {}",
+                worst(&lateness[32..])
+            );
+        }
+    }
+
+    #[test]
+    fn a_follower_catches_a_change_of_tempo_and_plays_through_a_lost_clock() {
+        let mut pulses = jittery(
+            (0..2400).map(|index| f64::from(index.min(600)) / 48.0 + f64::from((index - 600).max(0)) / 56.0),
+        );
+        pulses[1500..1700].iter_mut().for_each(|(_, arrival)| *arrival = None);
+        let lateness = follower_trial::lateness(&pulses);
+        assert_eq!(lateness.len(), 400);
+        assert!(worst(&lateness[116..]) < 1.0 / 56.0 && worst(&lateness[330..]) < 0.002, "{lateness:?}");
     }
 }

@@ -1,10 +1,10 @@
 //! Where the samples go: a device while there is one, and otherwise nowhere, at the wall clock's pace.
 
-use super::Notice;
-use super::clock::{self, MILLISECOND, SECOND};
 use super::device::{self, DeviceRequest, Feed, USUAL_RATE};
-use super::gear_config::BUFFERS;
-use crate::error::Result;
+use crate::desktop::clock::{self, MILLISECOND, SECOND};
+use crate::desktop::gear_config::BUFFERS;
+use crate::error::{Error, Result};
+use crate::player::Notice;
 use crossbeam_channel::{Receiver, Sender};
 use ringbuf::traits::{Observer, Producer};
 use std::sync::atomic::Ordering::Relaxed;
@@ -27,19 +27,20 @@ const FIRST_MARGIN: i64 = 5 * MILLISECOND;
 const LARGEST_MARGIN: i64 = 150 * MILLISECOND;
 const MANY_UNDERRUNS: u64 = 5;
 
-struct Open {
+/// A running stream, and its counts when they were last read.
+struct OpenStream {
     feed: Feed,
     calls: u64,
     last_call: i64,
     underruns: u64,
-    /// One more than have come, while the call that ends a rest is still to come.
+    /// The first call after a rest looks late but is no dropout, so it is counted here in advance.
     late_calls: u64,
     resting_since: Option<i64>,
 }
 
-pub struct Output {
+pub struct AudioOutput {
     request: DeviceRequest,
-    open: Option<Open>,
+    open: Option<OpenStream>,
     attempts: Vec<JoinHandle<()>>,
     last_attempt: i64,
     opened: (Sender<Result<Feed>>, Receiver<Result<Feed>>),
@@ -54,32 +55,27 @@ pub struct Output {
     pushed: u64,
 }
 
-impl Output {
+impl AudioOutput {
     pub fn new(request: DeviceRequest, notices: Sender<Notice>) -> Self {
-        let (open, attempts, has_said_silent, underruns, first_heard, pushed) = Default::default();
-        let last_attempt = clock::now() - SLOW_RETRY;
-        let opened = crossbeam_channel::unbounded();
-        let margin = FIRST_MARGIN;
-        let rate = USUAL_RATE;
         let mut output = Self {
             request,
-            open,
-            attempts,
-            last_attempt,
-            opened,
+            open: None,
+            attempts: Vec::new(),
+            last_attempt: clock::now() - SLOW_RETRY,
+            opened: crossbeam_channel::unbounded(),
             notices,
-            has_said_silent,
+            has_said_silent: false,
             has_advised: false,
-            margin,
-            rate,
-            underruns,
-            first_heard,
-            pushed,
+            margin: FIRST_MARGIN,
+            rate: USUAL_RATE,
+            underruns: 0,
+            first_heard: 0,
+            pushed: 0,
         };
         output.try_to_open();
         let first = output.opened.1.recv_timeout(clock::until(clock::now() + FIRST_WAIT));
         output.fall_silent();
-        output.take(first.unwrap_or_else(|_| Err(crate::error::Error::new("it does not answer"))));
+        output.take(first.unwrap_or_else(|_| Err(Error::new("it does not answer"))));
         output
     }
 
@@ -105,7 +101,7 @@ impl Output {
             open.resting_since = rests.then_some(now);
             open.last_call = now;
             open.late_calls = open.feed.playhead.late_calls.load(Relaxed) + 1;
-            open.feed.orders.send(rests).ok();
+            open.feed.rest_requests.send(rests).ok();
         }
         rests
     }
@@ -121,9 +117,8 @@ impl Output {
 
     fn try_to_open(&mut self) {
         self.attempts.retain(|attempt| !attempt.is_finished());
-        if clock::now() - self.last_attempt
-            >= if self.attempts.len() < MOST_STUCK { RETRY } else { SLOW_RETRY }
-        {
+        let pause = if self.attempts.len() < MOST_STUCK { RETRY } else { SLOW_RETRY };
+        if clock::now() - self.last_attempt >= pause {
             let request = self.request.clone();
             let hand_over = self.opened.0.clone();
             self.attempts.extend(
@@ -139,14 +134,15 @@ impl Output {
         match opened {
             _ if self.open.is_some() => {}
             Ok(feed) => {
-                if std::mem::take(&mut self.has_said_silent) {
+                if self.has_said_silent {
+                    self.has_said_silent = false;
                     self.notices.send(Notice::Info(format!("the sound is back, on {}", feed.name))).ok();
                 }
                 self.rate = feed.rate;
                 self.request.rate = Some(feed.rate);
                 self.pushed = 0;
                 self.first_heard = clock::now() + SILENT_LEAD;
-                self.open = Some(Open {
+                self.open = Some(OpenStream {
                     feed,
                     calls: 0,
                     last_call: clock::now(),
@@ -160,7 +156,8 @@ impl Output {
     }
 
     fn say_silent(&mut self, why: String) {
-        if !std::mem::replace(&mut self.has_said_silent, true) {
+        if !self.has_said_silent {
+            self.has_said_silent = true;
             let why = why.trim_end_matches('.');
             self.notices.send(Notice::Problem(format!("{why}; playing silently until there is one"))).ok();
         }
@@ -190,7 +187,8 @@ impl Output {
         let calls = playhead.calls.load(Relaxed);
         let underruns = playhead.underruns.load(Relaxed);
         let first_heard = playhead.first_heard.load(Relaxed);
-        if std::mem::replace(&mut open.calls, calls) != calls {
+        if calls != open.calls {
+            open.calls = calls;
             open.last_call = now;
             // Each reading is a little off, so only a large change is taken at once.
             let error = if first_heard == 0 { 0 } else { first_heard - self.first_heard };
@@ -201,12 +199,15 @@ impl Output {
             };
         }
         if underruns > open.underruns {
-            self.underruns += underruns - std::mem::replace(&mut open.underruns, underruns);
+            self.underruns += underruns - open.underruns;
+            open.underruns = underruns;
             self.margin = (self.margin * 3 / 2).min(LARGEST_MARGIN);
         }
         let late_calls = playhead.late_calls.load(Relaxed).max(open.late_calls);
-        self.underruns += late_calls - std::mem::replace(&mut open.late_calls, late_calls);
-        if self.underruns >= MANY_UNDERRUNS && !std::mem::replace(&mut self.has_advised, true) {
+        self.underruns += late_calls - open.late_calls;
+        open.late_calls = late_calls;
+        if self.underruns >= MANY_UNDERRUNS && !self.has_advised {
+            self.has_advised = true;
             let larger = (4 * i64::from(self.request.buffer)).min(*BUFFERS.end());
             let advice = format!("the sound is dropping out; try --buffer {larger}");
             self.notices.send(Notice::Problem(advice)).ok();

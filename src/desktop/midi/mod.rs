@@ -1,0 +1,7 @@
+//! MIDI ports.
+
+mod ports;
+mod watcher;
+
+pub use ports::{Direction, names};
+pub use watcher::{PortRequest, PortWatcher};
