@@ -7,7 +7,7 @@ use crate::view::Canvas;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub use crate::desktop::follower_trial::lateness as follower_lateness;
+pub use crate::player::follower_trial::lateness as follower_lateness;
 
 /// How long each of a song's first frames takes to draw at 1280 × 720, with a new tick in every one.
 pub fn frame_times(song: &Path, frames: usize) -> Result<Vec<Duration>, crate::Error> {

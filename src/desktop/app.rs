@@ -1,17 +1,14 @@
 //! The window's thread: it joins the editor to its windows, to the session and to the rest of the desktop.
 
-use super::Notice;
 use super::clock::{self, MILLISECOND, SECOND};
 use super::config::{self, Config};
-use super::controls::Binding;
 use super::session::Session;
-use super::synth_thread::Message;
 use super::window::Window;
 use crate::editor::{Document, Editor, Mouse, Request, Status};
 use crate::engine::Performance;
 use crate::error::{Error, Result, bail};
 use crate::export::{self, Progress};
-use crate::player::Report;
+use crate::player::{Binding, Message, Notice, Report};
 use crate::view::Area;
 use std::collections::VecDeque;
 use std::path::PathBuf;

@@ -1,10 +1,10 @@
 //! The config file: keys, theme and gear.
 
-use super::controls::{Binding, Control};
 use super::gear_config::{self, GearConfig};
 use crate::editor::{self, Key, Preferences};
 use crate::error::{Error, Result};
 use crate::files::{self, MEGABYTE};
+use crate::player::{Binding, Control};
 use crate::song::syntax::{any_case, syntax_error, toml_error};
 use crate::view::ThemeName;
 use serde::Deserialize;
