@@ -11,8 +11,10 @@ struct Jack(Running);
 impl Jack {
     fn start(rig: &Rig) -> Self {
         // In synchronous mode a late client delays the others, instead of losing its messages.
+        // The server holds the lock too, in case it outlives a test that is killed.
         let server = Running::start(
-            rig.command("jackd", "-r -S -n chipgrid-tests -d dummy -r 48000 -p 512")
+            rig.command("jackd", &format!("-r -S -n {} -d dummy -r 48000 -p 512", rig.jack.name))
+                .stdin(rig.jack.lock.try_clone().unwrap())
                 .stdout(Stdio::null())
                 .stderr(Stdio::null()),
         );

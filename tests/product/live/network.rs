@@ -1,19 +1,27 @@
-use super::rig_with;
+use super::{assert_wav_is_the_takes_render, rig_with};
 use crate::support::rig::wait_until;
 use crate::support::{ORCA, Outcome, Sound};
 use std::net::UdpSocket;
-use std::time::Duration;
 
 fn listener() -> (UdpSocket, u16) {
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-    socket.set_read_timeout(Some(Duration::from_millis(200))).unwrap();
     let port = socket.local_addr().unwrap().port();
     (socket, port)
 }
 
+/// What a program that has ended sent. A mark of our own, queued behind it, shows where that stops.
 fn received(socket: &UdpSocket) -> Vec<Vec<u8>> {
+    const MARK: &[u8] = b"that is all";
+    socket.send_to(MARK, socket.local_addr().unwrap()).unwrap();
+    let mut packets = Vec::new();
     let mut buffer = [0; 256];
-    std::iter::from_fn(|| socket.recv(&mut buffer).ok().map(|size| buffer[..size].to_vec())).collect()
+    loop {
+        let size = socket.recv(&mut buffer).unwrap();
+        if &buffer[..size] == MARK {
+            return packets;
+        }
+        packets.push(buffer[..size].to_vec());
+    }
 }
 
 #[test]
@@ -68,8 +76,7 @@ fn osc_commands_are_obeyed_and_journalled_and_rubbish_is_dropped() {
     player.signal(libc::SIGINT);
     player.ends_well();
     let live = Sound::read(&rig.path("a.wav"));
-    let take = rig.rendered("a.take");
-    assert!(live.samples.iter().zip(take).all(|(live, take)| (live - f64::from(take)).abs() < 2e-5));
+    assert_wav_is_the_takes_render(&rig, "a.wav", "a.take");
     assert_eq!(live.bursts(0.01).len(), 1, "the flood must not break the note");
 }
 

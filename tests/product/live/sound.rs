@@ -1,4 +1,4 @@
-use super::{assert_sink_has, rig_with, wait_for_message};
+use super::{assert_sink_has, assert_wav_is_the_takes_render, rig_with, wait_for_message};
 use crate::support::rig::{FLOAT_SINK, wait_until};
 use crate::support::{Sound, assert_mentions, song};
 
@@ -68,9 +68,7 @@ fn a_killed_or_frozen_server_stops_nothing_and_the_sound_comes_back() {
     server.signal(libc::SIGSTOP);
     player.signal(libc::SIGTERM);
     player.ends_well();
-    let (live, take) = (Sound::read(&rig.path("live.wav")), rig.rendered("live.take"));
-    assert!(live.samples.len().abs_diff(take.len()) <= 16);
-    assert!(live.samples.iter().zip(take).all(|(live, take)| (live - f64::from(take)).abs() < 2e-5));
+    assert_wav_is_the_takes_render(&rig, "live.wav", "live.take");
 }
 
 #[test]
@@ -90,9 +88,10 @@ fn a_set_list_plays_each_song_to_its_end_with_no_gap_and_its_take_replays() {
     let expected = [0.0, 0.15, 0.3, 0.45, 0.6, 1.0, 1.4, 1.8, 2.2, 2.35, 2.5, 2.65];
     crate::support::assert_all_near(&set.onsets(), &expected, 0.001);
     assert_eq!(set.samples.len(), 134_400);
-    rig.chipgrid("play set.take --record again.wav").ends_well();
+    rig.chipgrid("play set.take --record again.wav --record again.take").ends_well();
     let again = Sound::read(&rig.path("again.wav")).samples;
     assert!(again.len().abs_diff(134_400) <= 16 && again[..134_000] == set.samples[..134_000]);
+    assert_wav_is_the_takes_render(&rig, "set.wav", "again.take");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use super::{assert_sink_has, rig_with, wait_for_message};
+use super::{assert_sink_has, rig_with, wait_for_message, wait_while_it_plays};
 use crate::support::rig::{FLOAT_SINK, Rig, Running, wait_until};
 use crate::support::{BINARY, Outcome, Picture, song, trimmed};
 use std::process::Stdio;
@@ -61,17 +61,21 @@ fn a_performance_at_the_sink_equals_its_takes_render_even_through_a_stalled_wind
     let (mut editor, window) = open(&mut rig, "song.toml --record show.take --buffer 4096");
     wait_until("it plays", || rig.text("show.take").contains(" time"));
     rig.type_text("D3\r*N6.....V02", 60);
-    rig.run(
-        "xdotool",
-        &format!(
-            "mousemove --window {window} 1000 200 mousedown 1 sleep 0.2 mouseup 1 key F5 alt+Right sleep 0.5"
-        ),
-    );
+    let wait_for_input =
+        |input: &str| wait_until(&format!("the take has {input}"), || rig.text("show.take").contains(input));
+    rig.run("xdotool", &format!("mousemove --window {window} 1000 200 mousedown 1"));
+    wait_for_input(" click ");
+    rig.run("xdotool", "mouseup 1 key F5 alt+Right");
+    wait_for_input("\"toggle\"");
+    wait_while_it_plays(&rig, "show.take", 2);
     let x_server = rig.x_server.as_ref().unwrap();
     x_server.signal(libc::SIGSTOP);
-    std::thread::sleep(std::time::Duration::from_secs(1));
+    wait_while_it_plays(&rig, "show.take", 4);
     x_server.signal(libc::SIGCONT);
-    rig.run("xdotool", "key ctrl+r sleep 0.7 key ctrl+s ctrl+q");
+    rig.press("ctrl+r");
+    wait_for_input("restart");
+    wait_while_it_plays(&rig, "show.take", 3);
+    rig.press("ctrl+s ctrl+q");
     editor.ends_well();
     assert!(
         ["\"toggle\"", " click ", " edit ", " key \"F5\"", "restart"]

@@ -1,6 +1,6 @@
 //! A desktop of our own in a temporary folder: a PulseAudio server with a null sink, and an X server.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -35,6 +35,7 @@ impl Drop for Running {
     }
 }
 
+/// Looks again and again, since files and other programs give no signal. The limit only ends a test that hangs.
 #[track_caller]
 pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
     let began = Instant::now();
@@ -44,7 +45,35 @@ pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
     }
 }
 
+/// The name of a JACK server, which is ours while its lock file is held.
+///
+/// JACK has room for only eight names on a machine, and forgets that of a killed server only when it is used again.
+/// So each rig takes the first free one of a fixed series, rather than a new one.
+pub struct JackName {
+    pub name: String,
+    pub lock: File,
+}
+
+impl JackName {
+    fn claim() -> Self {
+        // SAFETY: it takes nothing and cannot fail.
+        let user = unsafe { libc::getuid() };
+        for number in 0..1000 {
+            let name = format!("chipgrid-tests-{number}");
+            // Beside JACK's own registry, so that every run that shares it sees the lock.
+            let lock = File::create(format!("/dev/shm/{name}.{user}.lock")).unwrap();
+            match lock.try_lock() {
+                Ok(()) => return Self { name, lock },
+                Err(TryLockError::WouldBlock) => {}
+                Err(cause) => panic!("cannot lock {name}: {cause}"),
+            }
+        }
+        panic!("every name for a JACK server is taken");
+    }
+}
+
 pub struct Rig {
+    pub jack: JackName,
     folder: tempfile::TempDir,
     display: String,
     pub x_server: Option<Running>,
@@ -52,7 +81,12 @@ pub struct Rig {
 
 impl Rig {
     pub fn new() -> Self {
-        let rig = Self { folder: tempfile::tempdir().unwrap(), display: String::new(), x_server: None };
+        let rig = Self {
+            jack: JackName::claim(),
+            folder: tempfile::tempdir().unwrap(),
+            display: String::new(),
+            x_server: None,
+        };
         // With this, ALSA reaches our server or nothing, and never the machine's own sound card.
         fs::write(rig.path("asound.conf"), "pcm.!default { type pulse }").unwrap();
         fs::write(rig.path("cookie"), [7; 256]).unwrap();
@@ -82,9 +116,8 @@ impl Rig {
             .env("ALSA_CONFIG_PATH", self.path("asound.conf"))
             .env("DISPLAY", &self.display)
             .env_remove("WAYLAND_DISPLAY");
-        // JACK has room for only a few names of servers, and forgets one only when it is used again.
         command
-            .env("JACK_DEFAULT_SERVER", "chipgrid-tests")
+            .env("JACK_DEFAULT_SERVER", &self.jack.name)
             .env("JACK_NO_START_SERVER", "1")
             .env("JACK_NO_AUDIO_RESERVATION", "1");
         command.env("LC_ALL", "C.UTF-8");
@@ -206,20 +239,17 @@ impl Rig {
     }
 }
 
+pub fn from_first_sound(samples: &[f32]) -> &[f32] {
+    let first = samples.iter().position(|sample| sample.abs() > 0.01).unwrap_or(samples.len());
+    &samples[first..]
+}
+
 /// How many samples of `expected`, from its first sound on, `recorded` has in a row, and how many there are.
 pub fn matching_samples(recorded: &[f32], expected: &[f32]) -> (usize, usize) {
-    let from_first_sound =
-        |samples: &[f32]| samples.iter().position(|sample| sample.abs() > 0.01).unwrap_or(samples.len());
-    let recorded = &recorded[from_first_sound(recorded)..];
-    let expected = &expected[from_first_sound(expected)..];
-    (
-        recorded
-            .iter()
-            .zip(expected)
-            .take_while(|(heard, made)| **heard == made.clamp(-1.0, 0.999_999_9))
-            .count(),
-        expected.len(),
-    )
+    let expected = from_first_sound(expected);
+    let pairs = from_first_sound(recorded).iter().zip(expected);
+    let matching = pairs.take_while(|(heard, made)| **heard == made.clamp(-1.0, 0.999_999_9)).count();
+    (matching, expected.len())
 }
 
 pub const FLOAT_SINK: &str = "rate=48000 channels=2 format=float32le";
