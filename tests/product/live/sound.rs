@@ -91,7 +91,7 @@ fn a_set_list_plays_each_song_to_its_end_with_no_gap_and_its_take_replays() {
     rig.chipgrid("play set.take --record again.wav --record again.take").ends_well();
     let again = Sound::read(&rig.path("again.wav")).samples;
     assert!(again.len().abs_diff(134_400) <= 16 && again[..134_000] == set.samples[..134_000]);
-    assert_wav_is_the_takes_render(&rig, "set.wav", "again.take");
+    assert!(rig.rendered("again.take") == rig.rendered("set.take"));
 }
 
 #[test]
