@@ -11,11 +11,15 @@ pub use crate::desktop::follower_trial::lateness as follower_lateness;
 
 /// How long each of a song's first frames takes to draw at 1280 × 720, with a new tick in every one.
 pub fn frame_times(song: &Path, frames: usize) -> Result<Vec<Duration>, crate::Error> {
-    let document = Document::open(song)?;
+    let storage = crate::desktop::disk::storage(None);
+    let document = Document::open(song, &storage)?;
     let mut engine =
         Performance::of(document.song.clone()).engine(48_000, Wants { picture: true, ..Wants::default() });
-    let mut editor =
-        Editor::new(vec![document], Preferences { bindings: default_bindings(), ..Preferences::default() });
+    let mut editor = Editor::new(
+        vec![document],
+        Preferences { bindings: default_bindings(), ..Preferences::default() },
+        storage,
+    );
     let mut canvas = Canvas::default();
     let frame = |_| {
         engine.render(&mut [0.0; 6000]);

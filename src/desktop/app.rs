@@ -4,17 +4,20 @@ use super::Notice;
 use super::clock::{self, MILLISECOND, SECOND};
 use super::config::{self, Config};
 use super::controls::Binding;
+use super::render_line;
 use super::session::Session;
 use super::synth_thread::Message;
 use super::window::Window;
-use crate::editor::{Document, Editor, Mouse, Request, Status};
+use crate::editor::{Document, Editor, Mouse, Request, Status, Storage};
 use crate::engine::Performance;
 use crate::error::{Error, Result, bail};
 use crate::export::{self, Progress};
+use crate::files::Inputs;
 use crate::player::Report;
 use crate::view::Area;
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::JoinHandle;
@@ -30,7 +33,7 @@ const IDLE_POLL: Duration = Duration::from_millis(20);
 const IDLE_AFTER: i64 = 2 * SECOND;
 const TEND_FILES: i64 = 250 * MILLISECOND;
 
-struct Export {
+struct RunningExport {
     out: PathBuf,
     progress: Arc<Progress>,
     thread: JoinHandle<Result<Vec<Error>>>,
@@ -46,12 +49,13 @@ pub struct App {
     clipboard: Option<arboard::Clipboard>,
     /// The last copy, for a desktop that has no clipboard.
     copied: String,
-    export: Option<Export>,
+    export: Option<RunningExport>,
     is_quitting: bool,
 }
 
 pub struct Opening<'a> {
     pub documents: Vec<Document>,
+    pub storage: Rc<dyn Storage>,
     /// No song was named, so any unsaved work is offered.
     pub is_bare: bool,
     pub record: &'a [PathBuf],
@@ -66,7 +70,7 @@ pub fn edit(
     tell: impl Fn(Notice),
 ) -> Result<()> {
     let performance = Performance::of(opening.documents[0].song.clone());
-    let mut editor = Editor::new(opening.documents, config.preferences.clone());
+    let mut editor = Editor::new(opening.documents, config.preferences.clone(), opening.storage);
     let advice = "`chipgrid play SONG` plays and `chipgrid render SONG -o OUT` exports without one";
     let window = Window::open(&editor.title(), WINDOW_SIZE, false);
     let window = window.map_err(|cause| {
@@ -75,9 +79,18 @@ pub fn edit(
     if opening.is_bare {
         editor.offer_any_recovery();
     }
-    let session = Session::start(performance, config, None, opening.record, &editor.inputs())?;
-    let (projector, unheard, clipboard, copied, export, is_quitting) = Default::default();
-    let mut app = App { editor, session, window, projector, unheard, clipboard, copied, export, is_quitting };
+    let session = Session::start(performance, config, None, opening.record, &inputs(&editor))?;
+    let mut app = App {
+        editor,
+        session,
+        window,
+        projector: None,
+        unheard: VecDeque::new(),
+        clipboard: None,
+        copied: String::new(),
+        export: None,
+        is_quitting: false,
+    };
     let outcome = if opening.projector { app.toggle_projector() } else { Ok(()) }
         .and_then(|()| app.run(interrupted, &tell));
     if let Some(export) = app.export.take() {
@@ -91,6 +104,12 @@ pub fn edit(
         )));
     }
     app.session.finish(tell).and(outcome).and(kept.map(drop))
+}
+
+fn inputs(editor: &Editor) -> Inputs {
+    let mut inputs = Inputs::default();
+    inputs.add(editor.asset_paths());
+    inputs
 }
 
 impl App {
@@ -154,7 +173,9 @@ impl App {
             }
             tell(notice);
         }
-        if let Some(Export { out, thread, .. }) = self.export.take_if(|export| export.thread.is_finished()) {
+        if let Some(RunningExport { out, thread, .. }) =
+            self.export.take_if(|export| export.thread.is_finished())
+        {
             match thread
                 .join()
                 .unwrap_or_else(|_| Err(Error::new("the export stopped because of a fault in Chipgrid")))
@@ -220,21 +241,26 @@ impl App {
                     .unwrap_or_else(|| self.copied.clone());
                 self.editor.paste(&text);
             }
+            Request::Render(words) => {
+                let export = render_line::read(&words, &self.editor)?;
+                self.editor.export(export)?;
+            }
             Request::Export(_) if self.export.is_some() => bail!("an export is running; `cancel` stops it"),
             Request::Export(job) => {
-                let out = job.1.clone();
+                let out = job.out.clone();
                 let progress = Arc::<Progress>::default();
                 let watched = progress.clone();
-                let inputs = self.editor.inputs();
-                let thread =
-                    std::thread::spawn(move || export::render(&job.0, &job.1, &job.2, &inputs, &watched));
-                self.export = Some(Export { out, progress, thread });
+                let inputs = inputs(&self.editor);
+                let thread = std::thread::spawn(move || {
+                    export::render(&job.performance, &job.out, &job.options, &inputs, &watched)
+                });
+                self.export = Some(RunningExport { out, progress, thread });
             }
             Request::CancelExport => {
                 self.export.as_ref().ok_or_else(|| Error::new("no export is running"))?.progress.cancel()
             }
             Request::Record(path) => {
-                self.session.record(&path, &self.editor.inputs())?;
+                self.session.record(&path, &inputs(&self.editor))?;
                 self.editor.say(format!("recording {}", path.display()));
             }
             Request::StopRecording => self.session.send(Message::StopRecording),

@@ -48,8 +48,7 @@ impl Config {
         let path = path().unwrap_or_default();
         let mut config = Self::parse(&read(&path)?).map_err(|error| error.in_file(path.display()))?;
         config.gear = flags.clone().or(config.gear);
-        let state = dirs::state_dir().or_else(dirs::data_local_dir);
-        config.preferences.recovery_folder = state.map(|folder| folder.join("chipgrid").join("recovery"));
+
         Ok(config)
     }
 
@@ -72,12 +71,7 @@ impl Config {
                 Binding::parse(line.get_ref()).map_err(at(line))?,
             );
         }
-        let preferences = Preferences {
-            bindings,
-            theme: file.theme,
-            zoom: file.zoom.unwrap_or(0) as i32,
-            recovery_folder: None,
-        };
+        let preferences = Preferences { bindings, theme: file.theme, zoom: file.zoom.unwrap_or(0) as i32 };
         Ok(Self { preferences, gear: file.gear, controls })
     }
 }

@@ -7,6 +7,7 @@ mod clock;
 mod config;
 mod controls;
 mod device;
+pub mod disk;
 mod follower;
 #[cfg(any(test, feature = "bench"))]
 pub mod follower_trial;
@@ -17,6 +18,7 @@ pub mod osc;
 mod output;
 mod playlist;
 mod recorder;
+pub mod render_line;
 mod sender;
 mod session;
 mod synth_thread;

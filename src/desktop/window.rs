@@ -49,8 +49,16 @@ impl Window {
         // The caller paces itself, so that it can answer a key between frames.
         inner.set_target_fps(0);
         let translator = Translator::new(Platform::THIS);
-        let (was_active, dragging, turned, canvas) = Default::default();
-        Ok(Self { inner, events, translator, was_active, dragging, turned, title: title.into(), canvas })
+        Ok(Self {
+            inner,
+            events,
+            translator,
+            was_active: false,
+            dragging: None,
+            turned: (0.0, 0.0),
+            title: title.into(),
+            canvas: Canvas::default(),
+        })
     }
 
     pub fn is_open(&self) -> bool {

@@ -1,8 +1,8 @@
 //! Where things are in the window.
 
-use super::Editor;
-use crate::apu::Voice;
-use crate::error::Result;
+use super::stepped;
+use crate::apu::{Chip, Voice};
+use crate::grid::Place;
 use crate::picture::{HEIGHT, WIDTH};
 use crate::view::{Area, FONTS, Font, GridView};
 
@@ -36,19 +36,31 @@ fn fitting_font((width, height): (usize, usize)) -> usize {
     fitting.max(usize::from(width >= 800 && height >= 480))
 }
 
-impl Editor {
+/// What part of the grid is looked at, and how large.
+pub struct Viewport {
+    /// The window's, in pixels.
+    pub size: (usize, usize),
+    /// The cell at the top left.
+    pub scroll: Place,
+    /// Font sizes above or below the one that suits the window.
+    pub zoom: i32,
+    pub projects_grid: bool,
+}
+
+impl Viewport {
+    pub fn new(zoom: i32) -> Self {
+        Self { size: (1280, 720), scroll: Place::default(), zoom, projects_grid: false }
+    }
+
     fn grid_font(&self) -> usize {
-        super::stepped(fitting_font(self.size), self.preferences.zoom, FONTS.len())
+        stepped(fitting_font(self.size), self.zoom, FONTS.len())
     }
 
-    pub(super) fn zoom(&mut self, step: i32) -> Result<()> {
-        self.preferences.zoom =
-            super::stepped(self.grid_font(), step, FONTS.len()) as i32 - fitting_font(self.size) as i32;
-        self.reveal_cursor();
-        Ok(())
+    pub fn zoom_by(&mut self, step: i32) {
+        self.zoom = stepped(self.grid_font(), step, FONTS.len()) as i32 - fitting_font(self.size) as i32;
     }
 
-    pub(super) fn layout(&self) -> Layout {
+    pub fn layout(&self, chip: Chip) -> Layout {
         let font = &FONTS[fitting_font(self.size)];
         let (width, height) = self.size;
         let gap = font.width;
@@ -61,7 +73,7 @@ impl Editor {
         let mut side = rest.cut_right(WIDTH * scale);
         rest.cut_right(gap);
         let screen = side.cut_top(HEIGHT * scale);
-        let voices: Vec<Voice> = self.document().song.kit.chip.voices().collect();
+        let voices: Vec<Voice> = chip.voices().collect();
         let mut scopes = Vec::new();
         for row in voices.chunks(if voices.len() > 6 { 4 } else { 5 }) {
             side.cut_top(gap);

@@ -1,247 +1,173 @@
-//! The editor: keys and clicks in, requests and pixels out. It knows no window and no clock.
+//! The editor: keys and clicks in, requests and pixels out. It knows no window, no clock and no disk.
+//!
+//! A key goes to the open panel, or else to the grid. If it is not used there, it runs the action that it is bound
+//! to. Panels and actions change the `model`, and `view` paints it.
 
 pub mod actions;
-mod commenting;
-mod document;
-mod draw;
-mod editing;
-mod engine_view;
-mod guide;
-mod instrument_panel;
+mod host;
 mod keys;
 mod layout;
+mod model;
 mod mouse;
-mod performing;
-mod prompt;
-mod question;
-mod recovery;
-mod set_list;
-mod settings;
-mod sprite_panel;
+mod panels;
 mod storage;
-#[cfg(test)]
+#[cfg(all(test, feature = "desktop"))]
 mod tests;
-mod timeline;
+mod view;
 
-pub use actions::default_bindings;
-pub use document::Document;
-pub use keys::{Bindings, Code, Key};
+pub use actions::{check_line, default_bindings};
+pub use host::{Export, Request, Status};
+pub use keys::{Code, Key};
+pub use model::{Document, Preferences};
 pub use mouse::Mouse;
-pub use prompt::check_line;
+pub use storage::{Recovered, Recovery, Stamp, Storage, UnsavedWork};
 
-use crate::engine::{Input, Performance};
+use crate::engine::Input;
 use crate::error::Result;
-use crate::export::Options;
-use crate::grid::Place;
-use crate::view::ThemeName;
+use crate::player::Report;
+use crate::song::Song;
+use crate::view::{Area, Canvas};
+use actions::{recovering, saving, songs, watching};
+use host::Host;
+use model::Model;
+use panels::{Panel, Response};
+use std::any::Any;
 use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 const MESSAGE_LASTS: Duration = Duration::from_secs(6);
 
-/// What only the world outside the editor can do.
-pub enum Request {
-    /// For the song at this place in the set list.
-    Engine(Input, usize),
-    Copy(String),
-    Paste,
-    Export(Box<(Performance, PathBuf, Options)>),
-    CancelExport,
-    Record(PathBuf),
-    StopRecording,
-    ToggleProjector,
-    /// Changes a setting of the rig, by its name in the config file.
-    GearConfig(&'static str, String),
-    /// Binds the next MIDI control that moves to this command.
-    Learn(String),
-    Quit,
-}
-
-/// What the world outside wants shown.
-#[derive(Clone, Default, PartialEq)]
-pub struct Status {
-    pub is_silent: bool,
-    pub underruns: u64,
-    pub is_recording: bool,
-    pub export_percent: Option<u8>,
-}
-
-#[derive(Clone, Default)]
-pub struct Preferences {
-    pub bindings: Bindings,
-    pub theme: ThemeName,
-    /// Font sizes above or below the one that suits the window.
-    pub zoom: i32,
-    pub recovery_folder: Option<PathBuf>,
-}
-
-/// What has the keyboard.
-enum Focus {
-    Grid,
-    Prompt(prompt::Prompt),
-    Question(question::Question),
-    Guide(guide::Guide),
-    Instrument(instrument_panel::InstrumentPanel),
-    Sprite(sprite_panel::SpritePanel),
-    Timeline(Place),
-}
-
-struct Message {
-    text: String,
-    is_error: bool,
-    since: Duration,
-}
-
 pub struct Editor {
-    preferences: Preferences,
-    recovery: Option<recovery::Recovery>,
-    list: set_list::SetList,
-    engine_view: engine_view::EngineView,
-    cursor: Place,
-    /// The selection's other corner.
-    anchor: Place,
-    /// The column that Enter goes back to.
-    margin: usize,
-    scroll: Place,
-    /// Typing leaves the cursor where it is.
-    stays: bool,
-    /// A MIDI keyboard's notes go into the grid.
-    enters_notes: bool,
-    projects_grid: bool,
-    focus: Focus,
-    /// The button that is down went down on the grid.
-    is_selecting: bool,
-    prompt_history: Vec<String>,
-    sought: String,
-    copied: String,
-    taps: Vec<Duration>,
-    last_edit: Option<Duration>,
-    message: Option<Message>,
-    /// A fault in the file on disk, shown until it is mended.
-    disk_fault: Option<String>,
-    status: Status,
-    size: (usize, usize),
-    now: Duration,
-    requests: Vec<Request>,
-    needs_drawing: bool,
+    model: Model,
+    /// With none open, the grid has the keyboard.
+    panel: Option<Box<dyn Panel>>,
 }
 
 impl Editor {
     /// The engine must be started on the first document's song. With several, they are a set list.
-    pub fn new(documents: Vec<Document>, preferences: Preferences) -> Self {
-        let engine_view = engine_view::EngineView::new(documents[0].song.clone());
-        let (cursor, anchor, margin, scroll, stays, enters_notes, projects_grid, is_selecting) =
-            Default::default();
-        let (prompt_history, sought, taps, message, disk_fault, status, now, requests) = Default::default();
-        let list = set_list::SetList::new(documents);
-        let focus = Focus::Grid;
-        let size = (1280, 720);
-        let needs_drawing = true;
-        let mut editor = Self {
-            recovery: preferences.recovery_folder.clone().map(recovery::Recovery::new),
-            preferences,
-            list,
-            engine_view,
-            cursor,
-            anchor,
-            margin,
-            scroll,
-            stays,
-            enters_notes,
-            projects_grid,
-            focus,
-            is_selecting,
-            prompt_history,
-            sought,
-            copied: String::new(),
-            taps,
-            last_edit: None,
-            message,
-            disk_fault,
-            status,
-            size,
-            now,
-            requests,
-            needs_drawing,
-        };
-        editor.arrive();
+    pub fn new(documents: Vec<Document>, preferences: Preferences, storage: Rc<dyn Storage>) -> Self {
+        let mut editor = Self { model: Model::new(documents, preferences, Host::new(storage)), panel: None };
+        songs::arrive(&mut editor);
         editor
     }
 
     pub fn press(&mut self, key: Key) {
-        self.send(Input::Key(key.to_string()));
-        self.message.take_if(|message| message.is_error);
+        self.model.send(Input::Key(key.to_string()));
+        self.model.messages.latest.take_if(|message| message.is_error);
         let outcome = self.route(key);
-        self.conclude(outcome);
+        self.model.conclude(outcome);
     }
 
     /// A panel that has no use for a key lets it through to its binding, so that the show stays in hand.
     fn route(&mut self, key: Key) -> Result<()> {
-        let was_used = match self.focus {
-            Focus::Grid => self.grid_key(key),
-            Focus::Prompt(_) => self.prompt_key(key),
-            Focus::Question(_) => self.question_key(key),
-            _ if key == Key::plain(Code::Escape) => Ok(false),
-            Focus::Guide(_) => self.guide_key(key),
-            Focus::Instrument(_) => self.instrument_key(key),
-            Focus::Sprite(_) => self.sprite_key(key),
-            Focus::Timeline(at) => self.timeline_key(key, at),
-        }?;
-        let line = self.preferences.bindings.line(key).filter(|_| !was_used).map(String::from);
-        let line = line.filter(|line| match self.focus {
-            Focus::Grid => true,
-            Focus::Question(_) => actions::steers_the_show(line),
-            Focus::Prompt(_) | Focus::Guide(_) if line == "undo" || line == "redo" => false,
-            _ => !actions::works_on_the_grid(line),
-        });
-        line.map_or(Ok(()), |line| self.run_line(&line))
+        let response = match &mut self.panel {
+            Some(panel) => panel.key(&mut self.model, key)?,
+            None => {
+                let was_typed = self.model.grid_key(key)?;
+                if was_typed { Response::Used } else { Response::Ignored }
+            }
+        };
+        match response {
+            Response::Used => Ok(()),
+            Response::Close(callback) => {
+                self.panel = None;
+                callback(self)
+            }
+            Response::Ignored => {
+                let Some(line) = self.model.preferences.bindings.line(key).map(String::from) else {
+                    return Ok(());
+                };
+                let may_run = self.panel.as_ref().is_none_or(|panel| panel.lets_through(&line));
+                if may_run { actions::run_line(self, &line) } else { Ok(()) }
+            }
+        }
     }
 
-    fn conclude(&mut self, outcome: Result<()>) {
-        if let Err(error) = outcome {
-            self.complain(error);
+    pub fn mouse(&mut self, event: Mouse) {
+        let outcome = mouse::route(self, event);
+        self.model.conclude(outcome);
+    }
+
+    /// A click on a window in which the screen fills `screen`.
+    pub fn click_screen(&mut self, screen: Area, point: (usize, usize)) {
+        self.model.click_screen(screen, point);
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        let text = self.model.repair_pasted(text);
+        let outcome = match &mut self.panel {
+            Some(panel) => {
+                panel.paste(&text);
+                Ok(())
+            }
+            None => self.model.paste(&text),
+        };
+        self.model.conclude(outcome);
+    }
+
+    /// A key of a MIDI keyboard went down.
+    pub fn enter_note(&mut self, key: u8) {
+        if self.panel.is_none() {
+            self.model.enter_note(key);
         }
-        self.needs_drawing = true;
+    }
+
+    pub fn accept(&mut self, report: Report) {
+        if report.inputs_seen < self.model.engine_view.song_began {
+            return;
+        }
+        if report.document != self.model.list.playing {
+            songs::follow_to(self, report.document);
+        }
+        self.model.accept(report);
     }
 
     pub fn say(&mut self, text: impl ToString) {
-        self.message = Some(Message { text: text.to_string(), is_error: false, since: self.now });
-        self.needs_drawing = true;
+        self.model.say(text);
     }
 
     /// An error stays until the next key.
     pub fn complain(&mut self, text: impl ToString) {
-        self.say(text);
-        self.message.iter_mut().for_each(|message| message.is_error = true);
+        self.model.complain(text);
     }
 
     /// `now` counts from any fixed moment.
     pub fn update(&mut self, now: Duration, size: (usize, usize), status: Status) {
+        let model = &mut self.model;
         let expired =
-            self.message.take_if(|message| !message.is_error && now > message.since + MESSAGE_LASTS);
-        self.needs_drawing |= expired.is_some() || size != self.size || status != self.status;
-        self.now = now;
-        self.status = status;
-        if std::mem::replace(&mut self.size, size) != size {
-            self.reveal_cursor();
+            model.messages.latest.take_if(|message| !message.is_error && now > message.since + MESSAGE_LASTS);
+        let is_resized = size != model.viewport.size;
+        model.needs_drawing |= expired.is_some() || is_resized || status != model.host.status;
+        model.host.now = now;
+        model.host.status = status;
+        model.viewport.size = size;
+        if is_resized {
+            model.reveal_cursor();
         }
     }
 
-    pub fn needs_drawing(&self) -> bool {
-        self.needs_drawing
-    }
-
     pub fn take_requests(&mut self) -> Vec<Request> {
-        std::mem::take(&mut self.requests)
+        std::mem::take(&mut self.model.host.requests)
     }
 
-    fn request(&mut self, request: Request) -> Result<()> {
-        self.requests.push(request);
-        Ok(())
+    pub fn needs_drawing(&self) -> bool {
+        self.model.needs_drawing
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas) {
+        self.model.needs_drawing = false;
+        view::draw(self, canvas);
+    }
+
+    /// Gives the screen's place on the canvas.
+    pub fn draw_projection(&self, canvas: &mut Canvas, size: (usize, usize)) -> Area {
+        view::projector::draw(&self.model, canvas, size)
     }
 
     pub fn title(&self) -> String {
-        let document = self.document();
+        let document = self.model.document();
         crate::error::printable(&format!(
             "Chipgrid - {}{}",
             document.name(),
@@ -249,15 +175,72 @@ impl Editor {
         ))
     }
 
-    fn document(&self) -> &Document {
-        self.list.current()
+    /// Notices changes to the song's files, and keeps the recovery copies fresh. Call it a few times a second.
+    pub fn tend_files(&mut self) {
+        let updated = recovering::update_copies(self);
+        let written = self.model.host.recovery.as_ref().map_or(Ok(()), |recovery| recovery.check());
+        if let Err(error) = updated.and(written) {
+            self.complain(format!("no recovery copy: {error}"));
+        }
+        watching::notice_changes(self);
+    }
+
+    /// Call it before quitting. It waits for the copies, and gives the names of the songs that have one.
+    pub fn back_up(&mut self) -> Result<Vec<String>> {
+        recovering::back_up(self)
+    }
+
+    /// For a start with no song named: offers whatever was last left unsaved.
+    pub fn offer_any_recovery(&mut self) {
+        recovering::offer_any_recovery(self);
+    }
+
+    /// The samples and maps of every open song, which nothing may be written over.
+    pub fn asset_paths(&self) -> impl Iterator<Item = PathBuf> + '_ {
+        self.model.list.asset_paths()
+    }
+
+    pub fn typed_path(&self, typed: &str) -> PathBuf {
+        self.model.host.typed_path(typed)
+    }
+
+    pub fn current_song(&self) -> Result<Arc<Song>> {
+        self.model.document().current_song()
+    }
+
+    /// Requests the export, after asking if it would replace a file.
+    pub fn export(&mut self, export: Export) -> Result<()> {
+        self.model.needs_drawing = true;
+        let out = export.out.clone();
+        saving::confirm_replacing(self, &out, |editor| {
+            editor.model.request(Request::Export(Box::new(export)))
+        })
+    }
+
+    /// How the open panel works, or what the cell under the cursor means.
+    fn hint(&self) -> String {
+        let help = self.panel.as_ref().and_then(|panel| panel.help());
+        help.map_or_else(|| view::footer::hint(&self.model), String::from)
+    }
+
+    fn open(&mut self, panel: impl Panel) -> Result<()> {
+        self.panel = Some(Box::new(panel));
+        Ok(())
     }
 
     /// Opens a panel, or closes it if it is the one that is open.
-    fn toggle_focus(&mut self, focus: Focus) -> Result<()> {
-        let is_open = std::mem::discriminant(&self.focus) == std::mem::discriminant(&focus);
-        self.focus = if is_open { Focus::Grid } else { focus };
+    fn toggle<P: Panel>(&mut self, new: fn(&Model) -> P) -> Result<()> {
+        self.panel = if self.is_open::<P>() { None } else { Some(Box::new(new(&self.model))) };
         Ok(())
+    }
+
+    fn panel_as<P: Panel>(&self) -> Option<&P> {
+        let panel: &dyn Any = self.panel.as_deref()?;
+        panel.downcast_ref()
+    }
+
+    fn is_open<P: Panel>(&self) -> bool {
+        self.panel_as::<P>().is_some()
     }
 }
 

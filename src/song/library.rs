@@ -3,7 +3,7 @@
 use super::bundled;
 use super::source::Home;
 use crate::error::{Error, Result, bail};
-use crate::files::{self, MEGABYTE};
+use crate::files::MEGABYTE;
 use crate::picture::tilemap::Scenery;
 use crate::picture::tilemap::image::Image;
 use crate::sound::Sample;
@@ -91,11 +91,12 @@ impl Library<'_> {
         }
         let missing = || Error::new("it is not among the song's files").in_file(key);
         match self.home {
-            Home::Folder(folder) => {
-                let path = files::find(folder, key);
-                let bytes = files::read(&path, limit)?;
+            Home::Folder(folder, reader) => {
+                let path = reader.find(folder, key);
+                let bytes = reader.read(&path, limit)?;
+                let identities = reader.identity(&path).zip(reader.identity(folder));
                 Ok(Asset {
-                    is_outside: !files::is_within(&path, folder),
+                    is_outside: !identities.is_some_and(|(file, folder)| file.starts_with(folder)),
                     path: Some(path),
                     ..Asset::new(bytes)
                 })

@@ -17,7 +17,7 @@ pub mod syntax;
 pub use arrangement::{Action, Arrangement};
 pub use library::{Asset, Files};
 pub use schema::{SETTINGS, Setting};
-pub use source::{Form, Home, LARGEST_SONG, Source};
+pub use source::{FileReader, Form, Home, LARGEST_SONG, LocalFiles, Source};
 
 use crate::apu::Filter;
 use crate::error::{Error, Result};

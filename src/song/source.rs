@@ -7,6 +7,7 @@ use crate::files::{self, MEGABYTE};
 use crate::typography;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 pub const LARGEST_SONG: u64 = 4 * MEGABYTE;
 
@@ -40,10 +41,46 @@ pub struct Source {
     pub files: Files,
 }
 
+/// How a song's files are read. A host with no disk has its own.
+pub trait FileReader {
+    /// Fails for a file of more than `limit` bytes.
+    fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>>;
+    fn is_file(&self, path: &Path) -> bool;
+    /// The one path that every spelling of this one leads to. None if nothing is there.
+    fn identity(&self, path: &Path) -> Option<PathBuf>;
+    /// The path of a name in a folder, however its accents are stored.
+    fn find(&self, folder: &Path, name: &str) -> PathBuf;
+
+    fn read_text(&self, path: &Path, limit: u64) -> Result<String> {
+        Ok(files::decode(&self.read(path, limit)?))
+    }
+}
+
+/// This computer's own files.
+pub struct LocalFiles;
+
+impl FileReader for LocalFiles {
+    fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
+        files::read(path, limit)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn identity(&self, path: &Path) -> Option<PathBuf> {
+        path.canonicalize().ok()
+    }
+
+    fn find(&self, folder: &Path, name: &str) -> PathBuf {
+        files::find(folder, name)
+    }
+}
+
 /// Where to look for the files that a source does not have yet.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub enum Home {
-    Folder(PathBuf),
+    Folder(PathBuf, Rc<dyn FileReader>),
     Bundled(&'static Path),
     Nowhere,
 }
@@ -55,12 +92,16 @@ impl Source {
 
     /// Reads a file, or else the bundled song of that name.
     pub fn open(path: &Path) -> Result<(Self, Home)> {
+        Self::open_with(path, Rc::new(LocalFiles))
+    }
+
+    pub fn open_with(path: &Path, reader: Rc<dyn FileReader>) -> Result<(Self, Home)> {
         let name = path.display().to_string();
-        if let Some(song) = bundled::find(path).filter(|_| !path.is_file()) {
+        if let Some(song) = bundled::find(path).filter(|_| !reader.is_file(path)) {
             let text = files::decode(bundled::read(song).unwrap_or_default());
             return Ok((Self::new(&name, Form::Toml, text), Home::Bundled(song.parent().unwrap_or(song))));
         }
-        let text = files::read_text(path, LARGEST_SONG)?;
+        let text = reader.read_text(path, LARGEST_SONG)?;
         // Some editors add ".txt" to any name.
         let opens_grid = |line: &str| matches!(line.replace(' ', "").as_str(), "grid='''" | "grid=\"\"\"");
         let has_grid_key = || {
@@ -78,6 +119,6 @@ impl Source {
             Some(form) => form,
             None => return Err(Error::new("a song's name ends in .toml, .txt, .grid or .orca").in_file(name)),
         };
-        Ok((Self::new(&name, form, text), Home::Folder(files::folder_of(path).into())))
+        Ok((Self::new(&name, form, text), Home::Folder(files::folder_of(path).into(), reader)))
     }
 }

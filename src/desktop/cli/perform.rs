@@ -35,16 +35,21 @@ pub fn edit(arguments: &Arguments) -> Outcome {
     for path in paths.iter().filter(|_| paths.len() > 1) {
         crate::song::Source::open(path)?;
     }
+    let storage = desktop::disk::storage(desktop::disk::recovery_folder());
     let mut documents: Vec<Document> =
-        paths.iter().map(|path| Document::open(path)).collect::<Result<_>>()?;
+        paths.iter().map(|path| Document::open(path, &storage)).collect::<Result<_>>()?;
     for document in &mut documents {
         if let Some(dialect) = arguments.dialect.chosen() {
-            document.song = document.song.with_dialect(dialect)?.into();
-            document.grid = document.song.grid.clone();
+            document.set_dialect(dialect)?;
         }
     }
-    let opening =
-        Opening { documents, is_bare, record: &arguments.live.record, projector: arguments.projector };
+    let opening = Opening {
+        documents,
+        storage,
+        is_bare,
+        record: &arguments.live.record,
+        projector: arguments.projector,
+    };
     Ok(desktop::edit(opening, &config, &interruption(), tell)?)
 }
 

@@ -91,7 +91,7 @@ fn the_grid_grows_as_needed_up_to_its_limit() {
     let mut app = Harness::with("", "");
     app.keys(&"{ctrl+right}{ctrl+down}".repeat(9)).keys("D");
     assert_eq!(app.sequencer.state.machine.grid().size(), (74, 74));
-    assert_eq!(app.keys("{ctrl+z}").editor.document().grid.size(), (64, 32));
+    assert_eq!(app.keys("{ctrl+z}").editor.model.document().grid.size(), (64, 32));
     app.clipboard = "1".repeat(500);
     assert_eq!(
         (app.keys("{ctrl+v}").source().as_str(), app.message()),
@@ -170,9 +170,10 @@ fn random_edits_during_play_all_undone_restore_the_source() {
         .collect();
     for seed in 0..12 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut app = Harness::around(Document::open(Path::new("first-light")).unwrap(), None);
+        let mut app =
+            Harness::around(Document::open(Path::new("first-light"), &disk::storage(None)).unwrap(), None);
         let text = app.text();
-        let grid = app.editor.document().grid.clone();
+        let grid = app.editor.model.document().grid.clone();
         let mut canvas = Canvas::default();
         for _ in 0..250 {
             app.keys(random.choice(&keys).unwrap()).play(random.usize(..3));
@@ -190,9 +191,9 @@ fn random_edits_during_play_all_undone_restore_the_source() {
         }
         assert_ne!(app.text(), text, "seed {seed} must edit");
         app.keys("{escape}").keys(&"{ctrl+z}".repeat(400));
-        assert_eq!((app.text(), &app.editor.document().grid), (text, &grid), "seed {seed}");
-        assert!(!app.editor.document().is_unsaved());
-        app.keys(if app.editor.engine_view.held.is_some() { "{ctrl+h}" } else { "" })
+        assert_eq!((app.text(), &app.editor.model.document().grid), (text, &grid), "seed {seed}");
+        assert!(!app.editor.model.document().is_unsaved());
+        app.keys(if app.editor.model.engine_view.held.is_some() { "{ctrl+h}" } else { "" })
             .prompt("stop")
             .keys("{ctrl+r}");
         assert_eq!(app.sequencer.state.machine.grid(), &grid, "the engine's source, with seed {seed}");

@@ -5,9 +5,11 @@ mod panels;
 mod set_list;
 mod storage;
 
+use super::panels::question::Question;
 use super::*;
+use crate::desktop::{disk, render_line};
 use crate::engine::{Sequencer, Wants};
-use crate::grid::Grid;
+use crate::grid::{Grid, Place};
 use crate::player::Report;
 use crate::song::{Form, Home, Source};
 use std::path::Path;
@@ -46,13 +48,9 @@ impl Harness {
     fn of_set(documents: Vec<Document>, recovery_folder: Option<&Path>) -> Self {
         let sequencer =
             Sequencer::new(documents[0].song.clone(), Wants { sound: true, picture: true, events: false });
-        let preferences = Preferences {
-            bindings: default_bindings(),
-            recovery_folder: recovery_folder.map(Into::into),
-            ..Preferences::default()
-        };
+        let preferences = Preferences { bindings: default_bindings(), ..Preferences::default() };
         Self {
-            editor: Editor::new(documents, preferences),
+            editor: Editor::new(documents, preferences, disk::storage(recovery_folder.map(Into::into))),
             sequencer,
             inputs_seen: 0,
             cued: 0,
@@ -94,6 +92,11 @@ impl Harness {
                     self.editor.paste(&self.clipboard.clone());
                     self.grant_requests();
                 }
+                Request::Render(words) => {
+                    let outcome =
+                        render_line::read(&words, &self.editor).and_then(|export| self.editor.export(export));
+                    self.editor.model.conclude(outcome);
+                }
                 Request::Quit => self.has_quit = true,
                 _ => {}
             }
@@ -116,15 +119,15 @@ impl Harness {
     /// Keeps the unsaved work, and is then gone, as after a crash.
     fn crash(&mut self) {
         self.editor.tend_files();
-        self.editor.recovery = None;
+        self.editor.model.host.recovery = None;
     }
 
     fn source(&self) -> String {
-        brief(&self.editor.document().grid)
+        brief(&self.editor.model.document().grid)
     }
 
     fn shown(&self) -> String {
-        brief(self.editor.analysis().grid())
+        brief(self.editor.model.analysis().grid())
     }
 
     fn running(&self) -> String {
@@ -132,15 +135,17 @@ impl Harness {
     }
 
     fn text(&self) -> String {
-        self.editor.document().text().unwrap().to_string()
+        self.editor.model.document().text().unwrap().to_string()
     }
 
     fn message(&self) -> &str {
         self.editor
-            .message
+            .model
+            .messages
+            .latest
             .as_ref()
             .map(|message| &message.text)
-            .or(self.editor.disk_fault.as_ref())
+            .or(self.editor.model.messages.disk_fault.as_ref())
             .map_or("", String::as_str)
     }
 }

@@ -23,7 +23,7 @@ fn the_cell_under_the_cursor_explains_itself() {
 fn roles_and_idleness_are_known_while_paused() {
     let mut app = Harness::with("1D1.#a#.01Tb/]p/2C4", "");
     app.play(1).prompt("set:p:-").keys("{space}").play(1);
-    let analysis = app.editor.analysis();
+    let analysis = app.editor.model.analysis();
     let at = Place::new;
     let roles =
         [(0, 0), (1, 0), (3, 0), (5, 0), (11, 0), (10, 1), (1, 1)].map(|(x, y)| analysis.role(at(x, y)));
@@ -32,18 +32,18 @@ fn roles_and_idleness_are_known_while_paused() {
         [Role::Input, Role::Operator, Role::Loose, Role::Comment, Role::Data, Role::Output, Role::Bang]
     );
     let mut app = Harness::with("]p/2C4", "");
-    assert!(!app.editor.analysis().is_idle(at(1, 1)));
-    assert!(app.keys("{space}").prompt("set:p:-").play(1).editor.analysis().is_idle(at(2, 1)));
+    assert!(!app.editor.model.analysis().is_idle(at(1, 1)));
+    assert!(app.keys("{space}").prompt("set:p:-").play(1).editor.model.analysis().is_idle(at(2, 1)));
 }
 
 #[test]
 fn mistakes_are_shown_where_they_are_and_go_when_mended() {
     let mut app = Harness::with("./.Pq4C", "");
     assert_eq!(
-        app.editor.mistakes().keys().copied().collect::<Vec<_>>(),
+        app.editor.model.mistakes().keys().copied().collect::<Vec<_>>(),
         [Place::new(1, 1), Place::new(2, 1)]
     );
-    assert!(app.keys("D{enter}{right}{right}1").editor.mistakes().is_empty());
+    assert!(app.keys("D{enter}{right}{right}1").editor.model.mistakes().is_empty());
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn the_timeline_edits_the_schedule_and_seeks() {
 fn a_part_key_waits_for_the_bar_and_shows_that_it_does() {
     let mut app = Harness::with("]a/]b", "");
     assert_eq!(
-        app.play(3).keys("{f6}").play(13).editor.engine_view.snapshot.waiting[0].to_string(),
+        app.play(3).keys("{f6}").play(13).editor.model.engine_view.snapshot.waiting[0].to_string(),
         "toggle:b@bar"
     );
     assert_eq!(app.play(1).sequencer.state.machine.variables.get(11), '-');
@@ -123,7 +123,7 @@ fn keys_pause_step_fire_mute_and_tap() {
 #[test]
 fn the_mouse_selects_cells_and_clicks_zones() {
     let mut app = Harness::with("abc/def", "[[zones]]\narea = [31, 23, 1, 1]\ndo = 'set:z:7'");
-    let layout = app.editor.layout();
+    let layout = app.editor.model.layout();
     let within = |x, y| layout.grid_view.cell(Place::new(x, y)).map(|cell| (cell.x + 1, cell.y + 1)).unwrap();
     app.editor.mouse(Mouse::Press { point: within(1, 0), right: false });
     app.editor.mouse(Mouse::Drag { point: within(2, 1), right: false });
@@ -144,7 +144,8 @@ fn the_screen_is_shown_whole_at_a_whole_number_scale_in_any_window() {
         app.editor.draw(&mut canvas);
         assert_eq!(red(&canvas), 160 * 120 * scale * scale);
         assert!(
-            app.editor.layout().grid_view.span() >= (64, 30) && app.editor.layout().grid_view.span().1 >= 30
+            app.editor.model.layout().grid_view.span() >= (64, 30)
+                && app.editor.model.layout().grid_view.span().1 >= 30
         );
         app.editor.draw_projection(&mut canvas, size);
         assert_eq!(red(&canvas), 160 * 120 * projected * projected);

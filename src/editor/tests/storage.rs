@@ -19,7 +19,10 @@ impl Disk {
     }
 
     fn open(&self, name: &str) -> Harness {
-        Harness::around(Document::open(&self.path(name)).unwrap(), Some(&self.path("recovery")))
+        Harness::around(
+            Document::open(&self.path(name), &disk::storage(None)).unwrap(),
+            Some(&self.path("recovery")),
+        )
     }
 
     fn read(&self, name: &str) -> String {
@@ -54,8 +57,8 @@ fn any_grid_reads_back_as_it_was_saved() {
             let (disk, mut app) = Disk::with(name, if name == "a.toml" { "grid = ''" } else { "" });
             app.keys(keys).keys("{ctrl+s}");
             assert_eq!(
-                disk.open(name).editor.document().grid,
-                app.editor.document().grid,
+                disk.open(name).editor.model.document().grid,
+                app.editor.model.document().grid,
                 "{keys} in {name}"
             );
         }
@@ -89,11 +92,12 @@ fn an_orca_file_stays_bare_rows_and_a_song_file_is_offered_for_settings() {
 #[test]
 fn a_built_in_song_is_saved_with_its_maps() {
     let disk = Disk(tempfile::tempdir().unwrap());
-    let mut app = Harness::around(Document::open(Path::new("fern-valley")).unwrap(), None);
+    let mut app =
+        Harness::around(Document::open(Path::new("fern-valley"), &disk::storage(None)).unwrap(), None);
     app.prompt(&format!("save-as {}", disk.path("mine.toml").display()));
     assert_eq!(
-        disk.open("mine.toml").editor.document().song.source.files,
-        app.editor.document().song.source.files
+        disk.open("mine.toml").editor.model.document().song.source.files,
+        app.editor.model.document().song.source.files
     );
 }
 
@@ -107,7 +111,13 @@ fn a_song_changed_elsewhere_reloads_while_it_plays_and_a_broken_one_does_not() {
     );
     disk.change("a.toml", "bpm = 7", &mut app);
     assert!(
-        app.editor.disk_fault.as_ref().unwrap().ends_with("line 1, column 7: `bpm` is 7, outside 20 to 400")
+        app.editor
+            .model
+            .messages
+            .disk_fault
+            .as_ref()
+            .unwrap()
+            .ends_with("line 1, column 7: `bpm` is 7, outside 20 to 400")
     );
     assert_eq!((app.running().as_str(), app.sequencer.state.playing), ("abc", true));
 }
@@ -139,7 +149,10 @@ fn declined_work_is_set_aside_and_not_deleted() {
     let mut again = disk.open("a.toml");
     let aside = again.keys("{escape}").message().trim_start_matches("it is kept as ").to_string();
     assert_eq!(
-        (again.source(), Harness::around(Document::open(Path::new(&aside)).unwrap(), None).source()),
+        (
+            again.source(),
+            Harness::around(Document::open(Path::new(&aside), &disk::storage(None)).unwrap(), None).source()
+        ),
         ("ab".into(), "12".into())
     );
 }
@@ -161,7 +174,9 @@ fn a_map_is_added_after_its_summary_as_one_undo_step_and_reloads_when_it_changes
     fs::write(disk.path("sky.png"), picture([0xf8, 0x38, 0])).unwrap();
     app.prompt(&format!("map 0 {}", disk.path("sky.png").display()));
     assert!(
-        matches!(&app.editor.focus, Focus::Question(question) if question.lines[1].starts_with("size: 80 × 60"))
+        app.editor
+            .panel_as::<Question>()
+            .is_some_and(|question| question.lines[1].starts_with("size: 80 × 60"))
     );
     assert_eq!(app.keys("{enter}").play(1).sequencer.state.screen.picture().0[0], 2);
     assert!(app.text().ends_with("[maps]\n0 = \"sky.png\"\n"));
@@ -173,8 +188,13 @@ fn a_map_is_added_after_its_summary_as_one_undo_step_and_reloads_when_it_changes
 #[test]
 fn each_untitled_song_is_recovered_as_itself() {
     let (disk, mut app) = Disk::with("a.toml", SONG);
-    app.prompt("new").keys("1").editor.tend_files();
-    std::thread::sleep(Duration::from_millis(20));
+    app.prompt("new").keys("1").editor.back_up().unwrap();
+    // The newest copy is offered first, and two written in a row may bear the same time.
+    for entry in fs::read_dir(disk.path("recovery")).unwrap().map(|entry| entry.unwrap().path()) {
+        if crate::files::ending(&entry) == "toml" {
+            fs::File::options().write(true).open(entry).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        }
+    }
     app.prompt("new").keys("2").crash();
     let mut again = disk.open("a.toml");
     again.editor.offer_any_recovery();
@@ -185,9 +205,9 @@ fn each_untitled_song_is_recovered_as_itself() {
 #[test]
 fn two_windows_on_one_song_each_keep_their_own_work() {
     let (disk, mut first) = Disk::with("a.toml", SONG);
-    first.keys("1").editor.tend_files();
+    first.keys("1").editor.back_up().unwrap();
     let mut second = disk.open("a.toml");
-    assert!(matches!(second.editor.focus, Focus::Grid), "an open window's work is not offered");
+    assert!(second.editor.panel.is_none(), "an open window's work is not offered");
     second.keys("2").editor.tend_files();
     first.keys("1").crash();
     second.crash();
@@ -215,9 +235,9 @@ fn a_save_in_one_window_leaves_the_others_copy() {
 #[test]
 fn an_edit_converts_no_sample_and_no_map_again() {
     for name in ["stained-glass", "fern-valley"] {
-        let mut app = Harness::around(Document::open(Path::new(name)).unwrap(), None);
-        let before = app.editor.document().song.clone();
-        let after = app.prompt("swing 60").editor.document().song.clone();
+        let mut app = Harness::around(Document::open(Path::new(name), &disk::storage(None)).unwrap(), None);
+        let before = app.editor.model.document().song.clone();
+        let after = app.prompt("swing 60").editor.model.document().song.clone();
         assert!(!std::ptr::eq(&*before, &*after));
         assert!(std::ptr::eq(before.art.map(0).unwrap(), after.art.map(0).unwrap()));
         let address = |song: &crate::song::Song| song.kit.sample(10).map(std::ptr::from_ref);
@@ -229,7 +249,12 @@ fn an_edit_converts_no_sample_and_no_map_again() {
 fn recovery_says_when_the_file_has_changed_since() {
     let (disk, mut app) = Disk::with("a.toml", SONG);
     app.keys("1").crash();
-    let warns = || matches!(&disk.open("a.toml").editor.focus, Focus::Question(question) if question.lines[1].contains("changed since"));
+    let warns = || {
+        disk.open("a.toml")
+            .editor
+            .panel_as::<Question>()
+            .is_some_and(|question| question.lines[1].contains("changed since"))
+    };
     assert!(!warns());
     fs::write(disk.path("a.toml"), SONG.replace("ab", "new")).unwrap();
     assert!(warns());
@@ -251,7 +276,7 @@ fn saving_under_a_new_name_takes_no_open_song_nor_anothers_sample() {
     let (disk, mut app) = Disk::with("a.toml", SONG);
     let save_as = |name: &str| format!("save-as {}", disk.path(name).display());
     assert!(app.prompt("open fern-valley").prompt(&save_as("a.toml")).message().contains("is open"));
-    let map = app.editor.document().song.source.files.keys().next().unwrap().clone();
+    let map = app.editor.model.document().song.source.files.keys().next().unwrap().clone();
     fs::create_dir(disk.path("maps")).unwrap();
     fs::write(disk.path(&map), "mine").unwrap();
     assert!(app.prompt(&save_as("b.toml")).message().contains("is another file"));
@@ -281,4 +306,17 @@ fn the_editor_writes_nothing_over_a_songs_sample_or_map() {
         let line = format!("{action} {}", disk.path(name).display());
         assert!(app.prompt(&line).message().contains("one of the inputs"), "{action}");
     }
+}
+
+#[test]
+fn a_copy_that_could_not_be_written_is_reported_and_tried_again() {
+    let (disk, mut app) = Disk::with("a.toml", SONG);
+    fs::write(disk.path("recovery"), "in the folder's way").unwrap();
+    assert!(app.keys("1").editor.back_up().is_err());
+    app.editor.tend_files();
+    assert!(app.message().starts_with("no recovery copy"));
+    fs::remove_file(disk.path("recovery")).unwrap();
+    assert_eq!(app.editor.back_up().unwrap(), ["a.toml"]);
+    app.crash();
+    assert_eq!(disk.open("a.toml").keys("{enter}").source(), "1b");
 }

@@ -1,14 +1,16 @@
 //! A song being edited: what the person wrote, its history, and its place on disk.
 
+use crate::editor::storage::{Stamp, Storage};
 use crate::error::Result;
+use crate::eval::Dialect;
 use crate::files;
 use crate::grid::{Grid, Patch, Place};
 use crate::song::rewrite::Text;
 use crate::song::{Form, Home, Song, Source};
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 const MOST_STEPS: usize = 100_000;
 
@@ -27,13 +29,16 @@ struct Step {
 }
 
 /// When each of a song's files was last changed, and its size. The song's own comes first.
-pub type Stamps = Vec<Option<(SystemTime, u64)>>;
+pub type Stamps = Vec<Option<Stamp>>;
 
 pub struct Document {
     pub path: Option<PathBuf>,
+    /// Tells it from every other song: its whole path, or else its name.
+    pub identity: String,
     pub home: Home,
-    /// Its own grid is the one that its text held, which may be older than `grid`.
+    /// Its grid is the one in its text. Reading the text again for each key would be too slow.
     pub song: Arc<Song>,
+    /// The grid as the person has typed it.
     pub grid: Grid,
     done: VecDeque<Step>,
     undone: Vec<Step>,
@@ -52,54 +57,64 @@ pub struct Document {
 
 impl Document {
     /// A path at which there is nothing yet is a new song, to be saved there.
-    pub fn open(path: &Path) -> Result<Self> {
-        if let Some(form) = Form::of(path).filter(|_| !path.exists() && files::folder_of(path).is_dir()) {
-            return Ok(Self { disk_text: String::new(), ..Self::blank(form, Some(path))? });
+    pub fn open(path: &Path, storage: &Rc<dyn Storage>) -> Result<Self> {
+        let is_new = !storage.has(path) && storage.is_folder(files::folder_of(path));
+        let mut document = if let Some(form) = Form::of(path).filter(|_| is_new) {
+            Self { disk_text: String::new(), ..Self::blank(form, Some(path), storage)? }
+        } else {
+            let (source, home) = Source::open_with(path, storage.clone())?;
+            let is_on_disk = matches!(home, Home::Folder(..));
+            Self::new(&source, home, is_on_disk.then(|| path.into()))?
+        };
+        if document.path.is_some() {
+            document.identity = storage.song_identity(path);
         }
-        let (source, home) = Source::open(path)?;
-        let is_on_disk = matches!(home, Home::Folder(_));
-        Self::new(&source, home, is_on_disk.then(|| path.into()))
+        document.stamps = document.read_stamps(&**storage);
+        Ok(document)
     }
 
-    fn blank(form: Form, path: Option<&Path>) -> Result<Self> {
+    fn blank(form: Form, path: Option<&Path>, storage: &Rc<dyn Storage>) -> Result<Self> {
         let rows = format!("{}\n", ".".repeat(64)).repeat(32);
         let text = if form == Form::Toml { "format = 1\nbpm = 120\ngrid = '''\n'''\n".into() } else { rows };
         let name = path.map_or("untitled".into(), |path| path.display().to_string());
-        let home = Home::Folder(path.map_or(Path::new("."), files::folder_of).into());
+        let home = Home::Folder(path.map_or(Path::new("."), files::folder_of).into(), storage.clone());
         Self::new(&Source::new(&name, form, text), home, path.map(Into::into))
     }
 
     /// A blank song with no file, which goes by `name` until it is saved.
-    pub fn unnamed(form: Form, name: &str) -> Result<Self> {
-        let mut document = Self::blank(form, None)?;
+    pub fn unnamed(form: Form, name: &str, storage: &Rc<dyn Storage>) -> Result<Self> {
+        let mut document = Self::blank(form, None, storage)?;
         Arc::make_mut(&mut document.song).source.name = name.into();
-        document.home = Home::Folder(files::folder_of(Path::new(name)).into());
+        document.home = Home::Folder(files::folder_of(Path::new(name)).into(), storage.clone());
+        document.identity = name.into();
         Ok(document)
     }
 
     pub fn new(source: &Source, home: Home, path: Option<PathBuf>) -> Result<Self> {
         let song = Arc::new(Song::read(source, &home)?);
-        let (done, undone, revision, stamps, unsettled_stamps, backed_up) = Default::default();
-        let grid = song.grid.clone();
-        let saved_step = Some(0);
-        let disk_text = source.text.clone();
-        let mut document = Self {
+        Ok(Self {
             path,
+            identity: source.name.clone(),
             home,
+            grid: song.grid.clone(),
             song,
-            grid,
-            done,
-            undone,
-            revision,
-            saved_step,
-            disk_text,
+            done: VecDeque::new(),
+            undone: Vec::new(),
+            revision: 0,
+            saved_step: Some(0),
+            disk_text: source.text.clone(),
             is_missing: false,
-            stamps,
-            unsettled_stamps,
-            backed_up,
-        };
-        document.stamps = document.read_stamps();
-        Ok(document)
+            stamps: vec![None],
+            unsettled_stamps: None,
+            backed_up: None,
+        })
+    }
+
+    /// Reads a song that has just been opened in another dialect.
+    pub fn set_dialect(&mut self, dialect: Dialect) -> Result<()> {
+        self.song = self.song.with_dialect(dialect)?.into();
+        self.grid = self.song.grid.clone();
+        Ok(())
     }
 
     pub fn name(&self) -> String {
@@ -107,8 +122,8 @@ impl Document {
         name.file_name().unwrap_or_default().to_string_lossy().into()
     }
 
-    pub fn read_stamps(&self) -> Stamps {
-        let stamp = |path: &Path| path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok();
+    pub fn read_stamps(&self, storage: &dyn Storage) -> Stamps {
+        let stamp = |path: &Path| storage.stamp(path);
         std::iter::once(self.path.as_deref().and_then(stamp))
             .chain(self.song.asset_paths().map(|path| stamp(&path)))
             .collect()
@@ -122,8 +137,10 @@ impl Document {
         self.is_missing || self.saved_step != Some(self.last_step())
     }
 
-    pub fn mark_saved(&mut self, text: String) {
-        (self.saved_step, self.disk_text, self.stamps) = (Some(self.last_step()), text, self.read_stamps());
+    pub fn mark_saved(&mut self, text: String, storage: &dyn Storage) {
+        self.saved_step = Some(self.last_step());
+        self.disk_text = text;
+        self.stamps = self.read_stamps(storage);
         self.is_missing = false;
     }
 

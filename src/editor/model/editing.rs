@@ -1,57 +1,20 @@
-//! Moving about the grid and changing it.
+//! Changing the grid.
 
-use super::document::Edit;
-use super::{Editor, Key, Request, stepped};
-use crate::error::{Error, Result, bail, excerpt};
+use super::{Edit, Model, places};
+use crate::editor::{Key, Request};
+use crate::error::{Result, bail};
 use crate::eval::{self, Behaviour, Kind};
 use crate::files;
 use crate::grid::cell::{self, EMPTY, HIGHEST_PITCH, MIDI_C0};
 use crate::grid::{Grid, LIMIT, Patch, Place};
 use crate::view::Area;
 
-pub fn places(area: Area) -> impl Iterator<Item = Place> + Clone {
-    (area.y..area.bottom()).flat_map(move |y| (area.x..area.right()).map(move |x| Place::new(x, y)))
-}
-
-impl Editor {
-    pub(super) fn selection(&self) -> Area {
-        let a = self.cursor;
-        let b = self.anchor;
-        Area::new(a.x.min(b.x), a.y.min(b.y), a.x.abs_diff(b.x) + 1, a.y.abs_diff(b.y) + 1)
-    }
-
-    pub(super) fn go_to(&mut self, place: Place, selecting: bool) {
-        self.cursor = Place::new(place.x.min(LIMIT - 1), place.y.min(LIMIT - 1));
-        self.anchor = if selecting { self.anchor } else { self.cursor };
-        self.margin = self.cursor.x;
-        self.reveal_cursor();
-    }
-
-    pub(super) fn walk(&mut self, (dx, dy): (i32, i32), distance: i32, selecting: bool) -> Result<()> {
-        self.go_to(
-            Place::new(
-                stepped(self.cursor.x, dx * distance, LIMIT),
-                stepped(self.cursor.y, dy * distance, LIMIT),
-            ),
-            selecting,
-        );
-        Ok(())
-    }
-
-    pub(super) fn reveal_cursor(&mut self) {
-        let (columns, rows) = self.layout().grid_view.span();
-        let follow =
-            |first: usize, at: usize, span: usize| first.min(at).max((at + 1).saturating_sub(span.max(1)));
-        self.scroll = Place::new(
-            follow(self.scroll.x, self.cursor.x, columns),
-            follow(self.scroll.y, self.cursor.y, rows),
-        );
-    }
-
+impl Model {
     /// Writes cells as one undo step. The grid grows to hold them, and an operator's inputs and result too.
-    pub(super) fn write(&mut self, cells: impl IntoIterator<Item = (Place, char)>) -> Result<()> {
-        let (cells, source, analysis): (Vec<_>, _, _) =
-            (cells.into_iter().collect(), &self.document().grid, self.analysis());
+    pub fn write(&mut self, cells: impl IntoIterator<Item = (Place, char)>) -> Result<()> {
+        let cells: Vec<_> = cells.into_iter().collect();
+        let source = &self.document().grid;
+        let analysis = self.analysis();
         if cells.iter().any(|(place, cell)| place.x.max(place.y) >= LIMIT && *cell != EMPTY) {
             bail!("that would pass the grid's limit of {LIMIT} × {LIMIT}");
         }
@@ -71,66 +34,55 @@ impl Editor {
         self.commit(Edit { cells: Some(Patch::new(size, cells)), song: None })
     }
 
-    pub(super) fn grid_key(&mut self, key: Key) -> Result<bool> {
+    pub fn grid_key(&mut self, key: Key) -> Result<bool> {
         let Some(character) = key.typed() else { return Ok(false) };
-        if character == ' ' && !self.analysis().is_prose(self.cursor) {
+        if character == ' ' && !self.analysis().is_prose(self.cursor.place) {
             return Ok(false);
         }
-        self.write([(self.cursor, if character.is_whitespace() { EMPTY } else { character })])?;
+        self.write([(self.cursor.place, if character.is_whitespace() { EMPTY } else { character })])?;
         self.advance(1);
         Ok(true)
     }
 
-    fn advance(&mut self, distance: i32) {
-        let margin = self.margin;
-        self.go_to(
-            Place::new(stepped(self.cursor.x, if self.stays { 0 } else { distance }, LIMIT), self.cursor.y),
-            false,
-        );
-        self.margin = margin.min(self.cursor.x);
+    pub fn erase(&mut self) -> Result<()> {
+        self.write(places(self.cursor.selection()).map(|place| (place, EMPTY)))
     }
 
-    pub(super) fn erase(&mut self) -> Result<()> {
-        self.write(places(self.selection()).map(|place| (place, EMPTY)))
-    }
-
-    pub(super) fn erase_back(&mut self) -> Result<()> {
-        if self.anchor == self.cursor {
+    pub fn erase_back(&mut self) -> Result<()> {
+        if self.cursor.anchor == self.cursor.place {
             self.advance(-1);
         }
         self.erase()
     }
 
-    pub(super) fn copy(&mut self) -> Result<()> {
-        let area = self.selection();
+    pub fn copy(&mut self) -> Result<()> {
+        let area = self.cursor.selection();
         let grid = &self.document().grid;
         let row = |y| (area.x..area.right()).map(|x| grid.get(Place::new(x, y))).collect::<String>();
-        self.copied = (area.y..area.bottom()).map(row).collect::<Vec<_>>().join("\n");
-        self.request(Request::Copy(self.copied.clone()))
+        self.memory.copied = (area.y..area.bottom()).map(row).collect::<Vec<_>>().join("\n");
+        self.request(Request::Copy(self.memory.copied.clone()))
     }
 
-    pub fn paste(&mut self, text: &str) {
+    /// The clipboard's text as it was meant.
+    pub fn repair_pasted(&mut self, text: &str) -> String {
         let pasted = files::normalize(text);
         // What was copied here is as the person meant it.
-        let text = if pasted == self.copied { pasted.clone() } else { crate::typography::repair(&pasted) };
+        let text =
+            if pasted == self.memory.copied { pasted.clone() } else { crate::typography::repair(&pasted) };
         if text != pasted {
             self.say("repaired the quotes, dashes, dots or fences that a chat or a web page had changed");
         }
-        let outcome = if let super::Focus::Prompt(prompt) = &mut self.focus {
-            prompt.insert(text.lines().next().unwrap_or_default());
-            Ok(())
-        } else if !matches!(self.focus, super::Focus::Grid) {
-            Ok(())
-        } else {
-            let corner = Place::new(self.selection().x, self.selection().y);
-            let block = Grid::parse(&text, 1).map_err(|error| error.in_file("the clipboard"));
-            block.and_then(|(block, _)| self.put_block(&block, corner))
-        };
-        self.conclude(outcome);
+        text
+    }
+
+    pub fn paste(&mut self, text: &str) -> Result<()> {
+        let selection = self.cursor.selection();
+        let (block, _) = Grid::parse(text, 1).map_err(|error| error.in_file("the clipboard"))?;
+        self.put_block(&block, Place::new(selection.x, selection.y))
     }
 
     /// Writes a block, and leaves it selected with the cursor at its top left.
-    pub(super) fn put_block(&mut self, block: &Grid, corner: Place) -> Result<()> {
+    pub fn put_block(&mut self, block: &Grid, corner: Place) -> Result<()> {
         let shifted = |place: Place| Place::new(corner.x + place.x, corner.y + place.y);
         self.write(
             places(Area::new(0, 0, block.width(), block.height()))
@@ -149,19 +101,19 @@ impl Editor {
         self.write(cells)
     }
 
-    pub(super) fn move_block(&mut self, (dx, dy): (i32, i32)) -> Result<()> {
+    pub fn move_block(&mut self, (dx, dy): (i32, i32)) -> Result<()> {
         let inside = |place: Place| place.offset(dx, dy).filter(|moved| moved.x.max(moved.y) < LIMIT);
-        if let Some((cursor, anchor)) = inside(self.cursor).zip(inside(self.anchor)) {
-            self.shift_cells(self.selection(), (dx, dy))?;
-            self.anchor = anchor;
+        if let Some((cursor, anchor)) = inside(self.cursor.place).zip(inside(self.cursor.anchor)) {
+            self.shift_cells(self.cursor.selection(), (dx, dy))?;
+            self.cursor.anchor = anchor;
             self.go_to(cursor, true);
         }
         Ok(())
     }
 
     /// Inserts or deletes as many rows, or columns, as are selected.
-    pub(super) fn splice(&mut self, rows: bool, inserting: bool) -> Result<()> {
-        let selection = self.selection();
+    pub fn splice(&mut self, rows: bool, inserting: bool) -> Result<()> {
+        let selection = self.cursor.selection();
         let (width, height) = self.document().grid.size();
         let (first, count, end) = if rows {
             (selection.y, selection.height, height)
@@ -183,12 +135,12 @@ impl Editor {
     }
 
     /// By a semitone where a note is read, and by 1 elsewhere.
-    pub(super) fn nudge(&mut self, step: i32) -> Result<()> {
+    pub fn nudge(&mut self, step: i32) -> Result<()> {
         let analysis = self.analysis();
         let source = &self.document().grid;
-        let is_one_cell = self.anchor == self.cursor;
+        let is_one_cell = self.cursor.anchor == self.cursor.place;
         let mut cells = Vec::new();
-        for place in places(self.selection())
+        for place in places(self.cursor.selection())
             .filter(|place| analysis.operator(*place).is_none() && !analysis.is_prose(*place))
         {
             let cell = source.get(place);
@@ -237,23 +189,23 @@ impl Editor {
 
     /// A key of a MIDI keyboard went down.
     pub fn enter_note(&mut self, key: u8) {
-        if self.enters_notes && matches!(self.focus, super::Focus::Grid) {
+        if self.cursor.enters_notes {
             let pitch = (i32::from(key) - MIDI_C0).clamp(0, HIGHEST_PITCH);
             let octave = (pitch / 12 + self.document().song.dialect.middle_octave() - 4).max(0);
-            let octave = self.octave_cell(self.cursor).map(|place| (place, cell::digit(octave)));
-            let outcome = self.write(octave.into_iter().chain([(self.cursor, cell::spell(pitch))]));
+            let octave = self.octave_cell(self.cursor.place).map(|place| (place, cell::digit(octave)));
+            let outcome = self.write(octave.into_iter().chain([(self.cursor.place, cell::spell(pitch))]));
             self.advance(octave.is_none().into());
             self.conclude(outcome);
         }
     }
 
     /// Copies what operators have written into the song: the selection, or else the whole grid.
-    pub(super) fn keep(&mut self) -> Result<()> {
+    pub fn keep(&mut self) -> Result<()> {
         let shown = self.analysis().grid();
-        let area = if self.anchor == self.cursor {
+        let area = if self.cursor.anchor == self.cursor.place {
             Area::new(0, 0, shown.width(), shown.height())
         } else {
-            self.selection()
+            self.cursor.selection()
         };
         let differing = places(area)
             .map(|place| (place, shown.get(place)))
@@ -263,23 +215,7 @@ impl Editor {
         self.write(cells)
     }
 
-    pub(super) fn find(&mut self, text: &str) -> Result<()> {
-        if !text.is_empty() {
-            self.sought = text.replace(' ', ".");
-        }
-        let (wanted, grid): (Vec<char>, _) = (self.sought.chars().collect(), self.analysis().grid());
-        let is_match =
-            |place: &Place| !wanted.is_empty() && grid.row(place.y)[place.x..].starts_with(&wanted);
-        let mut matches = places(Area::new(0, 0, grid.width(), grid.height())).filter(is_match);
-        let found = matches.clone().find(|place| *place > self.cursor).or_else(|| matches.next());
-        self.go_to(
-            found.ok_or_else(|| Error::new(format!("`{}` is not in the grid", excerpt(&self.sought))))?,
-            false,
-        );
-        Ok(())
-    }
-
-    pub(super) fn travel(&mut self, backward: bool) -> Result<()> {
+    pub fn travel(&mut self, backward: bool) -> Result<()> {
         match self.list.current_mut().travel(backward)? {
             Some((edit, cursor)) => {
                 self.pass_on(edit);

@@ -1,7 +1,6 @@
 //! Commenting cells out and back in, with no cell lost.
 
-use super::Editor;
-use super::editing::places;
+use super::{Model, places};
 use crate::error::{Result, bail};
 use crate::grid::Place;
 use crate::grid::cell::EMPTY;
@@ -28,10 +27,10 @@ fn stretches(row: &[char]) -> Vec<Stretch> {
     found
 }
 
-impl Editor {
+impl Model {
     /// With no selection it takes the row, or the part of it that is nearest the cursor if it has comments.
-    pub(super) fn comment_out(&mut self) -> Result<()> {
-        let selection = self.selection();
+    pub fn comment_out(&mut self) -> Result<()> {
+        let selection = self.cursor.selection();
         let grid = &self.document().grid;
         let mut marks = Vec::new();
         for y in selection.y..selection.bottom().min(grid.height()) {
@@ -46,7 +45,7 @@ impl Editor {
         let cells: Vec<_> = shifted.chain(marks).collect();
         self.write(cells)?;
         if shift > 0 {
-            self.anchor.x += 1;
+            self.cursor.anchor.x += 1;
             self.walk((1, 0), 1, true)?;
             self.say("moved the grid a column right, to make room for the #");
         }
@@ -56,9 +55,9 @@ impl Editor {
     /// The # to put in a row or to take from it, by column.
     fn marks_in_row(&self, y: usize) -> Result<Vec<(isize, char)>> {
         let row = self.document().grid.row(y);
-        let selection = self.selection();
+        let selection = self.cursor.selection();
         let analysis = self.analysis();
-        let is_one_cell = self.anchor == self.cursor;
+        let is_one_cell = self.cursor.anchor == self.cursor.place;
         let chosen = if is_one_cell { 0..row.len() } else { selection.x..selection.right().min(row.len()) };
         let filled = |stretch: &Stretch| {
             let mut filled = chosen.clone().filter(|x| stretch.columns.contains(x) && row[*x] != EMPTY);
@@ -68,8 +67,9 @@ impl Editor {
         let mut touched: Vec<_> =
             stretches(row).into_iter().filter_map(|it| Some((filled(&it)?, it))).collect();
         if is_one_cell {
-            touched
-                .sort_by_key(|&((first, last), _)| self.cursor.x.abs_diff(self.cursor.x.clamp(first, last)));
+            touched.sort_by_key(|&((first, last), _)| {
+                self.cursor.place.x.abs_diff(self.cursor.place.x.clamp(first, last))
+            });
             touched.truncate(1);
         }
         if touched.iter().all(|(_, stretch)| stretch.is_comment) {

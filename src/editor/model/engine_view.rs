@@ -1,13 +1,14 @@
 //! The editor's view of the engine: its last audible snapshot, with the edits that are still on their way.
 
-use super::document::{Document, Edit};
-use super::{Editor, Request};
+use super::{Document, Edit, Model};
+use crate::editor::Request;
 use crate::engine::{Change, Input, Performance, Snapshot, Wants};
 use crate::error::Result;
 use crate::eval::{self, GridAnalysis};
 use crate::grid::{Patch, Place};
 use crate::player::Report;
 use crate::song::Song;
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -22,7 +23,7 @@ pub struct EngineView {
     pub snapshot: Snapshot,
     pub inputs_sent: u64,
     /// Reports from before this input are of another song.
-    song_began: u64,
+    pub song_began: u64,
     unseen: Vec<Unseen>,
     /// The cells edited since holding began.
     pub held: Option<BTreeSet<Place>>,
@@ -34,9 +35,17 @@ pub struct EngineView {
 
 impl EngineView {
     pub fn new(song: Arc<Song>) -> Self {
-        let (inputs_sent, song_began, unseen, held, wished_playing, analysis, mistakes) = Default::default();
         let snapshot = Performance::of(song).silent_engine(Wants::default()).snapshot(None);
-        Self { snapshot, inputs_sent, song_began, unseen, held, wished_playing, analysis, mistakes }
+        Self {
+            snapshot,
+            inputs_sent: 0,
+            song_began: 0,
+            unseen: Vec::new(),
+            held: None,
+            wished_playing: None,
+            analysis: OnceCell::new(),
+            mistakes: OnceCell::new(),
+        }
     }
 
     /// Starts afresh for a song that the last input began, or that began by itself.
@@ -57,23 +66,17 @@ impl EngineView {
     }
 }
 
-impl Editor {
-    pub(super) fn send(&mut self, input: Input) {
+impl Model {
+    pub fn send(&mut self, input: Input) {
         self.send_for(self.list.playing, input);
     }
 
-    pub(super) fn send_for(&mut self, document: usize, input: Input) {
+    pub fn send_for(&mut self, document: usize, input: Input) {
         self.engine_view.inputs_sent += 1;
-        self.requests.push(Request::Engine(input, document));
+        self.host.requests.push(Request::Engine(input, document));
     }
 
-    pub fn accept(&mut self, Report { snapshot, inputs_seen, document }: Report) {
-        if inputs_seen < self.engine_view.song_began {
-            return;
-        }
-        if document != self.list.playing {
-            self.follow_to(document);
-        }
+    pub fn accept(&mut self, Report { snapshot, inputs_seen, .. }: Report) {
         let engine_view = &mut self.engine_view;
         let unseen_before = engine_view.unseen.len();
         engine_view.unseen.retain(|unseen| {
@@ -90,13 +93,18 @@ impl Editor {
     }
 
     /// The grid as it is shown, and each cell's role in it.
-    pub(super) fn analysis(&self) -> &GridAnalysis {
+    pub fn analysis(&self) -> &GridAnalysis {
         self.engine_view.analysis.get_or_init(|| {
             let engine_view = &self.engine_view;
             let document = self.document();
-            let mut grid = (*engine_view.snapshot.grid).clone();
-            engine_view.unseen.iter().for_each(|unseen| unseen.patch.apply(&mut grid));
-            engine_view.held.iter().for_each(|held| self.patch_of(held).apply(&mut grid));
+            // The snapshot's grid is copied only if there are edits to lay over it.
+            let mut grid = Cow::Borrowed(&*engine_view.snapshot.grid);
+            for unseen in &engine_view.unseen {
+                unseen.patch.apply(grid.to_mut());
+            }
+            if let Some(held) = &engine_view.held {
+                self.patch_of(held).apply(grid.to_mut());
+            }
             let song = &document.song;
             GridAnalysis::new(
                 &grid,
@@ -108,7 +116,7 @@ impl Editor {
         })
     }
 
-    pub(super) fn mistakes(&self) -> &BTreeMap<Place, String> {
+    pub fn mistakes(&self) -> &BTreeMap<Place, String> {
         self.engine_view.mistakes.get_or_init(|| {
             let grid = &self.document().grid;
             let song = &self.document().song;
@@ -126,16 +134,16 @@ impl Editor {
     }
 
     /// Makes an edit of the person's, as one undo step.
-    pub(super) fn commit(&mut self, edit: Edit) -> Result<()> {
-        self.list.current_mut().edit(&edit, self.cursor)?;
+    pub fn commit(&mut self, edit: Edit) -> Result<()> {
+        self.list.current_mut().edit(&edit, self.cursor.place)?;
         self.pass_on(edit);
         Ok(())
     }
 
     /// Tells the engine of an edit that the document has had.
-    pub(super) fn pass_on(&mut self, mut edit: Edit) {
+    pub fn pass_on(&mut self, mut edit: Edit) {
         edit.cells = edit.cells.map(|patch| self.with_orphans(&patch));
-        self.last_edit = Some(self.now);
+        self.list.last_edit = Some(self.host.now);
         self.engine_view.analysis.take();
         self.engine_view.mistakes.take();
         if edit.song.is_some() {
@@ -176,7 +184,7 @@ impl Editor {
         self.engine_view.unseen.push(Unseen { number: self.engine_view.inputs_sent, patch, waits_for_bar });
     }
 
-    pub(super) fn toggle_hold(&mut self) -> Result<()> {
+    pub fn toggle_hold(&mut self) -> Result<()> {
         match self.engine_view.held.take() {
             Some(held) => self.send_patch(self.patch_of(&held), true),
             None => self.engine_view.held = Some(BTreeSet::new()),

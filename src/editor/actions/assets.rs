@@ -1,0 +1,48 @@
+//! Adding samples and maps to the song.
+
+use crate::editor::panels::question::Question;
+use crate::editor::{Code, Editor};
+use crate::error::{Error, Result, bail};
+use crate::grid::cell;
+use crate::picture::tilemap::Map;
+use crate::song::Home;
+use std::path::{Path, PathBuf};
+
+pub fn add_sample(editor: &mut Editor, line: &str) -> Result<()> {
+    let (slot, path) = slot_and_path(editor, line)?;
+    name_file(editor, "samples", &slot, &path)
+}
+
+pub fn add_map(editor: &mut Editor, line: &str) -> Result<()> {
+    let (slot, path) = slot_and_path(editor, line)?;
+    let exists = cell::name(&slot).and_then(|slot| editor.model.document().song.art.map(slot)).is_some();
+    let label = if exists { format!("replace map {slot}") } else { format!("add it as map {slot}") };
+    let map = Map::load(&path, &mut |path, limit| editor.model.host.storage.read(path, limit))?;
+    let question = Question::new(format!("{}\n{}", path.display(), map.summary().join("\n")));
+    editor.open(
+        question
+            .answer(Code::Enter, &label, move |editor| name_file(editor, "maps", &slot, &path))
+            .or_go_back(),
+    )
+}
+
+/// A file within the song's folder is named from there, so that the two can move together.
+fn name_file(editor: &mut Editor, table: &str, slot: &str, path: &Path) -> Result<()> {
+    let Home::Folder(folder, _) = &editor.model.document().home else {
+        bail!("save this song first, so that it has a folder")
+    };
+    let storage = &editor.model.host.storage;
+    let missing = || Error::io("read", path, &std::io::ErrorKind::NotFound.into());
+    let whole = storage.identity(path).ok_or_else(missing)?;
+    let near =
+        storage.identity(folder).and_then(|folder| Some(whole.strip_prefix(folder).ok()?.to_path_buf()));
+    let name = near.unwrap_or(whole).to_string_lossy().replace('\\', "/");
+    editor.model.set_values(vec![(vec![table, slot], Some(name.trim_start_matches("//?/").into()))])
+}
+
+fn slot_and_path(editor: &Editor, line: &str) -> Result<(String, PathBuf)> {
+    match line.split_once(' ').filter(|(slot, _)| cell::name(slot).is_some()) {
+        Some((slot, path)) => Ok((slot.to_lowercase(), editor.model.host.typed_path(path))),
+        None => bail!("give a name from 0 to z, then the file"),
+    }
+}

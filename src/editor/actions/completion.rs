@@ -1,0 +1,73 @@
+//! What could follow the start of a line.
+
+use crate::command::VOCABULARY;
+use crate::editor::actions;
+use crate::editor::host::Host;
+use crate::song::{SETTINGS, bundled};
+use std::path::Path;
+
+const MOST_FILES: usize = 2000;
+
+#[derive(Clone)]
+pub struct Completion {
+    pub line: String,
+    pub label: String,
+    pub note: &'static str,
+}
+
+pub fn first_words() -> impl Iterator<Item = Completion> {
+    let ending = |takes_more: bool, separator: &'static str| if takes_more { separator } else { "" };
+    let actions = actions::GROUPS.into_iter().rev().flat_map(|(_, actions)| actions).map(move |action| {
+        (
+            action.name().to_string() + ending(action.takes_argument(), " "),
+            action.usage.into(),
+            action.summary,
+        )
+    });
+    let settings = SETTINGS.iter().map(|setting| {
+        (format!("{} ", setting.key), format!("{} VALUE", setting.key), "A setting, saved with the song.")
+    });
+    let commands = VOCABULARY.iter().filter(|word| actions::all().all(|action| action.usage != word.example));
+    let commands = commands.map(move |word| {
+        (word.name().to_string() + ending(word.example.contains(':'), ":"), word.example.into(), word.summary)
+    });
+    settings.chain(commands).chain(actions).map(|(line, label, note)| Completion { line, label, note })
+}
+
+fn files_starting(host: &Host, typed: &str) -> Vec<String> {
+    let folder = &typed[..typed.rfind(std::path::is_separator).map_or(0, |slash| slash + 1)];
+    let entries = host.storage.list(&Path::new(".").join(host.typed_path(folder)), MOST_FILES);
+    let visible = entries.iter().filter(|name| !name.starts_with('.'));
+    let mut names: Vec<String> = visible.map(|name| format!("{folder}{name}")).collect();
+    names.sort();
+    names
+}
+
+pub fn completions(host: &Host, line: &str) -> Vec<Completion> {
+    let Some((name, argument)) = line.split_once(' ') else {
+        return first_words()
+            .filter(|word| word.line.starts_with(line.split(':').next().unwrap_or(line)))
+            .collect();
+    };
+    let last = if matches!(name, "open" | "save-as" | "record") {
+        argument
+    } else {
+        argument.rsplit(' ').next().unwrap_or_default()
+    };
+    let choices: Vec<String> = match (name, SETTINGS.iter().find(|setting| setting.key == name)) {
+        (_, Some(setting)) => setting.choices.iter().map(|choice| choice.to_string()).collect(),
+        ("open", _) => [bundled::names(), files_starting(host, last)].concat(),
+        ("save-as" | "record" | "render" | "sample" | "map", _) => files_starting(host, last),
+        _ => Vec::new(),
+    };
+    let complete = |label: String| Completion {
+        line: format!("{}{label}", &line[..line.len() - last.len()]),
+        label,
+        note: "",
+    };
+    let found: Vec<_> = choices.into_iter().filter(|choice| choice.starts_with(last)).map(complete).collect();
+    let usage = first_words()
+        .filter(|word| word.line.trim_end() == name)
+        .map(|word| Completion { line: line.into(), ..word });
+    if found.is_empty() { usage.collect() } else { found }
+}

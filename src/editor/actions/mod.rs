@@ -1,0 +1,16 @@
+//! Everything that the editor can be told to do. A key is bound to a line that could also be typed at the prompt.
+//!
+//! `table` declares the actions. The files beside it carry out those that may have to ask a question.
+
+mod assets;
+pub(super) mod completion;
+mod line;
+mod output;
+pub(super) mod recovering;
+pub(super) mod saving;
+pub(super) mod songs;
+mod table;
+pub(super) mod watching;
+
+pub use line::{check_line, run_line};
+pub use table::{Action, GROUPS, all, default_bindings, steers_the_show, works_on_the_grid};

@@ -1,0 +1,201 @@
+//! Saving, reloading and quitting, such that no work is lost.
+
+use super::recovering::{back_up, discard_copy};
+use super::songs::cue_song;
+use crate::editor::model::Edit;
+use crate::editor::panels::prompt::Prompt;
+use crate::editor::panels::question::Question;
+use crate::editor::{Code, Document, Editor, Request, Storage};
+use crate::engine::Change;
+use crate::error::{Error, Result, bail};
+use crate::files;
+use crate::grid::Patch;
+use crate::song::{Form, Home, LARGEST_SONG, Song, Source, rewrite};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+fn refuse_input(editor: &Editor, output: &Path) -> Result<()> {
+    let storage = &editor.model.host.storage;
+    if editor.model.list.asset_paths().any(|input| storage.is_same_file(&input, output)) {
+        let cause = "this file is one of the inputs, so it is not overwritten; choose another name";
+        return Err(Error::new(cause).in_file(output.display()));
+    }
+    Ok(())
+}
+
+pub fn confirm_replacing(
+    editor: &mut Editor,
+    path: &Path,
+    write: impl FnOnce(&mut Editor) -> Result<()> + 'static,
+) -> Result<()> {
+    refuse_input(editor, path)?;
+    if !editor.model.host.storage.has(path) {
+        return write(editor);
+    }
+    editor.open(
+        Question::new(format!("{} exists.", path.display()))
+            .answer(Code::Enter, "replace it", write)
+            .or_go_back(),
+    )
+}
+
+pub fn save(editor: &mut Editor) -> Result<()> {
+    let Some(path) = editor.model.document().path.clone() else {
+        return editor.open(Prompt::new(&format!(
+            "save-as {}.toml",
+            files::stem(Path::new(&editor.model.document().name()))
+        )));
+    };
+    let on_disk = editor.model.host.storage.read_text(&path, LARGEST_SONG);
+    if on_disk.is_ok_and(|text| text != editor.model.document().disk_text) {
+        let question = Question::new(format!("{} was changed by another program.", path.display()));
+        let question =
+            question.answer(Code::Enter, "replace it with this version", |editor| save_to(editor, path));
+        return editor.open(
+            question.answer(Code::Tab, "load that version; undo brings this one back", reload).or_go_back(),
+        );
+    }
+    save_to(editor, path)
+}
+
+pub fn save_as(editor: &mut Editor, name: &str) -> Result<()> {
+    let path = editor.model.host.typed_path(name);
+    let path = if path.extension().is_none() { path.with_extension("toml") } else { path };
+    let identity = editor.model.host.storage.song_identity(&path);
+    let is_there = |open: &Document| open.identity == identity;
+    if editor
+        .model
+        .list
+        .documents
+        .iter()
+        .position(is_there)
+        .is_some_and(|index| index != editor.model.list.playing)
+    {
+        bail!("not saved: {} is open as another song; choose another name", path.display());
+    }
+    confirm_replacing(editor, &path.clone(), |editor| save_to(editor, path))
+}
+
+fn save_to(editor: &mut Editor, path: PathBuf) -> Result<()> {
+    let Some(form) = Form::of(&path) else { bail!("a song's name ends in .toml, .txt, .grid or .orca") };
+    let document = editor.model.document();
+    let was_toml = document.path.as_ref() == Some(&path) && document.disk_text.contains("'''");
+    if form == Form::Toml || (was_toml && document.song.source.form == Form::Toml) {
+        return write_file(editor, path, document.text()?.to_string());
+    }
+    let lost = document.text()?.settings(document.song.dialect, form);
+    let rows = rewrite::rows(&document.song, &document.grid);
+    if lost.is_empty() {
+        return write_file(editor, path, rows);
+    }
+    let song_file = path.with_extension("toml").display().to_string();
+    let question = Question::new(format!(
+        "{} holds only the grid, and would lose: {}.",
+        path.display(),
+        lost.join(", ")
+    ));
+    let question = question
+        .answer(Code::Enter, &format!("save as {song_file}"), move |editor| save_as(editor, &song_file));
+    editor.open(
+        question
+            .answer(Code::Tab, "save only the grid", |editor| write_file(editor, path, rows))
+            .or_go_back(),
+    )
+}
+
+fn write_file(editor: &mut Editor, path: PathBuf, text: String) -> Result<()> {
+    let folder = files::folder_of(&path).to_path_buf();
+    let unsaved = |error: Error| Error::new(format!("not saved: {error}"));
+    let storage = editor.model.host.storage.clone();
+    bring_along(&*storage, editor.model.document(), &folder).map_err(unsaved)?;
+    let had_crlf =
+        storage.read(&path, LARGEST_SONG).is_ok_and(|old| old.windows(2).any(|pair| pair == b"\r\n"));
+    refuse_input(editor, &path).map_err(unsaved)?;
+    storage
+        .write(&path, text.replace('\n', if had_crlf { "\r\n" } else { "\n" }).as_bytes())
+        .map_err(unsaved)?;
+    editor.model.say(format!("saved {}", path.display()));
+    editor.model.messages.disk_fault = None;
+    let document = editor.model.list.current_mut();
+    if let Some(recovery) = &editor.model.host.recovery {
+        discard_copy(&**recovery, document);
+    }
+    Arc::make_mut(&mut document.song).source.name = path.display().to_string();
+    document.identity = storage.song_identity(&path);
+    document.path = Some(path);
+    document.home = Home::Folder(folder, storage.clone());
+    document.mark_saved(text, &*storage);
+    Ok(())
+}
+
+/// Makes the song what `source` says, as one undo step.
+pub fn replace_song(editor: &mut Editor, source: Source) -> Result<()> {
+    let song = Song::read(&source, &editor.model.document().home)?;
+    editor.model.commit(Edit {
+        cells: Some(Patch::between(&editor.model.document().grid, &song.grid)),
+        song: Some(song.source),
+    })
+}
+
+pub fn reload(editor: &mut Editor) -> Result<()> {
+    let Some(path) = editor.model.document().path.clone() else { bail!("this song has no file yet") };
+    let (source, _) = Source::open_with(&path, editor.model.host.storage.clone())?;
+    replace_song(editor, source.clone())?;
+    editor.model.list.current_mut().mark_saved(source.text, &*editor.model.host.storage);
+    editor.model.messages.disk_fault = None;
+    editor.model.say(format!("reloaded {}", path.display()));
+    Ok(())
+}
+
+pub fn quit(editor: &mut Editor) -> Result<()> {
+    let documents = &editor.model.list.documents;
+    let unsaved: Vec<usize> = (0..documents.len()).filter(|index| documents[*index].is_unsaved()).collect();
+    let Some(&first) = unsaved.iter().min_by_key(|index| **index != editor.model.list.playing) else {
+        return editor.model.request(Request::Quit);
+    };
+    let names: Vec<String> = unsaved.iter().map(|index| documents[*index].name()).collect();
+    let question = Question::new(format!("Not saved: {}.", names.join(", ")));
+    let question =
+        question.answer(Code::Enter, &format!("save {}", documents[first].name()), move |editor| {
+            if first != editor.model.list.playing {
+                cue_song(editor, first, Change::Now)?;
+            }
+            save(editor)?;
+            if editor.model.document().is_unsaved() { Ok(()) } else { quit(editor) }
+        });
+    let question = question.answer(Code::Tab, "quit, and offer the work again next time", |editor| {
+        back_up(editor).and_then(|_| editor.model.request(Request::Quit))
+    });
+    let question = question.answer(Code::Delete, "quit, and throw the work away", |editor| {
+        if let Some(recovery) = editor.model.host.recovery.take() {
+            editor.model.list.documents.iter_mut().for_each(|document| discard_copy(&*recovery, document));
+        }
+        editor.model.request(Request::Quit)
+    });
+    editor.open(question.or_go_back())
+}
+
+/// Copies a song's samples and maps to a folder that lacks them, so that the song still opens from there.
+fn bring_along(storage: &(dyn Storage + 'static), document: &Document, folder: &Path) -> Result<()> {
+    for (name, asset) in &document.song.source.files {
+        let bytes = &asset.bytes;
+        let path = storage.find(folder, name);
+        if storage.has(&path) {
+            let is_its_own = asset.path.as_ref().is_some_and(|own| storage.is_same_file(own, &path));
+            if !is_its_own && !storage.read(&path, bytes.len() as u64).is_ok_and(|there| there == *bytes) {
+                bail!("{} is another file than the {name} that the song uses", path.display());
+            }
+            continue;
+        }
+        // A song must not be able to choose a place outside its own folder to be written to.
+        if !Path::new(name)
+            .components()
+            .all(|part| matches!(part, std::path::Component::Normal(_) | std::path::Component::CurDir))
+        {
+            bail!("the song uses {name}, which cannot be found from {}", folder.display());
+        }
+        storage.make_folder(files::folder_of(&path))?;
+        storage.write(&path, bytes)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! Actions for audio devices and MIDI.
+
+use super::{Action, Listed, action, flip};
+use crate::editor::{Editor, Request};
+use crate::error::Result;
+
+const fn gear(
+    usage: &'static str,
+    summary: &'static str,
+    run: fn(&mut Editor, &str) -> Result<()>,
+) -> Action {
+    action(usage, Listed(&[]), summary, run)
+}
+
+pub const ACTIONS: &[Action] = &[
+    gear("device [NAME]", "Chooses the audio device by part of its name.", |editor, name| {
+        editor.model.request(Request::GearConfig("device", name.into()))
+    }),
+    gear("midi-out [NAME]", "Chooses the MIDI output, or none.", |editor, name| {
+        editor.model.request(Request::GearConfig("midi_out", name.into()))
+    }),
+    gear("midi-in [NAME]", "Chooses the MIDI input, or none.", |editor, name| {
+        editor.model.request(Request::GearConfig("midi_in", name.into()))
+    }),
+    gear("offset MS", "Sends MIDI and OSC later, or earlier.", |editor, ms| {
+        editor.model.request(Request::GearConfig("offset", ms.into()))
+    }),
+    gear("keyboard VOICE [INSTRUMENT]", "Chooses what a MIDI keyboard plays.", |editor, line| {
+        editor.model.request(Request::GearConfig("keyboard", line.into()))
+    }),
+    gear("note-entry", "Switches whether a MIDI keyboard enters notes at the cursor.", |editor, _| {
+        flip(&mut editor.model.cursor.enters_notes)
+    }),
+    gear(
+        "learn COMMAND",
+        "Binds the next MIDI control that moves. With set:a, a knob sets the variable.",
+        |editor, command| editor.model.request(Request::Learn(command.into())),
+    ),
+];

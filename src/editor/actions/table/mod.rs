@@ -1,0 +1,116 @@
+//! Every action, declared once: its name, its keys, its line in the guide and what it does.
+
+mod editing;
+mod gear;
+mod moving;
+mod playing;
+mod song;
+mod window;
+
+use crate::editor::keys::Bindings;
+use crate::editor::{Editor, Key};
+use crate::error::{Result, bail};
+use Keys::{Arrows, Eight, Listed};
+
+pub struct Action {
+    /// Its name, then its argument: in capitals, and in brackets if it can be left out.
+    pub usage: &'static str,
+    keys: Keys,
+    pub summary: &'static str,
+    pub run: fn(&mut Editor, &str) -> Result<()>,
+}
+
+enum Keys {
+    /// Each key, with its argument after a space if it has one.
+    Listed(&'static [&'static str]),
+    /// The four arrows, with these modifiers.
+    Arrows(&'static str),
+    /// F5 to F12 with these modifiers, counting from this number.
+    Eight(&'static str, usize),
+}
+
+impl Action {
+    pub fn name(&self) -> &'static str {
+        self.usage.split(' ').next().unwrap_or_default()
+    }
+
+    pub fn takes_argument(&self) -> bool {
+        self.usage.contains(' ')
+    }
+
+    pub fn needs_argument(&self) -> bool {
+        self.usage.split(' ').nth(1).is_some_and(|argument| !argument.starts_with('['))
+    }
+}
+
+const fn action(
+    usage: &'static str,
+    keys: Keys,
+    summary: &'static str,
+    run: fn(&mut Editor, &str) -> Result<()>,
+) -> Action {
+    Action { usage, keys, summary, run }
+}
+
+fn way(name: &str) -> Result<(i32, i32)> {
+    let Some(step) = Key::parse(name).ok().and_then(|key| key.code.arrow()) else {
+        bail!("the way is left, right, up or down")
+    };
+    Ok(step)
+}
+
+fn flip(flag: &mut bool) -> Result<()> {
+    *flag = !*flag;
+    Ok(())
+}
+
+pub const GROUPS: [(&str, &[Action]); 6] = [
+    ("Moving", moving::ACTIONS),
+    ("Editing", editing::ACTIONS),
+    ("Playing", playing::ACTIONS),
+    ("The song", song::ACTIONS),
+    ("The window", window::ACTIONS),
+    ("Other gear", gear::ACTIONS),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Action> {
+    GROUPS.into_iter().flat_map(|(_, actions)| actions)
+}
+
+/// Such a line is not run by a key while a panel hides the grid.
+pub fn works_on_the_grid(line: &str) -> bool {
+    moving::ACTIONS.iter().chain(editing::ACTIONS).any(|action| line.split(' ').next() == Some(action.name()))
+}
+
+/// Such a line is run by its key even while a question waits.
+pub fn steers_the_show(line: &str) -> bool {
+    let (name, argument) = line.split_once(' ').unwrap_or((line, ""));
+    matches!(
+        (name, argument.is_empty()),
+        ("pause" | "panic" | "tap" | "next" | "previous" | "record" | "projector", _)
+            | ("part" | "mute" | "solo" | "tempo", false)
+    )
+}
+
+pub fn default_bindings() -> Bindings {
+    let mut bindings = Bindings::default();
+    for action in all() {
+        let keys: Vec<String> = match action.keys {
+            Listed(keys) => keys.iter().map(|key| key.to_string()).collect(),
+            Arrows(modifiers) => {
+                ["left", "right", "up", "down"].map(|way| format!("{modifiers}{way} {way}")).into()
+            }
+            Eight(modifiers, first) => {
+                (0..8).map(|index| format!("{modifiers}f{} {}", 5 + index, first + index)).collect()
+            }
+        };
+        for key in keys {
+            let (key, argument) = key.split_once(' ').unwrap_or((&key, ""));
+            bindings.bind(
+                Key::parse(key).expect("default keys are valid"),
+                format!("{} {argument}", action.name()).trim_end(),
+            );
+        }
+    }
+    bindings
+}

@@ -1,0 +1,89 @@
+//! Actions that steer the performance.
+
+use super::{Action, Eight, Listed, action, flip};
+use crate::command::Timed;
+use crate::editor::Request;
+use crate::editor::actions::{output, songs};
+
+pub const ACTIONS: &[Action] = &[
+    action(
+        "pause",
+        Listed(&["space"]),
+        "Plays or pauses. In a comment or a text, Space types a space.",
+        |editor, _| editor.model.play_or_pause(),
+    ),
+    action("restart", Listed(&["ctrl+r"]), "Starts again from the song as it is written.", |editor, _| {
+        editor.model.command(Timed::parse("restart")?)
+    }),
+    action("step", Listed(&["ctrl+u"]), "Pauses, and plays one tick.", |editor, _| editor.model.step()),
+    action(
+        "seek BAR",
+        Listed(&["ctrl+b"]),
+        "Goes to where playing from the start would be at a bar.",
+        |editor, argument| editor.model.seek(argument),
+    ),
+    action(
+        "fire",
+        Listed(&["ctrl+enter"]),
+        "Fires the operator under the cursor, or the one that reads it.",
+        |editor, _| editor.model.fire(),
+    ),
+    action(
+        "part N",
+        Eight("", 1),
+        "Switches a part on or off at the next bar, counting down the grid.",
+        |editor, argument| editor.model.toggle_part(argument),
+    ),
+    action(
+        "mute VOICE",
+        Eight("shift+", 0),
+        "Mutes a voice. So does a click on its scope.",
+        |editor, voice| editor.model.command(Timed::parse(&format!("mute:{voice}"))?),
+    ),
+    action(
+        "solo VOICE",
+        Eight("ctrl+", 0),
+        "Solos a voice. So does a right click on its scope.",
+        |editor, voice| editor.model.command(Timed::parse(&format!("solo:{voice}"))?),
+    ),
+    action("tap", Listed(&["ctrl+t"]), "Taps the tempo.", |editor, _| editor.model.tap()),
+    action(
+        "tempo CHANGE",
+        Listed(&["alt+left -1", "alt+right 1"]),
+        "Nudges the tempo, for this performance.",
+        |editor, argument| editor.model.nudge_tempo(argument),
+    ),
+    action("panic", Listed(&["shift+escape"]), "Cuts every note dead.", |editor, _| {
+        editor.model.command(Timed::parse("panic")?)
+    }),
+    action(
+        "hold",
+        Listed(&["ctrl+h"]),
+        "Holds edits back. Given again, lands them whole on the next bar.",
+        |editor, _| editor.model.toggle_hold(),
+    ),
+    action(
+        "next",
+        Listed(&["ctrl+n"]),
+        "Starts the set list's next song on the bar, or the next built-in one.",
+        |editor, _| songs::step_song(editor, 1),
+    ),
+    action("previous", Listed(&["ctrl+shift+n"]), "Likewise, the song before.", |editor, _| {
+        songs::step_song(editor, -1)
+    }),
+    action(
+        "record [FILE]",
+        Listed(&["ctrl+shift+r"]),
+        "Records a .take or a .wav from now, or stops recording.",
+        output::record,
+    ),
+    action("projector", Listed(&["ctrl+p"]), "Opens or closes the projector window.", |editor, _| {
+        editor.model.request(Request::ToggleProjector)
+    }),
+    action(
+        "project-grid",
+        Listed(&["ctrl+shift+p"]),
+        "Shows or hides the grid on the projector.",
+        |editor, _| flip(&mut editor.model.viewport.projects_grid),
+    ),
+];

@@ -1,0 +1,48 @@
+//! Actions on the whole song and its files.
+
+use super::{Action, Listed, action};
+use crate::editor::Request;
+use crate::editor::actions::{assets, output, saving, songs};
+
+pub const ACTIONS: &[Action] = &[
+    action("undo", Listed(&["ctrl+z"]), "Undoes your last edit. The song plays on.", |editor, _| {
+        editor.model.travel(true)
+    }),
+    action("redo", Listed(&["ctrl+y", "ctrl+shift+z"]), "Redoes it.", |editor, _| editor.model.travel(false)),
+    action("paste", Listed(&["ctrl+v"]), "Pastes plain text into the grid or the prompt.", |editor, _| {
+        editor.model.request(Request::Paste)
+    }),
+    action("save", Listed(&["ctrl+s"]), "Saves, keeping the file's comments and order.", |editor, _| {
+        saving::save(editor)
+    }),
+    action("save-as FILE", Listed(&["ctrl+shift+s"]), "Saves under another name.", saving::save_as),
+    action(
+        "open SONG",
+        Listed(&["ctrl+o"]),
+        "Opens a file or a built-in song. This one stays open too.",
+        songs::open_song,
+    ),
+    action("new [orca]", Listed(&[]), "Starts an empty song.", songs::new_song),
+    action("reload", Listed(&[]), "Reads the file again, as one undo step.", |editor, _| {
+        saving::reload(editor)
+    }),
+    action("sample NAME FILE", Listed(&[]), "Adds or replaces a sample.", assets::add_sample),
+    action(
+        "map NAME FILE",
+        Listed(&[]),
+        "Shows a tile map's summary, then adds or replaces it.",
+        assets::add_map,
+    ),
+    action(
+        "render FILE [OPTIONS]",
+        Listed(&[]),
+        "Exports in the background, with the command line's options.",
+        output::render,
+    ),
+    action("cancel", Listed(&[]), "Cancels the export.", |editor, _| {
+        editor.model.request(Request::CancelExport)
+    }),
+    action("quit", Listed(&["ctrl+q"]), "Quits, and asks first if there is unsaved work.", |editor, _| {
+        saving::quit(editor)
+    }),
+];

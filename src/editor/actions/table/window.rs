@@ -1,0 +1,47 @@
+//! Actions that open panels and change the look.
+
+use super::{Action, Listed, action, way};
+use crate::editor::panels::{
+    guide::Guide, instrument::InstrumentPanel, prompt::Prompt, sprite::SpritePanel, timeline::Timeline,
+};
+use crate::view::ThemeName;
+
+pub const ACTIONS: &[Action] = &[
+    action("guide", Listed(&["f1"]), "Opens the guide to operators and keys.", |editor, _| {
+        editor.toggle(Guide::new)
+    }),
+    action("instrument", Listed(&["f2"]), "Opens the instrument panel.", |editor, _| {
+        editor.toggle(InstrumentPanel::new)
+    }),
+    action("sprite", Listed(&["f3"]), "Opens the sprite panel.", |editor, _| editor.toggle(SpritePanel::new)),
+    action("timeline", Listed(&["f4"]), "Edits the schedule.", |editor, _| editor.toggle(Timeline::new)),
+    action(
+        "prompt [TEXT]",
+        Listed(&["ctrl+k"]),
+        "Opens the prompt. Tab completes, and Up recalls.",
+        |editor, text| editor.open(Prompt::new(text)),
+    ),
+    action("back", Listed(&["escape"]), "Closes a panel, or drops the selection.", |editor, _| {
+        editor.panel = None;
+        editor.model.cursor.anchor = editor.model.cursor.place;
+        Ok(())
+    }),
+    action(
+        "zoom WAY",
+        Listed(&["ctrl+pageup up", "ctrl+pagedown down"]),
+        "Makes the grid larger or smaller.",
+        |editor, to| {
+            editor.model.viewport.zoom_by(-way(to)?.1);
+            editor.model.reveal_cursor();
+            Ok(())
+        },
+    ),
+    action("theme", Listed(&[]), "Switches between the dark and the light theme.", |editor, _| {
+        editor.model.preferences.theme = if editor.model.preferences.theme == ThemeName::Dark {
+            ThemeName::Light
+        } else {
+            ThemeName::Dark
+        };
+        Ok(())
+    }),
+];

@@ -1,0 +1,120 @@
+//! What is being edited, and every change that needs no panel. It is the context that a panel is given.
+
+mod commenting;
+mod cursor;
+mod document;
+mod editing;
+mod engine_view;
+mod set_list;
+mod settings;
+mod transport;
+
+pub use cursor::places;
+pub use document::{Document, Edit};
+
+use super::host::{Host, Request};
+use super::keys::Bindings;
+use super::layout::{Layout, Viewport};
+use crate::error::Result;
+use crate::view::{Theme, ThemeName};
+use cursor::Cursor;
+use engine_view::EngineView;
+use set_list::SetList;
+use std::time::Duration;
+
+#[derive(Clone, Default)]
+pub struct Preferences {
+    pub bindings: Bindings,
+    pub theme: ThemeName,
+    /// Font sizes above or below the one that suits the window, to begin with.
+    pub zoom: i32,
+}
+
+pub struct Message {
+    pub text: String,
+    pub is_error: bool,
+    pub since: Duration,
+}
+
+#[derive(Default)]
+pub struct Messages {
+    pub latest: Option<Message>,
+    /// A fault in the file on disk, shown until it is mended.
+    pub disk_fault: Option<String>,
+}
+
+/// What an action remembers from the last time that it ran.
+#[derive(Default)]
+pub struct Memory {
+    pub prompt_history: Vec<String>,
+    sought: String,
+    copied: String,
+    taps: Vec<Duration>,
+}
+
+pub struct Model {
+    pub list: SetList,
+    pub engine_view: EngineView,
+    pub cursor: Cursor,
+    pub viewport: Viewport,
+    pub messages: Messages,
+    pub memory: Memory,
+    pub preferences: Preferences,
+    pub host: Host,
+    pub needs_drawing: bool,
+}
+
+impl Model {
+    pub fn new(documents: Vec<Document>, preferences: Preferences, host: Host) -> Self {
+        Self {
+            engine_view: EngineView::new(documents[0].song.clone()),
+            list: SetList::new(documents),
+            cursor: Cursor::default(),
+            viewport: Viewport::new(preferences.zoom),
+            messages: Messages::default(),
+            memory: Memory::default(),
+            preferences,
+            host,
+            needs_drawing: true,
+        }
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.viewport.layout(self.document().song.kit.chip)
+    }
+
+    pub fn theme(&self) -> &'static Theme {
+        self.preferences.theme.colours()
+    }
+
+    pub fn document(&self) -> &Document {
+        self.list.current()
+    }
+
+    pub fn request(&mut self, request: Request) -> Result<()> {
+        self.host.requests.push(request);
+        Ok(())
+    }
+
+    pub fn say(&mut self, text: impl ToString) {
+        self.messages.latest =
+            Some(Message { text: text.to_string(), is_error: false, since: self.host.now });
+        self.needs_drawing = true;
+    }
+
+    /// An error stays until the next key.
+    pub fn complain(&mut self, text: impl ToString) {
+        self.say(text);
+        if let Some(message) = &mut self.messages.latest {
+            message.is_error = true;
+        }
+    }
+
+    /// Shows how a key or a click turned out.
+    pub fn conclude(&mut self, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            self.complain(error);
+        }
+        self.needs_drawing = true;
+    }
+}

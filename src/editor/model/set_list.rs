@@ -1,0 +1,42 @@
+//! The open songs. Opening a song never closes one, so it loses nothing.
+
+use super::Document;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub struct SetList {
+    pub documents: Vec<Document>,
+    pub playing: usize,
+    /// The first this many were given together, and follow one another by themselves.
+    pub planned: usize,
+    /// When the playing song was last edited.
+    pub last_edit: Option<Duration>,
+}
+
+impl SetList {
+    pub fn new(documents: Vec<Document>) -> Self {
+        Self { planned: documents.len(), documents, playing: 0, last_edit: None }
+    }
+
+    pub fn current(&self) -> &Document {
+        &self.documents[self.playing]
+    }
+
+    pub fn current_mut(&mut self) -> &mut Document {
+        &mut self.documents[self.playing]
+    }
+
+    /// The samples and maps of every open song, which nothing may be written over.
+    pub fn asset_paths(&self) -> impl Iterator<Item = PathBuf> + '_ {
+        self.documents.iter().flat_map(|document| document.song.asset_paths())
+    }
+
+    /// Adds a document, unless its song is open already.
+    pub fn place_of(&mut self, document: Document) -> usize {
+        let known = self.documents.iter().position(|open| open.identity == document.identity);
+        known.unwrap_or_else(|| {
+            self.documents.push(document);
+            self.documents.len() - 1
+        })
+    }
+}

@@ -1,0 +1,245 @@
+//! The guide to operators and keys.
+
+use super::{Panel, Response};
+use crate::command::VOCABULARY;
+use crate::editor::model::Model;
+use crate::editor::model::places;
+use crate::editor::{Code, Key, Mouse, actions, stepped};
+use crate::error::Result;
+use crate::eval::{GridAnalysis, Operator, Role};
+use crate::grid::{Grid, Place};
+use crate::view::{Area, Canvas, GridView, cells, wrap};
+
+const HELP: &str = "arrows choose, or type an operator · Enter inserts its example · Tab switches between operators and keys · \
+                          Escape closes";
+
+pub struct Guide {
+    shows_keys: bool,
+    chosen: usize,
+}
+
+enum Entry {
+    Heading(&'static str),
+    Operator(&'static Operator),
+    /// Its keys, what to type at the prompt, and what it does.
+    Action(String, &'static str, &'static str),
+}
+
+impl Guide {
+    /// Opens at the operator under the cursor, or the one that reads it.
+    pub fn new(model: &Model) -> Self {
+        let analysis = model.analysis();
+        let operator = analysis
+            .operator(model.cursor.place)
+            .or(analysis.reader(model.cursor.place).map(|reading| reading.operator));
+        let mut guide = Self { shows_keys: false, chosen: 1 };
+        if let Some(operator) = operator.filter(|operator| operator.glyph != '#') {
+            guide.jump_to(operator.glyph, &entries(model, false));
+        }
+        guide
+    }
+
+    fn jump_to(&mut self, glyph: char, entries: &[Entry]) {
+        let is_it = |entry: &Entry| matches!(entry, Entry::Operator(operator) if operator.glyph.eq_ignore_ascii_case(&glyph));
+        self.chosen = entries.iter().position(is_it).unwrap_or(self.chosen);
+    }
+
+    /// The first entry that a list of this many lines shows.
+    fn first_shown(&self, lines: usize, entries: usize) -> usize {
+        self.chosen.saturating_sub(lines / 2).min(entries.saturating_sub(lines))
+    }
+}
+
+fn entries(model: &Model, shows_keys: bool) -> Vec<Entry> {
+    let headed = |heading, entries: Vec<Entry>| std::iter::once(Entry::Heading(heading)).chain(entries);
+    if !shows_keys {
+        let families = model.document().song.dialect.families().iter();
+        return families
+            .flat_map(|family| headed(family.name, family.operators.iter().map(Entry::Operator).collect()))
+            .collect();
+    }
+    let entry = |action: &actions::Action| {
+        Entry::Action(model.preferences.bindings.keys_for(action.name()), action.usage, action.summary)
+    };
+    let groups = actions::GROUPS
+        .into_iter()
+        .flat_map(|(name, actions)| headed(name, actions.iter().map(entry).collect()));
+    let commands =
+        VOCABULARY.iter().map(|word| Entry::Action(String::new(), word.example, word.summary)).collect();
+    groups.chain(headed("Musical commands; @beat or @bar at the end waits", commands)).collect()
+}
+
+/// At the cursor if there is room, or else at the first free place below it, so that nothing is overwritten.
+fn insert_example(model: &mut Model, operator: &Operator) -> Result<()> {
+    let example = Grid::parse(operator.example, 1)?.0;
+    let analysis = model.analysis();
+    let is_free = |place: Place| {
+        analysis.role(place) == Role::Loose && analysis.grid().get(place) == crate::grid::cell::EMPTY
+    };
+    let has_room = |corner: &Place| {
+        let around = Area::new(
+            corner.x.saturating_sub(1),
+            corner.y.saturating_sub(1),
+            example.width() + 10,
+            example.height() + 3,
+        );
+        places(around).all(is_free)
+    };
+    let corner = (model.cursor.place.y..)
+        .map(|y| Place::new(model.cursor.place.x, y))
+        .find(has_room)
+        .unwrap_or(model.cursor.place);
+
+    model.put_block(&example, corner)?;
+    model.cursor.anchor = model.cursor.place;
+    Ok(())
+}
+
+impl Guide {
+    fn move_by(&mut self, model: &Model, step: i32) {
+        let entries = entries(model, self.shows_keys);
+        let chosen = stepped(self.chosen, step, entries.len());
+        self.chosen = match entries[chosen] {
+            Entry::Heading(_) if step < 0 && chosen > 0 => chosen - 1,
+            Entry::Heading(_) => chosen + 1,
+            _ => chosen,
+        };
+    }
+
+    fn click(&mut self, model: &Model, point: (usize, usize)) {
+        let line = model.layout().font.height;
+        let list = self.guide_areas(model).0;
+        if let Some((_, y)) = list.locate(point) {
+            let first = self.first_shown(list.height / line, entries(model, self.shows_keys).len());
+            self.move_by(model, (first + y / line) as i32 - self.chosen as i32);
+        }
+    }
+
+    /// The list, and the chosen entry's page.
+    fn guide_areas(&self, model: &Model) -> (Area, Area) {
+        let layout = model.layout();
+        let mut area = layout.grid_view.area.inset(layout.font.width);
+        area.cut_top(2 * layout.font.height);
+        if self.shows_keys {
+            let page = area.cut_bottom(3 * layout.font.height);
+            area.cut_bottom(layout.font.height / 2);
+            (area, page)
+        } else {
+            (area.cut_left(20 * layout.font.width), area.inset(layout.font.width))
+        }
+    }
+}
+
+impl Panel for Guide {
+    fn key(&mut self, model: &mut Model, key: Key) -> Result<Response> {
+        let entries = entries(model, self.shows_keys);
+        match key.code {
+            Code::Up => self.move_by(model, -1),
+            Code::Down => self.move_by(model, 1),
+            Code::PageUp => self.move_by(model, -12),
+            Code::PageDown => self.move_by(model, 12),
+            Code::Tab | Code::Left | Code::Right => *self = Self { shows_keys: !self.shows_keys, chosen: 1 },
+            Code::Enter => match entries.get(self.chosen) {
+                Some(&Entry::Operator(operator)) => {
+                    return Ok(Response::close_then(move |editor| {
+                        insert_example(&mut editor.model, operator)
+                    }));
+                }
+                Some(&Entry::Action(_, usage, _)) => {
+                    let start = usage.split_inclusive(' ').next().unwrap_or_default();
+                    return Ok(Response::close_then(move |editor| {
+                        editor.open(super::prompt::Prompt::new(start))
+                    }));
+                }
+                _ => {}
+            },
+            Code::Char(glyph) if glyph != ' ' && !key.ctrl => self.jump_to(glyph, &entries),
+            _ => return Ok(Response::Ignored),
+        }
+        Ok(Response::Used)
+    }
+
+    fn mouse(&mut self, model: &mut Model, event: Mouse) -> Result<bool> {
+        match event {
+            Mouse::Wheel(_, down) => self.move_by(model, down),
+            Mouse::Press { point, .. } => self.click(model, point),
+            Mouse::Drag { .. } => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn draw(&self, model: &Model, canvas: &mut Canvas) {
+        let layout = model.layout();
+        let theme = model.theme();
+        let entries = entries(model, self.shows_keys);
+        let font = layout.font;
+        let (mut list, mut page) = self.guide_areas(model);
+        canvas.fill(layout.grid_view.area, theme.panel);
+        let mut tabs = layout.grid_view.area.inset(font.width).cut_top(font.height);
+        for (name, is_shown) in [("Operators   ", !self.shows_keys), ("Keys and commands", self.shows_keys)] {
+            canvas.write(font, &mut tabs, name, if is_shown { theme.cursor } else { theme.quiet });
+        }
+        for (index, entry) in
+            entries.iter().enumerate().skip(self.first_shown(list.height / font.height, entries.len()))
+        {
+            let mut line = list.cut_top(font.height);
+            if index == self.chosen {
+                canvas.fill(line, theme.selection);
+            }
+            let (first, colour, second) = match entry {
+                Entry::Heading(name) => (name.to_string(), theme.quiet, ""),
+                Entry::Operator(operator) => (
+                    format!(" {} ", operator.glyph),
+                    cells::operator_colour(model.analysis(), operator, theme),
+                    operator.name,
+                ),
+                Entry::Action(keys, usage, _) => (format!(" {keys:<30}"), theme.logic, *usage),
+            };
+            canvas.write(font, &mut line, &first, colour);
+            canvas.write(font, &mut line, second, theme.text);
+        }
+        let mut paragraph = |page: &mut Area, text: &str, colour| {
+            wrap(text, page.width / font.width)
+                .iter()
+                .for_each(|line| canvas.write(font, &mut page.cut_top(font.height), line, colour));
+            page.cut_top(font.height);
+        };
+        match entries.get(self.chosen) {
+            Some(Entry::Action(_, _, summary)) => paragraph(&mut page, summary, theme.text),
+            Some(Entry::Operator(operator)) => {
+                paragraph(&mut page, &operator.form(), theme.sound);
+                paragraph(&mut page, operator.summary, theme.text);
+                let when = if operator.behaviour == crate::eval::Behaviour::Awaits {
+                    "It acts when a bang, *, is next to it. "
+                } else {
+                    ""
+                };
+                paragraph(
+                    &mut page,
+                    &format!("{when}(8) is the default for empty and for 0; [8] for empty alone."),
+                    theme.quiet,
+                );
+                let song = &model.document().song;
+                let example = Grid::parse(operator.example, 1).unwrap_or_default().0;
+                let example = example.resized(example.width() + 1, example.height() + 1);
+                let analysis = GridAnalysis::new(&example, song.dialect, None, &song.kit, &song.art);
+                GridView { area: page, first: Place::default(), ..layout.grid_view }.paint(
+                    canvas,
+                    &analysis,
+                    &[],
+                    theme,
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn help(&self) -> Option<&'static str> {
+        Some(HELP)
+    }
+
+    /// An undo would change the song unseen.
+    fn lets_through(&self, line: &str) -> bool {
+        !matches!(line, "undo" | "redo") && !actions::works_on_the_grid(line)
+    }
+}

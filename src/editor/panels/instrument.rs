@@ -1,0 +1,261 @@
+//! The panel in which an instrument's sequences are shaped as bars. Each change plays it.
+
+use super::{Panel, Response};
+use crate::apu::Voice;
+use crate::editor::model::Model;
+use crate::editor::{Code, Key, Mouse, stepped};
+use crate::engine::Input;
+use crate::error::Result;
+use crate::eval::Kind;
+use crate::grid::cell::{self, VALUES};
+use crate::sound::{Instrument, Sequence, SequenceKind, sequence};
+use crate::view::{Area, Canvas};
+use std::ops::RangeInclusive;
+
+const HELP: &str = "arrows or the mouse shape it · Tab next sequence · + adds a step, Delete removes one · | loop · / release · \
+                        Enter plays it · v voice · PageUp, PageDown other instruments · Escape closes";
+const LINES: usize = 20;
+const VOICES: [Voice; 3] = [Voice::PULSE_2, Voice::TRIANGLE, Voice::NOISE];
+
+pub struct InstrumentPanel {
+    slot: usize,
+    lane: SequenceKind,
+    step: usize,
+    voice: usize,
+}
+
+impl InstrumentPanel {
+    /// Opens on the instrument of the operator under the cursor.
+    pub fn new(model: &Model) -> Self {
+        let operator = model.analysis().destination(model.cursor.place).map(|reading| reading.operator.glyph);
+        let voice =
+            "PWN".find(operator.unwrap_or(model.analysis().grid().get(model.cursor.place))).unwrap_or(0);
+        Self {
+            slot: model.input_near_cursor(Kind::Instrument).unwrap_or(1),
+            lane: SequenceKind::Volume,
+            step: 0,
+            voice,
+        }
+    }
+}
+
+/// The values that a lane's height stands for: its usual ones, stretched to hold what it has.
+fn shown_range(lane: SequenceKind, sequence: &Sequence) -> RangeInclusive<i16> {
+    let reach = |usual: i16| sequence.values.iter().map(|value| value.abs()).fold(usual, i16::max);
+    match lane {
+        SequenceKind::Arpeggio => -reach(12)..=reach(12),
+        SequenceKind::Pitch => -reach(50)..=reach(50),
+        _ => lane.range(),
+    }
+}
+
+fn remove_step(sequence: &mut Sequence, step: usize) {
+    if step < sequence.values.len() {
+        sequence.values.remove(step);
+        for mark in [&mut sequence.loop_at, &mut sequence.release_at] {
+            *mark = mark.map(|at| at - usize::from(at > step));
+        }
+    }
+}
+
+/// Drops a mark that has nothing after it.
+fn tidy(sequence: &mut Sequence) {
+    sequence.release_at.take_if(|at| *at >= sequence.values.len());
+    sequence.loop_at.take_if(|at| *at >= sequence.release_at.unwrap_or(sequence.values.len()));
+}
+
+impl InstrumentPanel {
+    fn instrument_in<'a>(&self, model: &'a Model) -> &'a Instrument {
+        model.document().song.kit.playable(self.slot as u8)
+    }
+
+    fn audition(&self, model: &mut Model) {
+        let voice = VOICES[self.voice];
+        let noise = self.instrument_in(model).noise;
+        let key = match voice {
+            // A keyboard's noise gets brighter as the keys rise.
+            Voice::NOISE => 60 + 15 - noise,
+            Voice::TRIANGLE => 48,
+            _ => 69,
+        };
+        let ticks = Some(model.document().song.meter.ticks_per_beat as u32 + 1);
+        model.send(Input::Note { voice, instrument: self.slot as u8, key, velocity: 127, ticks });
+    }
+
+    /// `change` gets the lane with a value at the panel's step.
+    fn reshape(&self, model: &mut Model, change: impl FnOnce(&mut Sequence)) -> Result<()> {
+        let mut instrument = self.instrument_in(model).clone();
+        let sequence = &mut instrument.lanes[self.lane as usize];
+        let last = sequence.values.last().copied().unwrap_or(self.lane.default_value());
+        sequence.values.resize(sequence.values.len().max(self.step + 1), last);
+        change(sequence);
+        sequence.values.truncate(sequence::LONGEST);
+        tidy(sequence);
+        if instrument == *self.instrument_in(model) {
+            return Ok(());
+        }
+        // A built-in instrument is replaced whole, so all of it is written out.
+        let slot = cell::digit(self.slot as i32).to_string();
+        let is_defined = model.document().song.kit.instrument(self.slot as u8).is_some();
+        let text = |lane: SequenceKind| {
+            Some(instrument.lane(lane).to_string()).filter(|text| !text.is_empty()).map(Into::into)
+        };
+        let name = (is_defined && instrument.name != Instrument::default_name(self.slot as u8))
+            .then(|| ("name", Some(instrument.name.as_str().into())));
+        let noise = (instrument.noise != crate::sound::instrument::DEFAULT_NOISE)
+            .then(|| ("noise", Some(i64::from(instrument.noise).into())));
+        let values =
+            name.into_iter().chain(SequenceKind::ALL.map(|lane| (lane.key(), text(lane)))).chain(noise);
+        model.set_values(values.map(|(key, value)| (vec!["instruments", &slot, key], value)).collect())?;
+        self.audition(model);
+        Ok(())
+    }
+
+    /// The title's line; each lane's label and bars; and a bar's width.
+    fn instrument_areas(&self, model: &Model) -> (Area, [(Area, Area); 4], usize) {
+        let layout = model.layout();
+        let font = layout.font;
+        let mut area = layout.panel(LINES).inset(layout.font.width);
+        let title = area.cut_top(font.height * 3 / 2);
+        let unit = area.height / 10;
+        let lanes = [4, 2, 2, 2].map(|share| {
+            let mut lane = area.cut_top(share * unit).inset(font.width / 4);
+            (lane.cut_left(10 * font.width), lane)
+        });
+        let longest =
+            self.instrument_in(model).lanes.iter().map(|lane| lane.values.len() + 2).fold(32, usize::max);
+        (title, lanes, (lanes[0].1.width / longest).max(1))
+    }
+
+    fn paint(&mut self, model: &mut Model, point: (usize, usize)) -> Result<()> {
+        let (_, lanes, bar_width) = self.instrument_areas(model);
+        for (lane, (_, bars)) in SequenceKind::ALL.into_iter().zip(lanes) {
+            if let Some((x, y)) = bars.locate(point) {
+                let range = shown_range(lane, self.instrument_in(model).lane(lane));
+                let value = *range.end() - (y * range.len() / bars.height) as i16;
+                self.lane = lane;
+                self.step = (x / bar_width).min(sequence::LONGEST - 1);
+                self.reshape(model, |lane| lane.values[self.step] = value)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Panel for InstrumentPanel {
+    fn key(&mut self, model: &mut Model, key: Key) -> Result<Response> {
+        let step = self.step;
+        let range = self.lane.range();
+        let length = self.instrument_in(model).lane(self.lane).values.len();
+        let toggle = |mark: &mut Option<usize>| *mark = (*mark != Some(step)).then_some(step);
+        match key.code {
+            _ if key.ctrl || key.alt => return Ok(Response::Ignored),
+            Code::Left => self.step = step.saturating_sub(1),
+            Code::Right => self.step = (step + 1).min(length).min(sequence::LONGEST - 1),
+            Code::Up | Code::Down => {
+                let size =
+                    if self.lane == SequenceKind::Pitch { 5 } else { 1 } * if key.shift { 12 } else { 1 };
+                let change = if key.code == Code::Up { size } else { -size };
+                self.reshape(model, |lane| {
+                    lane.values[step] = (lane.values[step] + change).clamp(*range.start(), *range.end())
+                })?;
+            }
+            Code::Tab => {
+                self.lane = SequenceKind::ALL[(self.lane as usize + if key.shift { 3 } else { 1 }) % 4];
+                self.step = 0;
+            }
+            Code::PageUp | Code::PageDown => {
+                self.slot = stepped(self.slot, if key.code == Code::PageUp { -1 } else { 1 }, VALUES);
+                self.step = 0;
+                self.audition(model);
+            }
+            Code::Char('+') | Code::Insert => self.reshape(model, |lane| {
+                lane.values.insert(step, lane.values[step]);
+                [&mut lane.loop_at, &mut lane.release_at]
+                    .into_iter()
+                    .flatten()
+                    .for_each(|at| *at += usize::from(*at > step));
+            })?,
+            Code::Delete | Code::Backspace => self.reshape(model, |lane| remove_step(lane, step))?,
+            Code::Char('|') => self.reshape(model, |lane| toggle(&mut lane.loop_at))?,
+            Code::Char('/') => self.reshape(model, |lane| toggle(&mut lane.release_at))?,
+            Code::Char('v') | Code::Enter => {
+                self.voice = (self.voice + usize::from(key.code != Code::Enter)) % VOICES.len();
+                self.audition(model);
+            }
+            _ => return Ok(Response::Ignored),
+        }
+        Ok(Response::Used)
+    }
+
+    fn mouse(&mut self, model: &mut Model, event: Mouse) -> Result<bool> {
+        let (Mouse::Press { point, .. } | Mouse::Drag { point, .. }) = event else { return Ok(false) };
+        self.paint(model, point)?;
+        Ok(true)
+    }
+
+    fn draw(&self, model: &Model, canvas: &mut Canvas) {
+        let layout = model.layout();
+        let theme = model.theme();
+        let instrument = self.instrument_in(model);
+        let font = layout.font;
+        let (mut title, lanes, bar_width) = self.instrument_areas(model);
+        canvas.fill(layout.panel(LINES), theme.panel);
+        let name = model
+            .document()
+            .song
+            .kit
+            .instrument(self.slot as u8)
+            .map_or("not defined yet", |instrument| &instrument.name);
+        canvas.write(
+            font,
+            &mut title,
+            &format!("Instrument {} · {name}", cell::digit(self.slot as i32)),
+            theme.sound,
+        );
+        canvas.write(
+            font,
+            &mut title,
+            &format!("   on {} · a step is 20 ms", VOICES[self.voice].name()),
+            theme.quiet,
+        );
+        for (lane, (mut label, bars)) in SequenceKind::ALL.into_iter().zip(lanes) {
+            let sequence = instrument.lane(lane);
+            let is_chosen = lane == self.lane;
+            canvas.write(
+                font,
+                &mut label.cut_top(font.height),
+                lane.key(),
+                if is_chosen { theme.cursor } else { theme.quiet },
+            );
+            canvas.fill(bars, theme.background);
+            let range = shown_range(lane, sequence);
+            let width = bar_width - usize::from(bar_width > 2);
+            let top_of = |value: i16| {
+                bars.y + (*range.end() - value) as usize * bars.height.saturating_sub(2) / (range.len() - 1)
+            };
+            for (step, value) in sequence.values.iter().enumerate() {
+                let colour = match (sequence.loop_at, sequence.release_at) {
+                    (_, Some(release)) if step >= release => theme.picture,
+                    (Some(start), _) if step >= start => theme.logic,
+                    _ => theme.sound,
+                };
+                let top = top_of(*value.max(&0));
+                let bottom = top_of(*value.min(&0)) + 2;
+                canvas.fill(Area::new(bars.x + step * bar_width, top, width, bottom - top), colour);
+            }
+            for (sign, step) in [('|', sequence.loop_at), ('/', sequence.release_at)] {
+                step.inspect(|step| canvas.glyph(font, bars.x + step * bar_width, bars.y, sign, theme.text));
+            }
+            if is_chosen {
+                canvas.outline(Area { x: bars.x + self.step * bar_width, width, ..bars }, 1, theme.cursor);
+                let value = sequence.values.get(self.step).map_or("none".into(), i16::to_string);
+                canvas.write(font, &mut label.cut_top(font.height), &value, theme.text);
+            }
+        }
+    }
+
+    fn help(&self) -> Option<&'static str> {
+        Some(HELP)
+    }
+}

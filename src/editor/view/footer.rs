@@ -1,0 +1,62 @@
+//! The bottom lines: a hint, and a message.
+
+use crate::editor::layout::Layout;
+use crate::editor::model::Model;
+use crate::eval::{self, Dialect};
+use crate::view::{Canvas, Theme, wrap};
+
+/// What the cell under the cursor means.
+pub fn hint(model: &Model) -> String {
+    let song = &model.document().song;
+    if model.document().grid.filled().next().is_some() {
+        return eval::describe(model.analysis(), model.cursor.place, &song.kit, &song.art);
+    }
+    match song.dialect {
+        Dialect::Chipgrid => "For a first sound, type D4, then Enter, then *P14C".into(),
+        orca => format!("For a first sound, type D4, then Enter, then *:0{}C", orca.middle_octave()),
+    }
+}
+
+pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme, help: &str) {
+    let font = layout.font;
+    let mut hint = layout.hint;
+    let mut line = layout.message;
+    canvas.fill(line, theme.panel);
+    hint.cut_left(font.width);
+    line.cut_left(font.width);
+    let place = format!(" row {}, column {} ", model.cursor.place.y + 1, model.cursor.place.x + 1);
+    canvas.write(font, &mut line.cut_right(place.len() * font.width), &place, theme.quiet);
+    let key = |action| model.preferences.bindings.keys_for(action);
+    let tips = format!(
+        "{} guide · {} play/pause · {} commands · {} instrument · {} sprite · {} timeline · {} save",
+        key("guide"),
+        key("pause"),
+        key("prompt"),
+        key("instrument"),
+        key("sprite"),
+        key("timeline"),
+        key("save"),
+    );
+    let message = model
+        .messages
+        .latest
+        .as_ref()
+        .map(|message| (&message.text, if message.is_error { theme.mistake } else { theme.output }));
+    let fault = model
+        .mistakes()
+        .get(&model.cursor.place)
+        .or(model.messages.disk_fault.as_ref())
+        .map(|fault| (fault, theme.mistake));
+    let (text, colour) = message.or(fault).unwrap_or((&tips, theme.quiet));
+    // A message too long for its line starts in the hint's place.
+    let mut pieces = wrap(text, line.width / font.width);
+    pieces.truncate(if *text == tips { 1 } else { 3 });
+    canvas.write(font, &mut line, pieces.pop().unwrap_or_default(), colour);
+    pieces
+        .iter()
+        .rev()
+        .for_each(|piece| canvas.write(font, &mut hint.cut_bottom(font.height), piece, colour));
+    for piece in wrap(help, (hint.width / font.width).saturating_sub(1)) {
+        canvas.write(font, &mut hint.cut_top(font.height), piece, theme.text);
+    }
+}

@@ -1,0 +1,58 @@
+//! The grid, with the selection, the marks, the cursor and the scroll bars.
+
+use crate::editor::model::Model;
+use crate::editor::model::places;
+use crate::view::{Area, Canvas, GridView, Theme, cells};
+
+pub fn draw(model: &Model, canvas: &mut Canvas, grid_view: GridView, theme: &Theme, has_keyboard: bool) {
+    let analysis = model.analysis();
+    let snapshot = &model.engine_view.snapshot;
+    let thickness = grid_view.font.width / 4;
+    grid_view.paint(
+        canvas,
+        analysis,
+        if snapshot.playing || !snapshot.is_silent() { &snapshot.fired } else { &[] },
+        theme,
+    );
+    let (columns, rows) = grid_view.span();
+    let selection = model.cursor.selection();
+    let visible = places(Area::new(grid_view.first.x, grid_view.first.y, columns, rows));
+    for place in visible.filter(|place| selection.locate((place.x, place.y)).is_some()) {
+        grid_view.paint_cell(
+            canvas,
+            place,
+            cells::shown(analysis, place),
+            (theme.text, Some(theme.selection)),
+        );
+    }
+    let marked = model
+        .mistakes()
+        .keys()
+        .map(|place| (*place, theme.mistake))
+        .chain(model.engine_view.waiting_cells().map(|place| (place, theme.bang)));
+    for (mut cell, colour) in marked.filter_map(|(place, colour)| Some((grid_view.cell(place)?, colour))) {
+        canvas.fill(cell.cut_bottom(thickness), colour);
+    }
+    if has_keyboard && !model.cursor.stays {
+        grid_view.paint_cell(
+            canvas,
+            model.cursor.place,
+            analysis.grid().get(model.cursor.place),
+            (theme.background, Some(theme.cursor)),
+        );
+    }
+    grid_view.cell(model.cursor.place).inspect(|cell| canvas.outline(*cell, thickness / 2 + 1, theme.cursor));
+    // Scroll bars, on the sides along which there is more grid than shows.
+    let thumb = |first: usize, span: usize, size: usize, pixels: usize| {
+        let size = size.max(first + span).max(1);
+        (span < size).then(|| (first * pixels / size, span * pixels / size))
+    };
+    let area = grid_view.area;
+    let (width, height) = analysis.grid().size();
+    if let Some((y, length)) = thumb(grid_view.first.y, rows, height, area.height) {
+        canvas.fill(Area::new(area.right(), area.y + y, thickness, length), theme.ruler);
+    }
+    if let Some((x, length)) = thumb(grid_view.first.x, columns, width, area.width) {
+        canvas.fill(Area::new(area.x + x, area.bottom(), length, thickness), theme.ruler);
+    }
+}

@@ -1,0 +1,50 @@
+//! A voice's note and wave.
+
+use crate::apu::Voice;
+use crate::editor::model::Model;
+use crate::grid::cell;
+use crate::view::{Area, Canvas, Font, Theme};
+
+pub fn draw(model: &Model, canvas: &mut Canvas, font: &Font, voice: Voice, mut area: Area, theme: &Theme) {
+    let view = &model.engine_view.snapshot.voices[voice.index()];
+    let kit = &model.document().song.kit;
+    canvas.fill(area, theme.panel);
+    let colour = if !view.audible {
+        theme.idle
+    } else if view.soloed {
+        theme.bang
+    } else {
+        theme.logic
+    };
+    let note = view.note.as_ref().map(|note| match voice {
+        Voice::SAMPLE => kit.sample(note.instrument).map(|sample| sample.name.clone()).unwrap_or_default(),
+        Voice::NOISE => kit.playable(note.instrument).name.clone(),
+        _ => cell::pitch_name(note.pitch.into()),
+    });
+    let label = if view.audible { note.filter(|note| !note.is_empty()) } else { Some("muted".into()) };
+    let mut line = area.cut_top(font.height);
+    line.cut_left(font.width / 2);
+    canvas.write(font, &mut line, &voice.index().to_string(), theme.ruler);
+    line.cut_left(font.width / 2);
+    canvas.write(
+        font,
+        &mut line,
+        label.as_deref().unwrap_or(voice.name()),
+        if label.is_some() { theme.text } else { theme.ruler },
+    );
+    let area = area.inset(font.width / 4);
+    let thickness = (font.width / 6).max(1);
+    let height = area.height.saturating_sub(thickness) as f32;
+    let wave = model.engine_view.snapshot.scope(voice, area.width);
+    let ys: Vec<usize> =
+        wave.iter().map(|level| ((1.0 - level.clamp(-1.0, 1.0)) / 2.0 * height) as usize).collect();
+    for (x, pair) in ys.windows(2).enumerate() {
+        let stroke = Area::new(
+            area.x + x,
+            area.y + pair[0].min(pair[1]),
+            thickness,
+            pair[0].abs_diff(pair[1]) + thickness,
+        );
+        canvas.fill(stroke, if view.note.is_some() { colour } else { theme.dot });
+    }
+}
