@@ -199,7 +199,9 @@ impl App {
     fn poll(&mut self, is_fresh: bool) -> Result<()> {
         self.window.update(is_fresh)?;
         let mut keys = self.window.keys();
-        self.window.mouse().into_iter().for_each(|event| self.editor.mouse(event));
+        if let Some(event) = self.window.mouse() {
+            self.editor.mouse(event);
+        }
         if let Some((projector, screen)) = &mut self.projector {
             projector.update(is_fresh && !projector.canvas.pixels.is_empty())?;
             keys.extend(projector.keys());

@@ -43,7 +43,7 @@ impl Area {
     pub fn cut_top(&mut self, height: usize) -> Self {
         let strip = Self { height: height.min(self.height), ..*self };
         self.y = strip.bottom();
-        self.height = self.height - strip.height;
+        self.height -= strip.height;
         strip
     }
 
@@ -56,7 +56,7 @@ impl Area {
     pub fn cut_left(&mut self, width: usize) -> Self {
         let strip = Self { width: width.min(self.width), ..*self };
         self.x = strip.right();
-        self.width = self.width - strip.width;
+        self.width -= strip.width;
         strip
     }
 

@@ -168,7 +168,9 @@ pub fn quit(editor: &mut Editor) -> Result<()> {
     });
     let question = question.answer(Code::Delete, "quit, and throw the work away", |editor| {
         if let Some(recovery) = editor.model.host.recovery.take() {
-            editor.model.list.documents.iter_mut().for_each(|document| discard_copy(&*recovery, document));
+            for document in &mut editor.model.list.documents {
+                discard_copy(&*recovery, document);
+            }
         }
         editor.model.request(Request::Quit)
     });

@@ -44,7 +44,9 @@ fn turn_to(editor: &mut Editor, index: usize) {
 pub fn arrive(editor: &mut Editor) {
     let song = editor.model.document().song.clone();
     let next = editor.model.list.playing + 1;
-    song.file_warnings().iter().take(1).for_each(|warning| editor.model.complain(warning));
+    if let Some(warning) = song.file_warnings().first() {
+        editor.model.complain(warning);
+    }
     if next < editor.model.list.planned {
         let outcome = cue_song(editor, next, Change::AtEnd);
         editor.model.conclude(outcome);

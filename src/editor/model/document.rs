@@ -166,7 +166,9 @@ impl Document {
         let song = edit.song.as_ref().map(|source| Song::read(source, &self.home)).transpose()?;
         let song = song.map(|song| std::mem::replace(&mut self.song, Arc::new(song)).source.clone());
         let cells = edit.cells.as_ref().map(|patch| patch.inverse(&self.grid));
-        edit.cells.iter().for_each(|patch| patch.apply(&mut self.grid));
+        if let Some(patch) = &edit.cells {
+            patch.apply(&mut self.grid);
+        }
         self.revision += 1;
         Ok(Edit { cells, song })
     }

@@ -9,7 +9,9 @@ impl Model {
     /// Sets or removes values in the song's text, as one undo step. The song's own checks judge the result.
     pub fn set_values(&mut self, values: Vec<(Vec<&str>, Option<Value>)>) -> Result<()> {
         let mut text = self.document().text()?;
-        values.into_iter().for_each(|(path, value)| text.set(&path, value));
+        for (path, value) in values {
+            text.set(&path, value);
+        }
         let source = self.document().source_with(text.to_string());
         let song = crate::song::Song::read(&source, &self.document().home)
             .map_err(|error| Error::new(error.cause()))?;
@@ -21,7 +23,9 @@ impl Model {
         };
         let warning = song.file_warnings().iter().find(is_new).map(|warning| warning.cause().to_string());
         self.commit(Edit { cells, song: Some(song.source) })?;
-        warning.iter().for_each(|warning| self.complain(warning));
+        if let Some(warning) = warning {
+            self.complain(warning);
+        }
         Ok(())
     }
 

@@ -48,6 +48,39 @@ impl Guide {
     fn first_shown(&self, lines: usize, entries: usize) -> usize {
         self.chosen.saturating_sub(lines / 2).min(entries.saturating_sub(lines))
     }
+
+    fn move_by(&mut self, model: &Model, step: i32) {
+        let entries = entries(model, self.shows_keys);
+        let chosen = stepped(self.chosen, step, entries.len());
+        self.chosen = match entries[chosen] {
+            Entry::Heading(_) if step < 0 && chosen > 0 => chosen - 1,
+            Entry::Heading(_) => chosen + 1,
+            _ => chosen,
+        };
+    }
+
+    fn click(&mut self, model: &Model, point: (usize, usize)) {
+        let line = model.layout().font.height;
+        let list = self.areas(model).0;
+        if let Some((_, y)) = list.locate(point) {
+            let first = self.first_shown(list.height / line, entries(model, self.shows_keys).len());
+            self.move_by(model, (first + y / line) as i32 - self.chosen as i32);
+        }
+    }
+
+    /// The list, and the chosen entry's page.
+    fn areas(&self, model: &Model) -> (Area, Area) {
+        let layout = model.layout();
+        let mut area = layout.grid_view.area.inset(layout.font.width);
+        area.cut_top(2 * layout.font.height);
+        if self.shows_keys {
+            let page = area.cut_bottom(3 * layout.font.height);
+            area.cut_bottom(layout.font.height / 2);
+            (area, page)
+        } else {
+            (area.cut_left(20 * layout.font.width), area.inset(layout.font.width))
+        }
+    }
 }
 
 fn entries(model: &Model, shows_keys: bool) -> Vec<Entry> {
@@ -95,41 +128,6 @@ fn insert_example(model: &mut Model, operator: &Operator) -> Result<()> {
     Ok(())
 }
 
-impl Guide {
-    fn move_by(&mut self, model: &Model, step: i32) {
-        let entries = entries(model, self.shows_keys);
-        let chosen = stepped(self.chosen, step, entries.len());
-        self.chosen = match entries[chosen] {
-            Entry::Heading(_) if step < 0 && chosen > 0 => chosen - 1,
-            Entry::Heading(_) => chosen + 1,
-            _ => chosen,
-        };
-    }
-
-    fn click(&mut self, model: &Model, point: (usize, usize)) {
-        let line = model.layout().font.height;
-        let list = self.guide_areas(model).0;
-        if let Some((_, y)) = list.locate(point) {
-            let first = self.first_shown(list.height / line, entries(model, self.shows_keys).len());
-            self.move_by(model, (first + y / line) as i32 - self.chosen as i32);
-        }
-    }
-
-    /// The list, and the chosen entry's page.
-    fn guide_areas(&self, model: &Model) -> (Area, Area) {
-        let layout = model.layout();
-        let mut area = layout.grid_view.area.inset(layout.font.width);
-        area.cut_top(2 * layout.font.height);
-        if self.shows_keys {
-            let page = area.cut_bottom(3 * layout.font.height);
-            area.cut_bottom(layout.font.height / 2);
-            (area, page)
-        } else {
-            (area.cut_left(20 * layout.font.width), area.inset(layout.font.width))
-        }
-    }
-}
-
 impl Panel for Guide {
     fn key(&mut self, model: &mut Model, key: Key) -> Result<Response> {
         let entries = entries(model, self.shows_keys);
@@ -173,7 +171,7 @@ impl Panel for Guide {
         let theme = model.theme();
         let entries = entries(model, self.shows_keys);
         let font = layout.font;
-        let (mut list, mut page) = self.guide_areas(model);
+        let (mut list, mut page) = self.areas(model);
         canvas.fill(layout.grid_view.area, theme.panel);
         let mut tabs = layout.grid_view.area.inset(font.width).cut_top(font.height);
         for (name, is_shown) in [("Operators   ", !self.shows_keys), ("Keys and commands", self.shows_keys)] {
@@ -199,9 +197,9 @@ impl Panel for Guide {
             canvas.write(font, &mut line, second, theme.text);
         }
         let mut paragraph = |page: &mut Area, text: &str, colour| {
-            wrap(text, page.width / font.width)
-                .iter()
-                .for_each(|line| canvas.write(font, &mut page.cut_top(font.height), line, colour));
+            for line in wrap(text, page.width / font.width) {
+                canvas.write(font, &mut page.cut_top(font.height), line, colour);
+            }
             page.cut_top(font.height);
         };
         match entries.get(self.chosen) {

@@ -13,7 +13,7 @@ use crate::view::{Area, Canvas};
 use std::ops::RangeInclusive;
 
 const HELP: &str = "arrows or the mouse shape it · Tab next sequence · + adds a step, Delete removes one · | loop · / release · \
-                        Enter plays it · v voice · PageUp, PageDown other instruments · Escape closes";
+                    Enter plays it · v voice · PageUp, PageDown other instruments · Escape closes";
 const LINES: usize = 20;
 const VOICES: [Voice; 3] = [Voice::PULSE_2, Voice::TRIANGLE, Voice::NOISE];
 
@@ -36,6 +36,82 @@ impl InstrumentPanel {
             step: 0,
             voice,
         }
+    }
+
+    fn instrument<'a>(&self, model: &'a Model) -> &'a Instrument {
+        model.document().song.kit.playable(self.slot as u8)
+    }
+
+    fn audition(&self, model: &mut Model) {
+        let voice = VOICES[self.voice];
+        let noise = self.instrument(model).noise;
+        let key = match voice {
+            // A keyboard's noise gets brighter as the keys rise.
+            Voice::NOISE => 60 + 15 - noise,
+            Voice::TRIANGLE => 48,
+            _ => 69,
+        };
+        let ticks = Some(model.document().song.meter.ticks_per_beat as u32 + 1);
+        model.send(Input::Note { voice, instrument: self.slot as u8, key, velocity: 127, ticks });
+    }
+
+    /// `change` gets the lane with a value at the panel's step.
+    fn reshape(&self, model: &mut Model, change: impl FnOnce(&mut Sequence)) -> Result<()> {
+        let mut instrument = self.instrument(model).clone();
+        let sequence = &mut instrument.lanes[self.lane as usize];
+        let last = sequence.values.last().copied().unwrap_or(self.lane.default_value());
+        sequence.values.resize(sequence.values.len().max(self.step + 1), last);
+        change(sequence);
+        sequence.values.truncate(sequence::LONGEST);
+        tidy(sequence);
+        if instrument == *self.instrument(model) {
+            return Ok(());
+        }
+        // A built-in instrument is replaced whole, so all of it is written out.
+        let slot = cell::digit(self.slot as i32).to_string();
+        let is_defined = model.document().song.kit.instrument(self.slot as u8).is_some();
+        let text = |lane: SequenceKind| {
+            Some(instrument.lane(lane).to_string()).filter(|text| !text.is_empty()).map(Into::into)
+        };
+        let name = (is_defined && instrument.name != Instrument::default_name(self.slot as u8))
+            .then(|| ("name", Some(instrument.name.as_str().into())));
+        let noise = (instrument.noise != crate::sound::instrument::DEFAULT_NOISE)
+            .then(|| ("noise", Some(i64::from(instrument.noise).into())));
+        let values =
+            name.into_iter().chain(SequenceKind::ALL.map(|lane| (lane.key(), text(lane)))).chain(noise);
+        model.set_values(values.map(|(key, value)| (vec!["instruments", &slot, key], value)).collect())?;
+        self.audition(model);
+        Ok(())
+    }
+
+    /// The title's line; each lane's label and bars; and a bar's width.
+    fn areas(&self, model: &Model) -> (Area, [(Area, Area); 4], usize) {
+        let layout = model.layout();
+        let font = layout.font;
+        let mut area = layout.panel(LINES).inset(layout.font.width);
+        let title = area.cut_top(font.height * 3 / 2);
+        let unit = area.height / 10;
+        let lanes = [4, 2, 2, 2].map(|share| {
+            let mut lane = area.cut_top(share * unit).inset(font.width / 4);
+            (lane.cut_left(10 * font.width), lane)
+        });
+        let longest =
+            self.instrument(model).lanes.iter().map(|lane| lane.values.len() + 2).fold(32, usize::max);
+        (title, lanes, (lanes[0].1.width / longest).max(1))
+    }
+
+    fn paint(&mut self, model: &mut Model, point: (usize, usize)) -> Result<()> {
+        let (_, lanes, bar_width) = self.areas(model);
+        for (lane, (_, bars)) in SequenceKind::ALL.into_iter().zip(lanes) {
+            if let Some((x, y)) = bars.locate(point) {
+                let range = shown_range(lane, self.instrument(model).lane(lane));
+                let value = *range.end() - (y * range.len() / bars.height) as i16;
+                self.lane = lane;
+                self.step = (x / bar_width).min(sequence::LONGEST - 1);
+                self.reshape(model, |lane| lane.values[self.step] = value)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -64,89 +140,11 @@ fn tidy(sequence: &mut Sequence) {
     sequence.loop_at.take_if(|at| *at >= sequence.release_at.unwrap_or(sequence.values.len()));
 }
 
-impl InstrumentPanel {
-    fn instrument_in<'a>(&self, model: &'a Model) -> &'a Instrument {
-        model.document().song.kit.playable(self.slot as u8)
-    }
-
-    fn audition(&self, model: &mut Model) {
-        let voice = VOICES[self.voice];
-        let noise = self.instrument_in(model).noise;
-        let key = match voice {
-            // A keyboard's noise gets brighter as the keys rise.
-            Voice::NOISE => 60 + 15 - noise,
-            Voice::TRIANGLE => 48,
-            _ => 69,
-        };
-        let ticks = Some(model.document().song.meter.ticks_per_beat as u32 + 1);
-        model.send(Input::Note { voice, instrument: self.slot as u8, key, velocity: 127, ticks });
-    }
-
-    /// `change` gets the lane with a value at the panel's step.
-    fn reshape(&self, model: &mut Model, change: impl FnOnce(&mut Sequence)) -> Result<()> {
-        let mut instrument = self.instrument_in(model).clone();
-        let sequence = &mut instrument.lanes[self.lane as usize];
-        let last = sequence.values.last().copied().unwrap_or(self.lane.default_value());
-        sequence.values.resize(sequence.values.len().max(self.step + 1), last);
-        change(sequence);
-        sequence.values.truncate(sequence::LONGEST);
-        tidy(sequence);
-        if instrument == *self.instrument_in(model) {
-            return Ok(());
-        }
-        // A built-in instrument is replaced whole, so all of it is written out.
-        let slot = cell::digit(self.slot as i32).to_string();
-        let is_defined = model.document().song.kit.instrument(self.slot as u8).is_some();
-        let text = |lane: SequenceKind| {
-            Some(instrument.lane(lane).to_string()).filter(|text| !text.is_empty()).map(Into::into)
-        };
-        let name = (is_defined && instrument.name != Instrument::default_name(self.slot as u8))
-            .then(|| ("name", Some(instrument.name.as_str().into())));
-        let noise = (instrument.noise != crate::sound::instrument::DEFAULT_NOISE)
-            .then(|| ("noise", Some(i64::from(instrument.noise).into())));
-        let values =
-            name.into_iter().chain(SequenceKind::ALL.map(|lane| (lane.key(), text(lane)))).chain(noise);
-        model.set_values(values.map(|(key, value)| (vec!["instruments", &slot, key], value)).collect())?;
-        self.audition(model);
-        Ok(())
-    }
-
-    /// The title's line; each lane's label and bars; and a bar's width.
-    fn instrument_areas(&self, model: &Model) -> (Area, [(Area, Area); 4], usize) {
-        let layout = model.layout();
-        let font = layout.font;
-        let mut area = layout.panel(LINES).inset(layout.font.width);
-        let title = area.cut_top(font.height * 3 / 2);
-        let unit = area.height / 10;
-        let lanes = [4, 2, 2, 2].map(|share| {
-            let mut lane = area.cut_top(share * unit).inset(font.width / 4);
-            (lane.cut_left(10 * font.width), lane)
-        });
-        let longest =
-            self.instrument_in(model).lanes.iter().map(|lane| lane.values.len() + 2).fold(32, usize::max);
-        (title, lanes, (lanes[0].1.width / longest).max(1))
-    }
-
-    fn paint(&mut self, model: &mut Model, point: (usize, usize)) -> Result<()> {
-        let (_, lanes, bar_width) = self.instrument_areas(model);
-        for (lane, (_, bars)) in SequenceKind::ALL.into_iter().zip(lanes) {
-            if let Some((x, y)) = bars.locate(point) {
-                let range = shown_range(lane, self.instrument_in(model).lane(lane));
-                let value = *range.end() - (y * range.len() / bars.height) as i16;
-                self.lane = lane;
-                self.step = (x / bar_width).min(sequence::LONGEST - 1);
-                self.reshape(model, |lane| lane.values[self.step] = value)?;
-            }
-        }
-        Ok(())
-    }
-}
-
 impl Panel for InstrumentPanel {
     fn key(&mut self, model: &mut Model, key: Key) -> Result<Response> {
         let step = self.step;
         let range = self.lane.range();
-        let length = self.instrument_in(model).lane(self.lane).values.len();
+        let length = self.instrument(model).lane(self.lane).values.len();
         let toggle = |mark: &mut Option<usize>| *mark = (*mark != Some(step)).then_some(step);
         match key.code {
             _ if key.ctrl || key.alt => return Ok(Response::Ignored),
@@ -171,10 +169,9 @@ impl Panel for InstrumentPanel {
             }
             Code::Char('+') | Code::Insert => self.reshape(model, |lane| {
                 lane.values.insert(step, lane.values[step]);
-                [&mut lane.loop_at, &mut lane.release_at]
-                    .into_iter()
-                    .flatten()
-                    .for_each(|at| *at += usize::from(*at > step));
+                for at in [&mut lane.loop_at, &mut lane.release_at].into_iter().flatten() {
+                    *at += usize::from(*at > step);
+                }
             })?,
             Code::Delete | Code::Backspace => self.reshape(model, |lane| remove_step(lane, step))?,
             Code::Char('|') => self.reshape(model, |lane| toggle(&mut lane.loop_at))?,
@@ -197,9 +194,9 @@ impl Panel for InstrumentPanel {
     fn draw(&self, model: &Model, canvas: &mut Canvas) {
         let layout = model.layout();
         let theme = model.theme();
-        let instrument = self.instrument_in(model);
+        let instrument = self.instrument(model);
         let font = layout.font;
-        let (mut title, lanes, bar_width) = self.instrument_areas(model);
+        let (mut title, lanes, bar_width) = self.areas(model);
         canvas.fill(layout.panel(LINES), theme.panel);
         let name = model
             .document()
@@ -245,7 +242,9 @@ impl Panel for InstrumentPanel {
                 canvas.fill(Area::new(bars.x + step * bar_width, top, width, bottom - top), colour);
             }
             for (sign, step) in [('|', sequence.loop_at), ('/', sequence.release_at)] {
-                step.inspect(|step| canvas.glyph(font, bars.x + step * bar_width, bars.y, sign, theme.text));
+                if let Some(step) = step {
+                    canvas.glyph(font, bars.x + step * bar_width, bars.y, sign, theme.text);
+                }
             }
             if is_chosen {
                 canvas.outline(Area { x: bars.x + self.step * bar_width, width, ..bars }, 1, theme.cursor);

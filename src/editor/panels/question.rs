@@ -59,7 +59,9 @@ impl Panel for Question {
         canvas.fill(frame, theme.panel);
         canvas.outline(frame, font.width / 4, theme.cursor);
         let mut inner = frame.inset(font.height);
-        lines.iter().for_each(|line| canvas.write(font, &mut inner.cut_top(font.height), line, theme.text));
+        for line in lines {
+            canvas.write(font, &mut inner.cut_top(font.height), line, theme.text);
+        }
     }
 
     fn lets_through(&self, line: &str) -> bool {

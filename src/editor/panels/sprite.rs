@@ -12,7 +12,7 @@ use crate::song::rewrite;
 use crate::view::{Area, Canvas};
 
 const HELP: &str = "arrows move · Enter or # inks, in O's colour · 0 to f paint a fixed colour · a dot clears · the mouse paints, \
-                        and its right button clears · PageUp, PageDown other sprites · Escape closes";
+                    and its right button clears · PageUp, PageDown other sprites · Escape closes";
 const LINES: usize = 17;
 const GALLERY_COLUMNS: usize = 9;
 
@@ -27,14 +27,7 @@ impl SpritePanel {
     pub fn new(model: &Model) -> Self {
         Self { slot: model.input_near_cursor(Kind::Sprite).unwrap_or(0), at: Place::default(), paint: INK }
     }
-}
 
-/// Square number `index` of a table of squares.
-fn square(corner: Area, index: usize, columns: usize, side: usize) -> Area {
-    Area::new(corner.x + index % columns * side, corner.y + index / columns * side, side, side)
-}
-
-impl SpritePanel {
     fn set_pixel(&self, model: &mut Model, pixel: u8) -> Result<()> {
         let mut sprite = Sprite::clone(&model.document().song.art.sprites[self.slot]);
         let index = self.at.y * SPRITE_SIDE + self.at.x;
@@ -47,7 +40,7 @@ impl SpritePanel {
     }
 
     /// The title's line, the large sprite, and the place of each small one.
-    fn sprite_areas(&self, model: &Model) -> (Area, Area, Vec<Area>) {
+    fn areas(&self, model: &Model) -> (Area, Area, Vec<Area>) {
         let layout = model.layout();
         let mut area = layout.panel(LINES).inset(layout.font.width);
         let title = area.cut_top(layout.font.height * 3 / 2);
@@ -56,6 +49,11 @@ impl SpritePanel {
         let each = (area.width / GALLERY_COLUMNS).min(area.height / 4);
         (title, large, (0..VALUES).map(|slot| square(area, slot, GALLERY_COLUMNS, each)).collect())
     }
+}
+
+/// Square number `index` of a table of squares.
+fn square(corner: Area, index: usize, columns: usize, side: usize) -> Area {
+    Area::new(corner.x + index % columns * side, corner.y + index / columns * side, side, side)
 }
 
 impl Panel for SpritePanel {
@@ -84,7 +82,7 @@ impl Panel for SpritePanel {
 
     fn mouse(&mut self, model: &mut Model, event: Mouse) -> Result<bool> {
         let (Mouse::Press { point, right } | Mouse::Drag { point, right }) = event else { return Ok(false) };
-        let (_, large, gallery) = self.sprite_areas(model);
+        let (_, large, gallery) = self.areas(model);
         self.slot = gallery.iter().position(|area| area.locate(point).is_some()).unwrap_or(self.slot);
         if let Some((x, y)) = large.locate(point) {
             self.at = Place::new(x * SPRITE_SIDE / large.width, y * SPRITE_SIDE / large.height);
@@ -97,7 +95,7 @@ impl Panel for SpritePanel {
         let layout = model.layout();
         let theme = model.theme();
         let sprites = &model.document().song.art.sprites;
-        let (mut title, large, gallery) = self.sprite_areas(model);
+        let (mut title, large, gallery) = self.areas(model);
         canvas.fill(layout.panel(LINES), theme.panel);
         let name = format!("Sprite {} · {}", cell::digit(self.slot as i32), sprites[self.slot].name);
         canvas.write(layout.font, &mut title, &name, theme.picture);
@@ -117,10 +115,9 @@ impl Panel for SpritePanel {
             2,
             theme.cursor,
         );
-        sprites
-            .iter()
-            .zip(&gallery)
-            .for_each(|(sprite, area)| draw(canvas, sprite, area.inset(area.width % SPRITE_SIDE / 2 + 4), 0));
+        for (sprite, area) in sprites.iter().zip(&gallery) {
+            draw(canvas, sprite, area.inset(area.width % SPRITE_SIDE / 2 + 4), 0);
+        }
         canvas.outline(gallery[self.slot], 1, theme.cursor);
     }
 

@@ -52,10 +52,9 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme, 
     let mut pieces = wrap(text, line.width / font.width);
     pieces.truncate(if *text == tips { 1 } else { 3 });
     canvas.write(font, &mut line, pieces.pop().unwrap_or_default(), colour);
-    pieces
-        .iter()
-        .rev()
-        .for_each(|piece| canvas.write(font, &mut hint.cut_bottom(font.height), piece, colour));
+    for piece in pieces.iter().rev() {
+        canvas.write(font, &mut hint.cut_bottom(font.height), piece, colour);
+    }
     for piece in wrap(help, (hint.width / font.width).saturating_sub(1)) {
         canvas.write(font, &mut hint.cut_top(font.height), piece, theme.text);
     }

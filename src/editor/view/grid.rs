@@ -41,7 +41,9 @@ pub fn draw(model: &Model, canvas: &mut Canvas, grid_view: GridView, theme: &The
             (theme.background, Some(theme.cursor)),
         );
     }
-    grid_view.cell(model.cursor.place).inspect(|cell| canvas.outline(*cell, thickness / 2 + 1, theme.cursor));
+    if let Some(cell) = grid_view.cell(model.cursor.place) {
+        canvas.outline(cell, thickness / 2 + 1, theme.cursor);
+    }
     // Scroll bars, on the sides along which there is more grid than shows.
     let thumb = |first: usize, span: usize, size: usize, pixels: usize| {
         let size = size.max(first + span).max(1);

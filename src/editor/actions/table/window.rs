@@ -37,11 +37,8 @@ pub const ACTIONS: &[Action] = &[
         },
     ),
     action("theme", Listed(&[]), "Switches between the dark and the light theme.", |editor, _| {
-        editor.model.preferences.theme = if editor.model.preferences.theme == ThemeName::Dark {
-            ThemeName::Light
-        } else {
-            ThemeName::Dark
-        };
+        let theme = &mut editor.model.preferences.theme;
+        *theme = if *theme == ThemeName::Dark { ThemeName::Light } else { ThemeName::Dark };
         Ok(())
     }),
 ];
