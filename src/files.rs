@@ -70,15 +70,6 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-pub fn same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
-/// Whether a file is in a folder or below it, once links are followed.
-pub fn is_within(file: &Path, folder: &Path) -> bool {
-    file.canonicalize().is_ok_and(|file| folder.canonicalize().is_ok_and(|folder| file.starts_with(folder)))
-}
-
 /// The path of a name in a folder. A name from macOS may have its accents as separate characters on disk.
 pub fn find(folder: &Path, name: &str) -> PathBuf {
     let mut path = folder.to_path_buf();

@@ -5,12 +5,14 @@ mod audio;
 pub mod cli;
 mod clock;
 mod config;
+pub mod disk;
 mod event_sender;
 mod gear_config;
 mod keyboard;
 mod midi;
 pub mod osc;
 mod recorder;
+pub mod render_line;
 mod session;
 #[cfg(test)]
 mod tests;

@@ -3,9 +3,9 @@
 mod arrangement;
 mod assets;
 pub mod bundled;
-mod dialect;
 pub mod explain;
 mod library;
+mod overrides;
 mod pack;
 mod read;
 pub mod rewrite;
@@ -20,7 +20,7 @@ pub use library::{Asset, Files};
 #[cfg(test)]
 pub use settings::Rule;
 pub use settings::{SEEDS, SETTINGS, Setting, Settings};
-pub use source::{Form, Home, LARGEST_SONG, Source};
+pub use source::{FileReader, Form, Home, LARGEST_SONG, LocalFiles, Source};
 
 use crate::error::{Error, Result};
 use crate::eval::{self, Art, Dialect, GridAnalysis};

@@ -104,3 +104,12 @@ fn an_earlier_recording_is_never_overwritten() {
         ("last night", Some("chipgrid take 2"))
     );
 }
+
+#[test]
+fn a_take_keeps_the_seed_that_it_was_played_with() {
+    let (_turn, rig) = rig_with("bpm = 400", "D1.0Rb\n*P04.");
+    rig.chipgrid("play song.toml --ticks 8 --seed 5 --record a.take").ends_well();
+    let take = rig.rendered("a.take");
+    assert!(take[..14_000] == rig.rendered("song.toml --seed 5")[..14_000]);
+    assert!(take[..14_000] != rig.rendered("song.toml")[..14_000]);
+}

@@ -1,4 +1,4 @@
-//! Reading a song in another dialect than its own.
+//! A song with a setting changed by a flag. Its source is rewritten, so that a take of it carries the change.
 
 use super::rewrite::Text;
 use super::{Form, Home, Song, Source};
@@ -6,13 +6,20 @@ use crate::error::Result;
 use crate::eval::Dialect;
 
 impl Song {
-    /// The song as if its file named `dialect`. Its source is rewritten, so a take of it carries the choice.
     pub(crate) fn with_dialect(&self, dialect: Dialect) -> Result<Self> {
         if dialect == self.dialect {
             return Ok(self.clone());
         }
+        self.with_setting("dialect", dialect.name().into())
+    }
+
+    pub(crate) fn with_seed(&self, seed: u32) -> Result<Self> {
+        self.with_setting("seed", i64::from(seed).into())
+    }
+
+    fn with_setting(&self, key: &str, value: toml_edit::Value) -> Result<Self> {
         let mut text = Text::of(self)?;
-        text.set(&["dialect"], Some(dialect.name().into()));
+        text.set(&[key], Some(value));
         let source = Source { form: Form::Toml, text: text.to_string(), ..self.source.clone() };
         // Warnings about the grid still point at the lines of the file as it is on disk.
         Ok(Self { first_line: self.first_line, ..Self::read(&source, &Home::Nowhere)? })
