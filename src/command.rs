@@ -18,6 +18,8 @@ pub enum Command {
     Restart,
     Panic,
     Bar(u32),
+    /// The first and the last bar, or none to play on.
+    Repeat(Option<(u32, u32)>),
     Bpm(Decimal),
     Swing(Decimal),
     Set(u8, char),
@@ -99,6 +101,12 @@ pub const VOCABULARY: &[Word] = &[
     word("bar:9", "Jumps to a bar's start. The grid and the variables stay as they are.", |arguments| {
         Some(Command::Bar(whole(arguments[0])?.clamp(1, MOST_BARS.into()) as u32))
     }),
+    word("repeat:5:8", "Plays these bars over and over, once it is in them.", |arguments| {
+        let bar = |text| Some(whole(text)?.clamp(1, MOST_BARS.into()) as u32);
+        let bars = bar(arguments[0]).zip(bar(arguments[1])).filter(|(first, last)| first <= last)?;
+        Some(Command::Repeat(Some(bars)))
+    }),
+    word("onward", "Ends a repeat, so that the song plays on.", |_| Some(Command::Repeat(None))),
     word("bpm:140", "Sets the tempo.", |arguments| {
         Some(Command::Bpm(Decimal::clamped(decimal(arguments[0])?, BPM)))
     }),
@@ -241,6 +249,8 @@ impl fmt::Display for Timed {
             Command::Restart => write!(f, "restart"),
             Command::Panic => write!(f, "panic"),
             Command::Bar(bar) => write!(f, "bar:{bar}"),
+            Command::Repeat(Some((first, last))) => write!(f, "repeat:{first}:{last}"),
+            Command::Repeat(None) => write!(f, "onward"),
             Command::Bpm(bpm) => write!(f, "bpm:{bpm}"),
             Command::Swing(swing) => write!(f, "swing:{swing}"),
             Command::Set(name, cell) => write!(f, "set:{}:{cell}", letter(name)),

@@ -32,6 +32,7 @@ fn example(dialect: Dialect, operator: &Operator) -> Sequencer {
         Song::read(&Source::new("example", form, format!("{}{padding}", operator.example)), &Home::Nowhere)
             .and_then(|song| song.with_dialect(dialect))
             .unwrap();
+    song.kit = Kit { chip: song.kit.chip, ..Kit::built_in(2) };
     song.art.maps = map.map_or(song.art.maps, |other| other.art.maps);
     Sequencer::new(Arc::new(song), Wants { sound: true, picture: true, events: true })
 }
@@ -113,7 +114,7 @@ fn settings() -> String {
 }
 
 fn instruments() -> String {
-    let kit = Kit::built_in();
+    let kit = Kit::built_in(2);
     let rows = (0..).zip(kit.instruments.iter().flatten()).map(|(slot, instrument)| {
         let lanes = SequenceKind::ALL.map(|lane| instrument.lane(lane).to_string());
         [

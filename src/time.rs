@@ -55,6 +55,11 @@ impl Exact {
         (self.0 >> 64) as Cycle
     }
 
+    /// In cycles, with the fraction.
+    pub fn cycles(self) -> f64 {
+        self.0 as f64 / 2f64.powi(64)
+    }
+
     pub fn seconds(self) -> f64 {
         self.0 as f64 / 2f64.powi(64) / CPU_HZ as f64
     }

@@ -3,7 +3,7 @@
 use super::{Checkpoint, Engine, GearEvent, Input, Snapshot};
 use crate::apu::{BLOCK_SAMPLES, Voice, Write};
 use crate::eval::Variables;
-use crate::grid::{Grid, Place};
+use crate::grid::Grid;
 use crate::picture::Picture;
 use crate::song::Song;
 use crate::time::{Cycle, Exact, Tempo};
@@ -134,11 +134,6 @@ impl Engine {
 
     pub(crate) fn running_grid(&self) -> &Grid {
         self.sequencer.state.machine.grid()
-    }
-
-    /// The operators that acted on a bang in this tick.
-    pub(crate) fn fired(&self) -> &[Place] {
-        &self.sequencer.state.machine.fired
     }
 
     pub(crate) fn variables(&self) -> &Variables {

@@ -14,6 +14,7 @@ mod performance;
 mod piano_roll;
 mod receive;
 mod repeat;
+mod sections;
 mod seek;
 mod sequencer;
 mod snapshot;

@@ -11,6 +11,10 @@ use std::collections::BTreeMap;
 
 pub const NOTE_OFF: u8 = 0x80;
 pub const NOTE_ON: u8 = 0x90;
+const CONTROL_CHANGE: u8 = 0xB0;
+const PITCH_BEND: u8 = 0xE0;
+/// In semitones each way.
+const BEND_RANGE: u8 = 24;
 pub const PULSES_A_BEAT: u64 = 24;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,13 +72,15 @@ pub struct Outbound {
     /// While the clock runs: from this tick's unswung start to the next pulse, in 24ths of a tick.
     next_pulse: Option<i64>,
     announced_bpm: Option<Decimal>,
+    /// Where each voice's pitch wheel stands, once it has moved.
+    bends: [Option<i16>; Voice::COUNT],
 }
 
 stored!(Outbound {
     "notes": notes;
     "mirrored": mirrored;
     "next_pulse": next_pulse where Between(-100.0, 100.0);
-} unstored { events, announced_bpm });
+} unstored { events, announced_bpm, bends });
 
 impl Outbound {
     pub fn start_note(&mut self, note: MidiNote, from: Place, part: Option<u8>, now: Cycle) {
@@ -136,6 +142,30 @@ impl Outbound {
                         .map(|&key| (now, GearEvent::Mirror(voice, [NOTE_ON | channel, key, velocity]))),
                 );
             }
+        }
+    }
+
+    /// Follows slides with the pitch wheel. A sliding note is sent at the pitch that it is heading for.
+    pub fn mirror_slides(&mut self, driver: &Driver, now: Cycle) {
+        for voice in Voice::ALL.into_iter().filter(|voice| !voice.is_drum()) {
+            let held = driver.held(voice).filter(|_| driver.audible(voice));
+            let semitones = held.map_or(0.0, |held| held.sliding_pitch(now) - f64::from(held.note.pitch));
+            let bend = (semitones / f64::from(BEND_RANGE) * 8192.0).round().clamp(-8192.0, 8191.0) as i16;
+            let last = &mut self.bends[voice.index()];
+            if last.unwrap_or(0) == bend {
+                continue;
+            }
+            let channel = voice.index() as u8;
+            let mut send = |bytes| self.events.push((now, GearEvent::Mirror(voice, bytes)));
+            if last.is_none() {
+                // Registered parameter 0 is the wheel's range.
+                for (controller, value) in [(101, 0), (100, 0), (6, BEND_RANGE), (38, 0)] {
+                    send([CONTROL_CHANGE | channel, controller, value]);
+                }
+            }
+            *last = Some(bend);
+            let wheel = (bend + 8192) as u16;
+            send([PITCH_BEND | channel, (wheel & 127) as u8, (wheel >> 7) as u8]);
         }
     }
 

@@ -160,6 +160,7 @@ impl Performance {
         };
         let can_make_commands = self.song.grid.cells().iter().any(commands)
             || self.song.arrangement.can_store(commands)
+            || self.song.order.is_some()
             || self.is_take();
         if !can_make_commands {
             sequencer.state = State::new(&self.song, Grid::default());

@@ -63,6 +63,7 @@ impl Sequencer {
         patch.apply(&mut state.source);
         state.machine.apply(patch);
         state.edited = true;
+        self.tunes_are_stale = true;
         self.update_seek(|ahead| ahead.edit(patch));
     }
 
@@ -123,8 +124,10 @@ impl Sequencer {
             Follow::Position(sixteenths) => {
                 let t = u64::from(sixteenths) * meter.ticks_per_beat / 4;
                 self.state.followed = 0;
-                let looped = self.song.loop_tick.filter(|start| t > *start);
-                self.jump(looped.map_or(t, |start| start + (t - start) % (self.song.ticks - start)));
+                self.refresh_tunes();
+                let span = self.span();
+                let looped = span.loop_tick.filter(|start| t > *start);
+                self.jump(looped.map_or(t, |start| start + (t - start) % (span.ticks - start)));
             }
             Follow::Pulse { count, at, bpm } => {
                 let state = &mut self.state;

@@ -138,11 +138,18 @@ impl Search<'_> {
             let tick_length = (self.sequencer.next_tick() - now).cycle();
             tick_length.hash(&mut notes);
             tick_length.hash(&mut own_notes);
-            let kit = &self.sequencer.song.kit;
-            for trace in self.sequencer.state.driver.fingerprint(kit, |then| self.age(then, now)) {
-                (trace.sound, trace.slides_from).hash(&mut notes);
-                let is_left_over = trace.dying_since.is_some_and(|started| started < began.cycle());
-                trace.sound.filter(|_| !is_left_over).hash(&mut own_notes);
+            // Then again after each note of a tune that falls between the ticks.
+            loop {
+                let kit = &self.sequencer.song.kit;
+                for trace in self.sequencer.state.driver.fingerprint(kit, |then| self.age(then, now)) {
+                    (trace.sound, trace.slides_from).hash(&mut notes);
+                    let is_left_over = trace.dying_since.is_some_and(|started| started < began.cycle());
+                    trace.sound.filter(|_| !is_left_over).hash(&mut own_notes);
+                }
+                let Some(cue) = self.sequencer.state.machine.cues.iter().rfind(|cue| cue.is_hit()) else {
+                    break;
+                };
+                self.sequencer.run_until(cue.at + 1);
             }
             self.sequencer.run_until(self.sequencer.next_tick().cycle());
             self.sequencer.state.driver.writes().clear();
@@ -170,7 +177,7 @@ impl Search<'_> {
         {
             (trace.sound, trace.memory).hash(&mut hasher);
         }
-        (state.t, state.prepared, &state.banged).hash(&mut hasher);
+        (state.t, state.repeat, state.prepared, &state.banged).hash(&mut hasher);
         format!("{:?}", (state.tempo, state.pair_swing, state.gliding_to, &state.queue)).hash(&mut hasher);
         hasher.finish()
     }

@@ -37,7 +37,7 @@ impl Sequencer {
     }
 
     pub(super) fn begin_seek(&mut self, bar: u32, due: Cycle) {
-        let last_bar = if self.song.loop_tick.is_some() { self.song.bars } else { MOST_BARS };
+        let last_bar = if self.song.loop_tick.is_some() { self.last_bar() } else { MOST_BARS };
         let state = State::new(&self.song, self.state.source.clone());
         let wants = Wants { events: false, ..self.wants };
         let sequencer = Self::resume(self.song.clone(), state, wants);
@@ -90,6 +90,7 @@ impl Sequencer {
             state.driver.adopt(&there.driver, state.now.wrapping_sub(there.next_tick.cycle()), state.now);
         }
         state.machine = there.machine;
+        state.section = there.section.filter(|_| there.t == seeker.target);
         state.screen = there.screen;
         state.tempo = there.tempo;
         state.gliding_to = there.gliding_to;
@@ -97,6 +98,7 @@ impl Sequencer {
         state.queue = there.queue;
         state.banged = there.banged;
         state.next_tick = Exact::from_cycle(state.now);
+        self.tunes_are_stale = true;
         self.revision += 1;
     }
 }

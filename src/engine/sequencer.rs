@@ -4,14 +4,17 @@ use super::events::EventLog;
 use super::input::{Change, Input};
 use super::outbound::{GearEvent, Outbound};
 use super::piano_roll;
+use super::sections::CurrentSection;
 use super::seek::Seeker;
 use crate::apu::Voice;
 use crate::command::{Command, Timed};
+use crate::eval::tune::{self, Tunes};
 use crate::eval::{Machine, Moment, Signal, Signals, TickContext};
 use crate::grid::cell::{BANG, EMPTY};
 use crate::grid::{Grid, Patch, Place};
 use crate::picture::Screen;
 use crate::song::Song;
+use crate::song::order::Timeline;
 use crate::sound::{Driver, Owner, midi_router};
 use crate::stored::{LARGEST, stored};
 use crate::time::{Cycle, Decimal, Exact, Tempo};
@@ -66,6 +69,9 @@ pub struct State {
     pub(super) banged: Vec<u8>,
     pub held_edits: Vec<Patch>,
     pub(super) edited: bool,
+    pub(super) section: Option<CurrentSection>,
+    /// The first and the last of the bars that a performer has asked to repeat.
+    pub(super) repeat: Option<(u32, u32)>,
 }
 
 stored!(State {
@@ -90,6 +96,8 @@ stored!(State {
     "banged": banged;
     "held_edits": held_edits;
     "edited": edited;
+    "section": section;
+    "repeat": repeat;
 });
 
 pub struct Sequencer {
@@ -104,6 +112,13 @@ pub struct Sequencer {
     pub(super) seeker: Option<Box<Seeker>>,
     /// Only for the library's users.
     pub(super) log: Option<EventLog>,
+    /// As they are in the grid as written, and where the sections fall with them.
+    pub(super) tunes: Tunes,
+    pub(super) timeline: Option<Timeline>,
+    pub(super) ordered_parts: u64,
+    pub(super) tunes_are_stale: bool,
+    /// When the tick that is playing began.
+    tick_began: Exact,
     pub(super) jumped: bool,
     /// Counts the songs that have started.
     pub songs_started: u64,
@@ -149,6 +164,8 @@ impl State {
             banged: Vec::new(),
             held_edits: Vec::new(),
             edited: false,
+            section: None,
+            repeat: None,
         }
     }
 }
@@ -169,6 +186,11 @@ impl Sequencer {
             next_song: None,
             seeker: None,
             log: None,
+            tunes: Tunes::default(),
+            timeline: None,
+            ordered_parts: 0,
+            tunes_are_stale: true,
+            tick_began: Exact::default(),
             jumped: false,
             songs_started: 0,
             elapsed: 0,
@@ -204,14 +226,18 @@ impl Sequencer {
         self.state.outbound.events.drain(..)
     }
 
-    /// Does all that is due before `end`. At one cycle, inputs come first, then the tick, then the driver.
+    /// Does all that is due before `end`. At one cycle, inputs come first, then tunes, the tick and the driver.
     pub fn run_until(&mut self, end: Cycle) {
         loop {
             let input_at = self.script.front().map_or(Cycle::MAX, |(at, _)| *at);
             let seek_at = self.seeker.as_ref().map_or(Cycle::MAX, |seeker| seeker.due);
             let tick_at = self.state.next_tick.cycle();
-            let at =
-                input_at.min(seek_at).min(tick_at).min(self.state.driver.next_due().unwrap_or(Cycle::MAX));
+            let cue_at = self.state.machine.cues.last().map_or(Cycle::MAX, |cue| cue.at);
+            let at = input_at
+                .min(seek_at)
+                .min(cue_at)
+                .min(tick_at)
+                .min(self.state.driver.next_due().unwrap_or(Cycle::MAX));
             if at >= end {
                 break;
             }
@@ -220,6 +246,8 @@ impl Sequencer {
                 self.apply(input);
             } else if at == seek_at {
                 self.seek_on();
+            } else if at == cue_at {
+                self.with_context(tune::play_cues);
             } else if at == tick_at {
                 self.tick();
             } else {
@@ -242,6 +270,9 @@ impl Sequencer {
             state.driver.writes().clear();
         }
         if self.wants.events {
+            if self.song.settings.format >= 2 {
+                state.outbound.mirror_slides(&state.driver, state.now);
+            }
             state.outbound.mirror(&state.driver, state.now);
         }
         if let Some(log) = &mut self.log {
@@ -251,6 +282,9 @@ impl Sequencer {
 
     fn tick(&mut self) {
         let now = self.state.now;
+        // An outside clock can cut a tick short.
+        self.state.machine.cues.clear();
+        self.tick_began = self.state.next_tick;
         self.state.driver.begin_tick(now);
         if self.wants.events {
             self.state.outbound.age_notes(now);
@@ -309,6 +343,15 @@ impl Sequencer {
                 note.ticks.is_none() && matches!(note.owner, Owner::Operator(place) if is_gone(&place))
             });
         }
+        if self.song.kit.has_tunes() {
+            let playing = &state.machine.playing;
+            let has_stopped =
+                |voice, place| playing.iter().all(|tune| (tune.voice, tune.tune) != (voice, place));
+            state.driver.release_where(
+                state.now,
+                |voice, note| matches!(note.owner, Owner::Tune(place) if has_stopped(voice, place)),
+            );
+        }
         while let Some(name) = state.banged.pop() {
             if state.machine.variables.get(name) == BANG {
                 state.machine.variables.set(name, EMPTY);
@@ -326,6 +369,7 @@ impl Sequencer {
 
     /// Lets operators act, then passes on what they signalled.
     pub(super) fn with_context<T>(&mut self, act: impl FnOnce(&mut Machine, &mut TickContext) -> T) -> T {
+        self.refresh_tunes();
         let state = &mut self.state;
         let song = &*self.song;
         let ticks_per_bar = song.meter.ticks_per_bar();
@@ -335,13 +379,20 @@ impl Sequencer {
             played: state.played,
             ticks_per_bar,
             seed: song.settings.seed.into(),
+            lateness: Tempo { swing: state.pair_swing, ..state.tempo }.lateness(1),
+            tick_offset: (self.tick_began - Exact::from_cycle(state.now)).cycles(),
+            tick_length: (state.next_tick - self.tick_began).cycles(),
+            ordered_parts: self.ordered_parts,
         };
         let screen = self.wants.picture.then_some(&mut state.screen);
         let kit = &song.kit;
         let art = &song.art;
         let driver = &mut state.driver;
         let signals = &mut self.signals;
-        let result = act(&mut state.machine, &mut TickContext { moment, kit, art, driver, screen, signals });
+        let result = act(
+            &mut state.machine,
+            &mut TickContext { moment, kit, art, tunes: &self.tunes, driver, screen, signals },
+        );
         self.revision += 1;
         if !self.signals.list.is_empty() {
             self.pass_on_signals();
@@ -427,6 +478,7 @@ impl Sequencer {
     pub(super) fn adopt(&mut self, song: Arc<Song>) {
         self.song = song;
         self.tick_lengths = None;
+        self.tunes_are_stale = true;
         self.known_commands.clear();
     }
 

@@ -5,7 +5,8 @@ use super::input::Change;
 use super::sequencer::Sequencer;
 use crate::apu::{Apu, Voice};
 use crate::command::Timed;
-use crate::eval::Variables;
+use crate::eval::tune::Step;
+use crate::eval::{Live, Variables};
 use crate::grid::{Grid, Place};
 use crate::picture::Picture;
 use crate::sound::{Note, tuning};
@@ -37,6 +38,13 @@ pub struct Snapshot {
     #[serde(with = "as_stored")]
     pub tempo: Tempo,
     pub playing: bool,
+    parts_came_on: Vec<u64>,
+    /// The cell that each tune has come to. In a `%` bar, both the `%` and the cell that it repeats.
+    pub tune_playheads: Vec<Place>,
+    /// The section of the order that is playing, and the tick on which it began.
+    pub section: Option<(usize, u64)>,
+    /// The first and the last of the bars that are being repeated.
+    pub repeat: Option<(u32, u32)>,
     pub waiting: Vec<Timed>,
     pub edits_are_waiting: bool,
     pub voices: [VoiceView; Voice::COUNT],
@@ -68,11 +76,38 @@ impl Sequencer {
             t: self.tick_shown(),
             tempo: state.tempo,
             playing: state.playing,
+            parts_came_on: self.parts_came_on(),
+            tune_playheads: self.tune_playheads(),
+            section: state.section.map(|section| (section.index, section.start)),
+            repeat: state.repeat,
             waiting: state.queue.clone(),
             edits_are_waiting: !state.held_edits.is_empty(),
             voices: Voice::ALL.map(view),
             apu: Apu::new(),
         }
+    }
+
+    fn parts_came_on(&self) -> Vec<u64> {
+        self.state.machine.parts.iter().map(|part| part.came_on).collect()
+    }
+
+    /// In reading order.
+    fn tune_playheads(&self) -> Vec<Place> {
+        let mut places = Vec::new();
+        for playing in &self.state.machine.playing {
+            let Step { bar, cell } = playing.step;
+            let Some(tune) = self.tunes.at(playing.tune) else { continue };
+            match tune.bars.get(bar) {
+                _ if tune.is_follower => places.push(tune.place(0, 0)),
+                Some(written) if written.plays != bar => {
+                    places.extend([tune.place(bar, 0), tune.place(written.plays, cell)])
+                }
+                Some(_) => places.push(tune.place(bar, cell)),
+                None => {}
+            }
+        }
+        places.sort_unstable();
+        places
     }
 }
 
@@ -84,6 +119,11 @@ impl Snapshot {
     /// Whether the grid, the picture or the transport may have changed since.
     pub fn is_behind(&self, engine: &Engine) -> bool {
         self.revision != engine.revision() || self.playing != engine.is_playing()
+    }
+
+    /// For an analysis of the running grid.
+    pub fn live(&self) -> Live<'_> {
+        Live { variables: &self.variables, t: self.t, parts_came_on: &self.parts_came_on }
     }
 
     pub fn is_silent(&self) -> bool {

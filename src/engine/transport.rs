@@ -41,17 +41,23 @@ impl Sequencer {
             let bpm = self.state.tempo.bpm.value();
             self.state.tempo.bpm = Decimal::clamped(target.value().clamp(bpm - 1.0, bpm + 1.0), BPM);
         }
-        let has_ended = self.state.t >= self.song.ticks;
         if self.is_on_bar() {
             self.land_held_edits();
+        }
+        self.refresh_tunes();
+        self.go_round_again();
+        self.leave_section();
+        let span = self.span();
+        if self.is_on_bar() {
             // A song that loops, or has no length of its own, waits for the performer.
-            let is_over = has_ended && self.song.states_its_length && self.song.loop_tick.is_none();
+            let is_over = span.has_ended && self.song.states_its_length && span.loop_tick.is_none();
             if let Some((_, song)) = self.next_song.take_if(|(change, _)| *change == Change::OnBar || is_over)
             {
                 self.start_song(song);
             }
         }
-        if let Some(start) = self.song.loop_tick.filter(|_| has_ended && !self.jumped) {
+        if let Some(start) = span.loop_tick.filter(|_| span.has_ended && !self.jumped) {
+            self.state.section = None;
             self.state.t = start;
             self.jumped = true;
             self.state.prepared = false;
@@ -59,7 +65,22 @@ impl Sequencer {
         // A cue that jumps clears `prepared`, so the bar that it jumps to has its turn.
         while self.is_on_bar() && !self.state.prepared {
             self.state.prepared = true;
+            self.refresh_tunes();
+            self.enter_section(set_by_hand);
             self.begin_bar(set_by_hand);
+        }
+        // After a jump to the middle of a bar.
+        self.enter_section(set_by_hand);
+    }
+
+    /// At the end of the bars that are being repeated, goes back to their start.
+    fn go_round_again(&mut self) {
+        let Some((first, last)) = self.state.repeat.filter(|_| !self.jumped && !self.state.prepared) else {
+            return;
+        };
+        if self.state.t == self.song.meter.start_of(last.saturating_add(1)) {
+            self.jumped = true;
+            self.jump(self.song.meter.start_of(first));
         }
     }
 
@@ -123,7 +144,11 @@ impl Sequencer {
             Command::Step => state.stepping = true,
             Command::Restart => self.restart(),
             Command::Panic => self.cut_notes(),
-            Command::Bar(bar) => self.jump(self.song.meter.start_of(bar.min(self.song.bars))),
+            Command::Bar(bar) => {
+                let last_bar = self.last_bar();
+                self.jump(self.song.meter.start_of(bar.min(last_bar)));
+            }
+            Command::Repeat(bars) => state.repeat = bars,
             Command::Frame(frame) => self.jump(frame.min(u32::MAX.into())),
             Command::Skip(frames) => self.jump(t.saturating_add_signed(frames).min(u32::MAX.into())),
             // A take is text that someone may have changed, so its numbers are held to their ranges again.
@@ -162,10 +187,12 @@ impl Sequencer {
     pub(super) fn jump(&mut self, t: u64) {
         self.state.t = t;
         self.state.prepared = false;
+        self.state.section = None;
         self.state.outbound.stop_clock(self.state.now);
     }
 
     pub(super) fn cut_notes(&mut self) {
+        self.state.machine.cues.clear();
         self.state.driver.cut(self.state.now);
         self.state.outbound.end_notes(self.state.now, |_| true);
     }
@@ -173,6 +200,7 @@ impl Sequencer {
     pub(super) fn restart(&mut self) {
         self.cut_notes();
         self.jump(0);
+        self.tunes_are_stale = true;
         let state = &mut self.state;
         state.machine = Machine::new(state.source.clone(), self.song.dialect);
         state.driver.restart(state.now);
@@ -186,6 +214,7 @@ impl Sequencer {
     pub(super) fn start_song(&mut self, song: Arc<Song>) {
         self.state.source = song.grid.clone();
         self.state.held_edits.clear();
+        self.state.repeat = None;
         self.state.driver.clear_mutes();
         self.adopt(song);
         self.seeker = None;

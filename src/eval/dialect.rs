@@ -3,6 +3,7 @@
 use super::Operator;
 use super::operators::{carry, control, flow, logic, orca, orca_c, orca_js, picture, sound};
 use super::scan::op_context::OpContext;
+use super::tune::TUNE;
 use crate::command::Timed;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::grid::cell;
@@ -28,7 +29,7 @@ pub struct Family {
 const CHIPGRID: &[Family] = {
     use {carry::*, control::*, flow::*, logic::*, picture::*, sound::*};
     &[
-        Family { name: "Sound", operators: &[PULSE, CHORD, WAVE, NOISE, SAMPLE, INTENSITY, EFFECT] },
+        Family { name: "Sound", operators: &[TUNE, PULSE, CHORD, WAVE, NOISE, SAMPLE, INTENSITY, EFFECT] },
         Family { name: "Time", operators: &[DELAY, EUCLID, CLOCK, PATTERN, TRACK, ECHO, ORIGIN] },
         Family {
             name: "Values",
@@ -171,6 +172,8 @@ impl Dialect {
                         op.glyph = $code as u8 as char;
                         if op.wakes() {
                             (const { run_of(TABLES[IS_ORCA as usize][$code]) })(op)
+                        } else if op.glyph == TUNE.glyph {
+                            return false;
                         }
                     })*
                     _ => return false,

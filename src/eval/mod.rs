@@ -4,8 +4,9 @@ mod analysis;
 mod dialect;
 mod operators;
 mod scan;
+pub mod tune;
 
-pub use analysis::{GridAnalysis, Role, describe, mistakes, silent_patch};
+pub use analysis::{GridAnalysis, Live, Role, describe, find_tunes, mistakes, silent_patch};
 pub use dialect::Dialect;
 pub use operators::orca::semitone as orca_semitone;
 pub use scan::machine::Machine;

@@ -62,15 +62,16 @@ impl Film {
 
         let theme = ThemeName::Dark.colours();
         if let Some(grid_view) = self.beside {
+            let snapshot = self.engine.snapshot(None);
             let analysis = GridAnalysis::new(
                 self.engine.running_grid(),
                 song.dialect,
-                Some(self.engine.variables()),
+                Some(snapshot.live()),
                 &song.kit,
                 &song.art,
             );
             self.canvas.pixels.fill(theme.background);
-            grid_view.paint(&mut self.canvas, &analysis, self.engine.fired(), theme);
+            grid_view.paint(&mut self.canvas, &analysis, &snapshot.fired, theme);
         }
         self.canvas.picture(
             &self.engine.picture(),

@@ -2,6 +2,7 @@
 
 pub const EMPTY: char = '.';
 pub const OFF: char = '-';
+pub const COMMENT: char = '#';
 pub const BANG: char = '*';
 
 /// How many values a cell has, and so how many variables, instruments, samples, sprites and maps there are.

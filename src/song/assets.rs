@@ -19,7 +19,7 @@ const MOST_SHEET_PIXELS: usize = 2 * 4096 * 4096;
 
 impl Reader<'_> {
     pub fn kit(&mut self, file: &SongFile, chip: Chip) -> Result<Kit> {
-        let mut kit = Kit { chip, hardware: file.settings.hardware, ..Kit::built_in() };
+        let mut kit = Kit { chip, hardware: file.settings.hardware, ..Kit::built_in(file.settings.format) };
         for (slot, table) in self.slots(&file.instruments)? {
             kit.instruments[usize::from(slot)] = Some(Arc::new(self.instrument(slot, table.get_ref())?));
         }
@@ -43,7 +43,14 @@ impl Reader<'_> {
         let noise =
             self.whole("noise", &table.noise, 0..=15)?.map_or(instrument::DEFAULT_NOISE, |pitch| pitch as u8);
         let name = table.name.clone().unwrap_or_else(|| Instrument::default_name(slot));
-        Ok(Instrument { name, lanes, noise })
+        let steps_a_second = match table.rate.as_ref().map(|rate| (rate, *rate.get_ref())) {
+            None | Some((_, 50.0)) => 50,
+            Some((_, 60.0)) => 60,
+            Some((rate, _)) => {
+                return Err(self.fault(rate, "an instrument's `rate` is 50 or 60 steps a second"));
+            }
+        };
+        Ok(Instrument { name, lanes, noise, steps_a_second })
     }
 
     pub fn art(&mut self, file: &SongFile) -> Result<Art> {

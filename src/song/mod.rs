@@ -5,6 +5,7 @@ mod assets;
 pub mod bundled;
 pub mod explain;
 mod library;
+pub mod order;
 mod overrides;
 mod pack;
 mod read;
@@ -52,6 +53,9 @@ pub struct Song {
     pub(crate) kit: Kit,
     pub(crate) art: Art,
     pub(crate) routes: [Route; CHANNELS],
+    pub(crate) order: Option<order::Order>,
+    /// Where its sections fall in its own grid.
+    pub(crate) timeline: Option<order::Timeline>,
     pub(crate) arrangement: Arc<Arrangement>,
     /// The grid's size in the file, before it was padded.
     written_size: (usize, usize),

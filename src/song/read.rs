@@ -3,6 +3,7 @@
 use super::Song;
 use super::arrangement::{Action, Arrangement, Condition, Zone};
 use super::library::{Files, Library};
+use super::order::{Order, Timeline};
 use super::schema::{self, Number, Slots, SongFile, Texts};
 use super::settings::{self, Settings};
 use super::source::{Form, Home, Source};
@@ -143,6 +144,34 @@ impl Reader<'_> {
         Ok(arrangement)
     }
 
+    fn setting_fault(&self, file: &SongFile, key: &str, cause: impl std::fmt::Display) -> Error {
+        Error::new(cause).at_offset(self.text, file.offsets[key])
+    }
+
+    fn order(&self, file: &SongFile) -> Result<Option<Order>> {
+        let settings = &file.settings;
+        let Some(text) = &settings.order else { return Ok(None) };
+        if settings.format < 2 || settings.dialect.is_orca() {
+            return Err(self.setting_fault(
+                file,
+                "order",
+                "`order` needs format = 2, and Chipgrid's own dialect",
+            ));
+        }
+        if let Some(key) = ["bars", "loop"].into_iter().find(|key| file.offsets.contains_key(key)) {
+            let cause = format!("`order` gives the song its length, and its `|` the loop; remove `{key}`");
+            return Err(self.setting_fault(file, key, cause));
+        }
+        let order = Order::parse(text).map_err(|error| self.setting_fault(file, "order", error))?;
+        if let Some((name, row)) =
+            self.slots(&file.schedule)?.into_iter().find(|(name, _)| order.names(*name))
+        {
+            let name = cell::digit(name.into());
+            return Err(self.fault(row, format!("`order` switches part {name}, so the schedule cannot")));
+        }
+        Ok(Some(order))
+    }
+
     /// The grid, and the line of the file on which its first row stands.
     fn grid(&self, form: Form, file: &SongFile) -> Result<(Grid, usize)> {
         match (&file.grid, form) {
@@ -180,14 +209,34 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
         beats_per_bar: settings.beats_per_bar.into(),
     };
     let arrangement = reader.arrangement(&file)?;
+    let (written, first_line) = reader.grid(source.form, &file)?;
+    if let Some(cause) = crate::eval::silent_patch(&written, settings.dialect) {
+        reader.warnings.push(Error::new(cause));
+    }
+    let chip = settings.chip.unwrap_or(if settings.dialect.is_orca() { Chip::Vrc6 } else { Chip::Nes });
+    let grid = written.grown_to(settings.dialect.smallest_grid());
+    let kit = reader.kit(&file, chip)?;
+    let art = reader.art(&file)?;
+    let tunes = crate::eval::find_tunes(&grid, settings.dialect, &kit, &art);
+    let order = reader.order(&file)?;
+    let timeline = order.as_ref().map(|order| order.timeline(&tunes));
+    if let Some(bars) = timeline.as_ref().map(Timeline::bars).filter(|bars| *bars > MOST_BARS.into()) {
+        return Err(reader.setting_fault(
+            &file,
+            "order",
+            format!("it has {bars} bars, and the limit is {MOST_BARS}"),
+        ));
+    }
     let scheduled =
         arrangement.schedule.iter().map(|(_, row)| row.len() as u32).max().filter(|bars| *bars > 0);
-    let stated_bars = settings.bars.or(scheduled);
-    let bars = stated_bars.unwrap_or(DEFAULT_BARS);
+    let longest_tune = tunes.all().iter().map(|tune| tune.bars.len() as u32).max().unwrap_or(0);
+    let stated_bars =
+        timeline.as_ref().map(|timeline| timeline.bars() as u32).or(settings.bars).or(scheduled);
+    let bars = stated_bars.unwrap_or(longest_tune.clamp(DEFAULT_BARS, MOST_BARS));
     let loop_bar =
         settings.loop_bar.map(|bar| settings::whole_within("loop", bar, &bar.to_string(), &(1..=bars)));
-    let loop_bar =
-        loop_bar.transpose().map_err(|error| error.at_offset(&source.text, file.offsets["loop"]))?;
+    let loop_bar = loop_bar.transpose().map_err(|error| reader.setting_fault(&file, "loop", error))?;
+    let loop_bar = loop_bar.or(timeline.as_ref().and_then(Timeline::loop_bar).map(|bar| bar as u32 + 1));
     for cue in
         file.cues.iter().filter(|cue| *cue.bar.get_ref() > f64::from(bars + u32::from(loop_bar.is_none())))
     {
@@ -199,11 +248,6 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
             .warnings
             .extend(fences.take(2).map(|(line, _)| Error::new(typography::FENCE_ADVICE).on_line(line)));
     }
-    let (written, first_line) = reader.grid(source.form, &file)?;
-    if let Some(cause) = crate::eval::silent_patch(&written, settings.dialect) {
-        reader.warnings.push(Error::new(cause));
-    }
-    let chip = settings.chip.unwrap_or(if settings.dialect.is_orca() { Chip::Vrc6 } else { Chip::Nes });
     Ok(Song {
         tempo,
         meter,
@@ -212,11 +256,13 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
         ticks: meter.start_of(bars + 1),
         loop_tick: loop_bar.map(|bar| meter.start_of(bar)),
         dialect: settings.dialect,
-        grid: written.grown_to(settings.dialect.smallest_grid()),
+        grid,
         written_size: written.size(),
         first_line,
-        kit: reader.kit(&file, chip)?,
-        art: reader.art(&file)?,
+        kit,
+        art,
+        order,
+        timeline,
         routes: reader.routes(&file, chip)?,
         arrangement: Arc::new(arrangement),
         settings: file.settings.clone(),

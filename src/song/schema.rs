@@ -43,6 +43,7 @@ pub struct InstrumentTable {
     pub pitch: Option<Spanned<String>>,
     pub duty: Option<Spanned<String>>,
     pub noise: Number,
+    pub rate: Number,
 }
 
 /// A path alone stands for a table with only `file`.

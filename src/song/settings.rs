@@ -13,7 +13,7 @@ use toml::Spanned;
 use toml::de::{DeValue, ValueDeserializer};
 
 /// The newest format that this version reads.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 pub const SEEDS: RangeInclusive<u32> = 0..=u32::MAX;
 
 /// What a setting may be.
@@ -70,16 +70,17 @@ macro_rules! settings {
 use Rule::{Bar, Choice, Decimal, Switch, Text, Whole};
 
 settings! {
-    format: u32, "format", Whole(1..=FORMAT), 1, "1", "A newer one is refused by name.";
+    format: u32, "format", Whole(1..=FORMAT), 1, "1", "Tunes, `order` and the instruments from `a` on need 2.";
     title: String, "title", Text, String::new(), "", "Written into exports.";
     author: String, "author", Text, String::new(), "", "Likewise.";
     bpm: f64, "bpm", Decimal(BPM), 120.0, "120", "Decimals are allowed.";
     swing: f64, "swing", Decimal(SWING), 50.0, "50", "The first tick's percentage of each pair.";
     ticks_per_beat: u32, "ticks_per_beat", Whole(1..=64), 4, "4", "The grid runs once a tick.";
     beats_per_bar: u32, "beats_per_bar", Whole(1..=64), 4, "4", "Schedules and cues count in bars.";
-    bars: Option<u32>, "bars", Whole(1..=MOST_BARS), None, "the longest schedule row, or 16",
+    bars: Option<u32>, "bars", Whole(1..=MOST_BARS), None, "the longest schedule row, or else 16 or the longest tune",
         "The length of a render. Live play goes on past it.";
     loop_bar: Option<f64>, "loop", Bar, None, "none", "The bar that follows the last.";
+    order: Option<String>, "order", Text, None, "none", "The sections in which parts play, in place of `bars` and `loop`.";
     seed: u32, "seed", Whole(SEEDS), 0, "0", "For `R`.";
     gain: f64, "gain", Decimal(-60.0..=24.0), 0.0, "0", "In dB.";
     chip: Option<Chip>, "chip", Choice(&["2a03", "vrc6"]), None, "2a03, and vrc6 for Orca",

@@ -53,6 +53,24 @@ impl Driver {
         self.due[voice.index()] = Some(now);
     }
 
+    /// Goes on to a note with no new attack, sliding there in `steps` of 20 ms.
+    pub fn tie(&mut self, voice: Voice, note: Note, steps: u8, now: Cycle) {
+        self.notes_started += 1;
+        self.voices[voice.index()].tie(note, self.notes_started, steps, now);
+        self.touch(voice, now);
+    }
+
+    /// Says that `next` will start in so many cycles.
+    pub fn make_way(&mut self, voice: Voice, next: &Note, kit: &Kit, now: Cycle, cycles: Cycle) {
+        self.voices[voice.index()].make_way(voice, next, kit, now, cycles);
+        self.touch(voice, now);
+    }
+
+    /// Has the voice's registers written again, after its note was changed.
+    pub fn touch(&mut self, voice: Voice, now: Cycle) {
+        self.due[voice.index()] = Some(now);
+    }
+
     pub fn release(&mut self, voice: Voice, now: Cycle) {
         self.voices[voice.index()].release(now);
         self.due[voice.index()] = Some(now);
@@ -174,8 +192,9 @@ impl Driver {
             let Some(sounding) = &mut state.sounding else { continue };
             *due = Some(now);
             if let Some(ticks) = &mut sounding.note.ticks {
+                let goes_on_in_this_tick = *ticks == 1 && sounding.note.overhang > 0;
                 *ticks = ticks.saturating_sub(1);
-                if *ticks == 0 {
+                if *ticks == 0 && !goes_on_in_this_tick {
                     state.release(now);
                 }
             }

@@ -1,5 +1,6 @@
 //! All that a song gives the driver: its chip, instruments and samples.
 
+use super::stock::{OF_FORMAT_1, OF_FORMAT_2};
 use super::{Instrument, Sample, drums};
 use crate::apu::{Banks, Chip};
 use crate::grid::cell::VALUES;
@@ -16,11 +17,14 @@ pub static DRAIN: LazyLock<Sample> = LazyLock::new(|| Sample {
     cut_from: None,
 });
 
-static INSTRUMENTS: LazyLock<Vec<Option<Arc<Instrument>>>> =
-    LazyLock::new(|| (0..VALUES).map(|slot| Instrument::built_in(slot).map(Arc::new)).collect());
+static INSTRUMENTS: LazyLock<Vec<Arc<Instrument>>> = LazyLock::new(|| {
+    OF_FORMAT_1.iter().chain(&OF_FORMAT_2).map(Instrument::from_stock).map(Arc::new).collect()
+});
 
 #[derive(Clone, Debug)]
 pub struct Kit {
+    /// The song's format.
+    pub format: u32,
     pub chip: Chip,
     /// Notes below the chip's range are raised, as the timers are not widened.
     pub hardware: bool,
@@ -29,13 +33,21 @@ pub struct Kit {
 }
 
 impl Kit {
-    pub fn built_in() -> Self {
+    /// For a song of this format.
+    pub fn built_in(format: u32) -> Self {
+        let stock = if format < 2 { &INSTRUMENTS[..OF_FORMAT_1.len()] } else { &INSTRUMENTS };
         Self {
+            format,
             chip: Chip::default(),
             hardware: false,
-            instruments: INSTRUMENTS.clone(),
+            instruments: (0..VALUES).map(|slot| stock.get(slot).cloned()).collect(),
             samples: (0..VALUES).map(|slot| drums::BUILT_IN.get(slot).cloned()).collect(),
         }
+    }
+
+    #[inline(always)]
+    pub fn has_tunes(&self) -> bool {
+        self.format >= 2
     }
 
     pub fn instrument(&self, slot: u8) -> Option<&Instrument> {

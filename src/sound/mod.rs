@@ -10,6 +10,7 @@ mod note;
 pub mod recording;
 mod registers;
 pub mod sequence;
+mod stock;
 pub mod tuning;
 mod voice_state;
 
@@ -19,4 +20,4 @@ pub use instrument::{Instrument, SequenceKind};
 pub use kit::Kit;
 pub use note::{CHORDS, Effect, Note, Owner};
 pub use sequence::Sequence;
-pub use voice_state::EFFECT_STEPS_A_SECOND;
+pub use voice_state::{EFFECT_STEPS_A_SECOND, RETRIGGER_GAP};

@@ -37,6 +37,8 @@ pub enum Owner {
     Key(u8),
     /// An Orca channel.
     Channel(u8),
+    /// By its backtick.
+    Tune(Place),
 }
 
 #[derive(Clone, Debug, PartialEq, Hash)]
@@ -54,6 +56,12 @@ pub struct Note {
     pub volume: u8,
     /// None holds.
     pub ticks: Option<u32>,
+    /// How far into the tick after those it goes on, in 2⁻³² of that tick.
+    pub overhang: u32,
+    /// As for `E`.
+    pub vibrato: u8,
+    /// The cell that holds it, for a note of a tune.
+    pub written_at: Option<Place>,
 }
 
 stored!(Note {
@@ -65,6 +73,9 @@ stored!(Note {
     "duty": duty where AtMost(3.0);
     "volume": volume where AtMost(15.0);
     "ticks": ticks;
+    "overhang": overhang;
+    "vibrato": vibrato where AtMost(35.0);
+    "written_at": written_at;
 });
 
 impl Note {
@@ -78,7 +89,21 @@ impl Note {
             duty: None,
             volume: FULL_VOLUME,
             ticks: None,
+            overhang: 0,
+            vibrato: 0,
+            written_at: None,
         }
+    }
+
+    /// Gives it a length, as ticks from the start of the tick in which it starts.
+    pub fn end_after(&mut self, ticks: f64) {
+        self.ticks = Some(ticks as u32);
+        self.overhang = (ticks.fract() * 2f64.powi(32)).ceil() as u32;
+    }
+
+    /// The cell that it came from: its own in a tune, or else its operator's.
+    pub fn source(&self) -> Option<Place> {
+        if let Owner::Operator(place) = self.owner { Some(place) } else { self.written_at }
     }
 
     /// Every pitch of the chord.

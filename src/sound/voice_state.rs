@@ -20,7 +20,7 @@ const VIBRATO_CENTS: f64 = 5.0;
 const DETUNE_CENTS: f64 = 2.0;
 const SLIDE_CYCLES: Cycle = CPU_HZ / 50;
 /// The silence before a retrigger, without which a flat instrument would not be heard to restart.
-const RETRIGGER_GAP: Cycle = CPU_HZ / EFFECT_STEPS_A_SECOND;
+pub const RETRIGGER_GAP: Cycle = CPU_HZ / EFFECT_STEPS_A_SECOND;
 
 #[derive(Clone, Debug)]
 pub struct Sounding {
@@ -32,6 +32,10 @@ pub struct Sounding {
     /// The pitch that the voice had when this note came.
     came_from: Option<f64>,
     slide: Cycle,
+    /// Its age when the slide began, which is not 0 for a note that was tied to the one before.
+    slide_age: Cycle,
+    /// Until this age it is silent, to make way for the same note again.
+    silent_until: Cycle,
 }
 
 stored!(Sounding {
@@ -41,6 +45,8 @@ stored!(Sounding {
     "released": released;
     "came_from": came_from where AtMost(127.0);
     "slide": slide where AtMost(LARGEST);
+    "slide_age": slide_age;
+    "silent_until": silent_until;
 });
 
 /// The tick being played.
@@ -100,17 +106,31 @@ impl Sounding {
     }
 
     /// Steps since the start, and since the end.
-    fn steps(&self, now: Cycle) -> (usize, Option<usize>) {
-        let since = |then: Cycle| steps(now.wrapping_sub(then), STEPS_A_SECOND) as usize;
+    fn steps(&self, kit: &Kit, now: Cycle) -> (usize, Option<usize>) {
+        let rate = kit.playable(self.note.instrument).steps_a_second;
+        let since = |then: Cycle| steps(now.wrapping_sub(then), rate) as usize;
         (since(self.started), self.released.map(since))
     }
 
-    fn sliding_pitch(&self, now: Cycle) -> f64 {
+    /// How long it has been sliding, if it still is.
+    fn into_slide(&self, now: Cycle) -> Option<Cycle> {
+        Some(self.age(now).saturating_sub(self.slide_age)).filter(|into| *into < self.slide)
+    }
+
+    /// In semitones above C0.
+    pub fn sliding_pitch(&self, now: Cycle) -> f64 {
         let pitch = f64::from(self.note.pitch);
-        match self.came_from.filter(|_| self.age(now) < self.slide) {
-            Some(from) => from + (pitch - from) * self.age(now) as f64 / self.slide as f64,
+        match self.came_from.zip(self.into_slide(now)) {
+            Some((from, into)) => from + (pitch - from) * into as f64 / self.slide as f64,
             None => pitch,
         }
+    }
+
+    /// The cycle at which a length that ends within this tick runs out.
+    fn ends_at(&self, tick: Span) -> Option<Cycle> {
+        let is_last_tick = self.note.ticks == Some(0) && self.note.overhang > 0 && self.released.is_none();
+        is_last_tick
+            .then(|| tick.start + ((u128::from(tick.length) * u128::from(self.note.overhang)) >> 32) as Cycle)
     }
 
     fn is_over(&self, voice: Voice, kit: &Kit, now: Cycle) -> bool {
@@ -121,7 +141,7 @@ impl Sounding {
             return self.released.is_some() || self.age(now) >= length + CPU_HZ / 100;
         }
         let release = kit.playable(self.note.instrument).lane(SequenceKind::Volume).release();
-        self.steps(now).1.is_some_and(|step| step >= release.len())
+        self.steps(kit, now).1.is_some_and(|step| step >= release.len())
     }
 }
 
@@ -133,7 +153,51 @@ impl VoiceState {
     pub fn start(&mut self, note: Note, serial: u64, now: Cycle) {
         let came_from = self.sounding.as_ref().map(|old| old.sliding_pitch(now)).or(self.last_pitch);
         self.last_pitch = Some(note.pitch.into());
-        self.sounding = Some(Sounding { note, serial, started: now, released: None, came_from, slide: 0 });
+        self.sounding = Some(Sounding {
+            note,
+            serial,
+            started: now,
+            released: None,
+            came_from,
+            slide: 0,
+            slide_age: 0,
+            silent_until: 0,
+        });
+    }
+
+    /// Goes on to a note with no new attack, in `steps` of 20 ms. With nothing of its owner's to go on from, it starts.
+    pub fn tie(&mut self, note: Note, serial: u64, steps: u8, now: Cycle) {
+        let reaches_it =
+            |old: &&mut Sounding| old.note.owner == note.owner && old.released.is_none_or(|at| at == now);
+        let Some(old) = self.sounding.as_mut().filter(reaches_it) else {
+            return self.start(note, serial, now);
+        };
+        self.last_pitch = Some(note.pitch.into());
+        *old = Sounding {
+            came_from: Some(old.sliding_pitch(now)),
+            slide: SLIDE_CYCLES * Cycle::from(steps),
+            slide_age: old.age(now),
+            silent_until: 0,
+            started: old.started,
+            released: None,
+            note,
+            serial,
+        };
+    }
+
+    /// Falls silent for a while if `next` is the same pitch and would start no louder than the voice is now.
+    pub fn make_way(&mut self, voice: Voice, next: &Note, kit: &Kit, now: Cycle, cycles: Cycle) {
+        let attack =
+            kit.playable(next.instrument).value(SequenceKind::Volume, 0, None) * i32::from(next.volume);
+        let Some(sounding) = self.sounding.as_mut().filter(|sounding| sounding.note.pitch == next.pitch)
+        else {
+            return;
+        };
+        let (step, released) = sounding.steps(kit, now);
+        let shape = kit.playable(sounding.note.instrument).value(SequenceKind::Volume, step, released);
+        if voice == Voice::TRIANGLE || shape * i32::from(sounding.note.volume) >= attack {
+            sounding.silent_until = sounding.age(now) + cycles;
+        }
     }
 
     /// The note, unless it has ended.
@@ -166,7 +230,7 @@ impl VoiceState {
             let sample = kit.sample(note.instrument).filter(|_| self.volume > 0);
             return sample.map_or(0, |sample| sample.loudness(note.pitch as u8, age));
         }
-        let (step, released) = sounding.steps(now);
+        let (step, released) = sounding.steps(kit, now);
         let shape = kit.playable(note.instrument).value(SequenceKind::Volume, step, released);
         let mut volume = f64::from(shape) * f64::from(note.volume) * f64::from(self.volume) / 225.0;
         let least = u8::from(volume > 0.0);
@@ -180,23 +244,35 @@ impl VoiceState {
 
     /// Moves the note on to `now`. Gives its tone, and how long until that may next change.
     pub fn update(&mut self, voice: Voice, kit: &Kit, tick: Span, now: Cycle) -> Option<(Tone, Cycle)> {
+        let ends_at = self.sounding.as_ref().and_then(|sounding| sounding.ends_at(tick));
+        if ends_at.is_some_and(|end| end <= now) {
+            self.release(now);
+        }
         self.sounding.take_if(|sounding| sounding.is_over(voice, kit, now));
         let (in_gap, until_hit) = self.retrigger(tick, now);
-        let volume = if in_gap { 0 } else { self.loudness(voice, kit, now) };
+        let loudness = self.loudness(voice, kit, now);
         let sounding = self.sounding.as_mut()?;
         let age = sounding.age(now);
+        let volume = if in_gap || age < sounding.silent_until { 0 } else { loudness };
         if age == 0 {
             sounding.slide = SLIDE_CYCLES * Cycle::from(self.effects.amount(Effect::Slide));
         }
-        let wobbles =
-            [Effect::Vibrato, Effect::Tremolo].iter().any(|&effect| self.effects.amount(effect) > 0);
-        let rate = if wobbles || age < sounding.slide { EFFECT_STEPS_A_SECOND } else { STEPS_A_SECOND };
-        let until_release_step =
-            sounding.released.map(|at| until_next_step(now.wrapping_sub(at), STEPS_A_SECOND));
-        let wait = until_next_step(age, rate).min(until_hit).min(until_release_step.unwrap_or(Cycle::MAX));
+        let vibrato = self.effects.amount(Effect::Vibrato).max(sounding.note.vibrato);
+        let wobbles = vibrato > 0 || self.effects.amount(Effect::Tremolo) > 0;
+        let own_rate = kit.playable(sounding.note.instrument).steps_a_second;
+        let waits = [
+            Some(until_next_step(age, own_rate)),
+            (!sounding.note.chord.is_empty()).then(|| until_next_step(age, STEPS_A_SECOND)),
+            (wobbles || sounding.into_slide(now).is_some())
+                .then(|| until_next_step(age, EFFECT_STEPS_A_SECOND)),
+            sounding.released.map(|at| until_next_step(now.wrapping_sub(at), own_rate)),
+            sounding.silent_until.checked_sub(age).filter(|wait| *wait > 0),
+            ends_at.filter(|end| *end > now).map(|end| end - now),
+        ];
+        let wait = waits.into_iter().flatten().fold(until_hit, Cycle::min);
 
         let note = &sounding.note;
-        let (step, released) = sounding.steps(now);
+        let (step, released) = sounding.steps(kit, now);
         let lane = |lane| kit.playable(note.instrument).value(lane, step, released);
         let tone = match voice {
             Voice::SAMPLE if self.volume == 0 => return None,
@@ -208,18 +284,19 @@ impl VoiceState {
                 Tone::Noise { pitch, metallic: note.duty == Some(1), volume }
             }
             _ => {
-                let in_chord = note.chord.get(step % note.chord.len().max(1)).copied().unwrap_or(0);
+                let in_chord = note
+                    .chord
+                    .get(steps(age, STEPS_A_SECOND) as usize % note.chord.len().max(1))
+                    .copied()
+                    .unwrap_or(0);
                 let mut key = (i32::from(note.pitch) + i32::from(in_chord) + lane(SequenceKind::Arpeggio))
                     .clamp(0, HIGHEST_PITCH);
                 while kit.hardware && tuning::timer(voice, key.into()) > tuning::longest_timer(voice) {
                     key += 12;
                 }
                 let amount = |effect| f64::from(self.effects.amount(effect));
-                let vibrato = if wobbles {
-                    VIBRATO_CENTS * amount(Effect::Vibrato) * libm::sin(wobble(age))
-                } else {
-                    0.0
-                };
+                let vibrato =
+                    if wobbles { VIBRATO_CENTS * f64::from(vibrato) * libm::sin(wobble(age)) } else { 0.0 };
                 let cents =
                     f64::from(lane(SequenceKind::Pitch)) + vibrato + DETUNE_CENTS * amount(Effect::Detune);
                 let bend = sounding.sliding_pitch(now) - f64::from(note.pitch) + cents / 100.0;
@@ -241,8 +318,8 @@ impl VoiceState {
         let age = age_of(sounding.started);
         let release_age = sounding.released.map(age_of);
 
-        let cycles = |steps: usize| steps as Cycle * CPU_HZ / STEPS_A_SECOND;
         let instrument = kit.playable(note.instrument);
+        let cycles = |steps: usize| steps as Cycle * CPU_HZ / instrument.steps_a_second;
         let volumes = instrument.lane(SequenceKind::Volume);
         // How long the note goes on changing, how long its release lasts, and whether it ends by itself.
         let (length, release_length, falls_silent) = if voice == Voice::SAMPLE {
@@ -260,9 +337,12 @@ impl VoiceState {
         if is_over {
             return silence;
         }
-        let slides_from =
-            sounding.came_from.filter(|_| age < sounding.slide).map(|pitch| pitch.round() as i32);
-        let tone = (note.instrument, note.pitch, &note.chord, note.duty, note.volume);
+        let slides_from = sounding
+            .came_from
+            .filter(|_| age < sounding.slide_age + sounding.slide)
+            .map(|pitch| pitch.round() as i32);
+        let tone =
+            (note.instrument, note.pitch, &note.chord, note.duty, note.volume, note.vibrato, note.overhang);
         let sound = hash((tone, age.min(length), release_age, self.volume, self.effects));
         Trace {
             sound: is_audible.then_some(sound),

@@ -235,6 +235,10 @@ fn convert_state(bytes: &[u8]) -> Result<Value> {
         ("/state", "next_tick", json!([(next_tick >> 64) as u64, next_tick as u64])),
         ("/state", "odd_elapsed", json!(false)),
         ("/state/machine", "echoes", as_pairs("/state/machine/echoes")),
+        ("/state", "section", json!(null)),
+        ("/state", "repeat", json!(null)),
+        ("/state/machine", "cues", json!([])),
+        ("/state/machine", "tune_bangs", json!([])),
         ("/state/machine", "named", json!([])),
         ("/state/machine", "first_knob", json!(null)),
         ("/state/outbound", "notes", as_pairs("/state/outbound/notes")),
@@ -244,9 +248,25 @@ fn convert_state(bytes: &[u8]) -> Result<Value> {
         let table = json.pointer_mut(path).and_then(Value::as_object_mut);
         table.ok_or_else(|| unreadable("state", format!("it has no {path}")))?.insert(key.into(), value);
     }
-    let notes = json["state"]["outbound"]["notes"].as_array_mut().into_iter().flatten();
-    notes
-        .filter_map(|pair| pair[1].as_object_mut())
-        .for_each(|note| _ = note.insert("mono".into(), json!(false)));
+    for pair in list_at(&mut json, "/state/outbound/notes") {
+        add_keys(pair.get_mut(1), json!({ "mono": false }));
+    }
+    for voice in list_at(&mut json, "/state/driver/players") {
+        add_keys(voice.get_mut("sounding"), json!({ "slide_age": 0, "silent_until": 0 }));
+        add_keys(
+            voice.pointer_mut("/sounding/note"),
+            json!({ "overhang": 0, "vibrato": 0, "written_at": null }),
+        );
+    }
     Ok(json)
+}
+
+fn list_at<'j>(json: &'j mut Value, path: &str) -> impl Iterator<Item = &'j mut Value> + use<'j> {
+    json.pointer_mut(path).and_then(Value::as_array_mut).into_iter().flatten()
+}
+
+fn add_keys(table: Option<&mut Value>, keys: Value) {
+    if let (Some(Value::Object(table)), Value::Object(keys)) = (table, keys) {
+        table.extend(keys);
+    }
 }

@@ -106,13 +106,7 @@ impl Model {
                 self.patch_of(held).apply(grid.to_mut());
             }
             let song = &document.song;
-            GridAnalysis::new(
-                &grid,
-                song.dialect,
-                Some(&engine_view.snapshot.variables),
-                &song.kit,
-                &song.art,
-            )
+            GridAnalysis::new(&grid, song.dialect, Some(engine_view.snapshot.live()), &song.kit, &song.art)
         })
     }
 
@@ -169,7 +163,7 @@ impl Model {
         let after = GridAnalysis::new(
             &grid,
             song.dialect,
-            Some(&self.engine_view.snapshot.variables),
+            Some(self.engine_view.snapshot.live()),
             &song.kit,
             &song.art,
         );

@@ -72,7 +72,16 @@ fn meaning(analysis: &GridAnalysis, reading: Reading, cell: char, kit: &Kit, art
         Some(port.read(analysis.grid().get(reading.at.offset(port.offset, 0)?)).value)
     };
     Some(match reading.port.kind {
-        Kind::Cell | Kind::Carried | Kind::Text | Kind::Prose | Kind::Comment | Kind::Command => return None,
+        Kind::Cell
+        | Kind::Carried
+        | Kind::Text
+        | Kind::Prose
+        | Kind::Comment
+        | Kind::Command
+        | Kind::Tune => return None,
+        Kind::Transpose => format!("{} semitones up", cell::semitone(cell)?),
+        Kind::Twelfths => format!("{} twelfths", input.given()?),
+        Kind::SlideTime => format!("{} ms", 20 * u32::from(input.given()?)),
         Kind::Note => note(cell, sibling("octave").filter(|_| reading.port.name == "note")),
         Kind::OrcaNote => match orca::semitone(cell).zip(sibling("octave")) {
             Some((semitone, octave)) => {

@@ -1,11 +1,13 @@
 //! What a grid means, found without playing it: colours, hints and mistakes.
 
+mod find_tunes;
 mod meaning;
 mod mistakes;
 mod roles;
 mod silence;
 
+pub use find_tunes::find_tunes;
 pub use meaning::describe;
 pub use mistakes::mistakes;
-pub use roles::{GridAnalysis, Role};
+pub use roles::{GridAnalysis, Live, Role};
 pub use silence::silent_patch;

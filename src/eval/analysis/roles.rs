@@ -3,8 +3,9 @@
 use crate::eval::scan::port::{Kind, Port};
 use crate::eval::{Art, Behaviour, Dialect, Machine, Moment, Operator, TickContext, Variables};
 
-use crate::apu::Chip;
+use crate::apu::{Chip, Voice};
 use crate::eval::scan::observer::Observer;
+use crate::eval::tune::{Score, Spot, TUNE, Tune, Tunes};
 use crate::grid::cell::{self, BANG, VALUES};
 use crate::grid::{Grid, Place};
 use crate::sound::{Driver, Kit};
@@ -31,6 +32,7 @@ impl Link {
 struct Mark {
     runs: bool,
     idle: bool,
+    is_playhead: bool,
     /// The port's offset from its reader; none for other data.
     port: Option<i8>,
     reader: Option<Link>,
@@ -66,26 +68,84 @@ pub struct GridAnalysis {
     recalls: [Vec<usize>; VALUES],
     /// Nothing is idle: the grid as it may ever run, not as it runs now.
     wakes_all: bool,
+    tunes: Tunes,
+}
+
+/// What a running song adds to its grid.
+#[derive(Clone, Copy)]
+pub struct Live<'a> {
+    pub variables: &'a Variables,
+    /// The tick that is playing.
+    pub t: u64,
+    /// For each part, the tick on which it came on.
+    pub parts_came_on: &'a [u64],
+}
+
+/// Scans at tick `t`, and changes nothing.
+pub(super) fn dry_run(mut machine: Machine, kit: &Kit, art: &Art, t: u64, observer: &mut dyn Observer) {
+    let mut tick = TickContext {
+        moment: Moment { t, ticks_per_bar: 1, ..Moment::default() },
+        kit,
+        art,
+        tunes: &Tunes::default(),
+        driver: &mut Driver::new(Chip::Nes),
+        screen: None,
+        signals: &mut Default::default(),
+    };
+    machine.dry_run(&mut tick, observer);
 }
 
 impl GridAnalysis {
-    /// With no variables, every part and gate counts as open.
-    pub fn new(grid: &Grid, dialect: Dialect, variables: Option<&Variables>, kit: &Kit, art: &Art) -> Self {
+    /// With nothing `live`, every part and gate counts as open.
+    pub fn new(grid: &Grid, dialect: Dialect, live: Option<Live>, kit: &Kit, art: &Art) -> Self {
         let marks = vec![Mark::default(); grid.cells().len()];
         let mut analysis = Self {
             grid: grid.clone(),
             dialect,
             marks,
             recalls: std::array::from_fn(|_| Vec::new()),
-            wakes_all: variables.is_none(),
+            wakes_all: live.is_none(),
+            tunes: Tunes::default(),
         };
         let mut machine = Machine::new(grid.clone(), dialect);
-        machine.variables = variables.cloned().unwrap_or_else(Variables::new);
-        let driver = &mut Driver::new(Chip::Nes);
-        let signals = &mut Default::default();
-        let moment = Moment { ticks_per_bar: 1, ..Moment::default() };
-        machine.dry_run(&mut TickContext { moment, kit, art, driver, screen: None, signals }, &mut analysis);
+        if let Some(live) = live {
+            machine.variables = live.variables.clone();
+            machine.parts.iter_mut().zip(live.parts_came_on).for_each(|(part, tick)| part.came_on = *tick);
+        }
+        dry_run(machine, kit, art, live.map_or(0, |live| live.t), &mut analysis);
         analysis
+    }
+
+    pub fn tunes(&self) -> &Tunes {
+        &self.tunes
+    }
+
+    /// The tune that a cell belongs to, and what it is there.
+    pub fn spot(&self, place: Place) -> Option<(&Tune, Spot)> {
+        let holder = self.mark(place).reader.map_or(place, |reader| self.grid.place(reader.index()));
+        let tune = self.tunes.at(holder)?;
+        Some((tune, tune.spot(&self.grid, place)?))
+    }
+
+    /// Whether a track or a pattern is reading this cell.
+    pub fn is_playhead(&self, place: Place) -> bool {
+        self.mark(place).is_playhead
+    }
+
+    /// A cell of a tune, as if it were an input of the kind that its place gives it.
+    fn port_in_tune(&self, place: Place) -> Option<Port> {
+        let (tune, spot) = self.spot(place)?;
+        let (kind, name) = match spot {
+            Spot::Input(input) => return Some(*input.port()),
+            Spot::Mark { lane, .. } => (lane.info().kind, lane.info().name),
+            Spot::Cell { .. } => match Score::new(&self.tunes, &self.grid, tune.at)?.voice() {
+                Some(Voice::NOISE) => (Kind::Instrument, "drum"),
+                Some(Voice::SAMPLE) => (Kind::Sample, "sample"),
+                _ => (Kind::Note, "note"),
+            },
+            _ => return None,
+        };
+        Some(kind.at(0).named(name))
     }
 
     fn link(&self, place: Place) -> Option<Link> {
@@ -136,6 +196,7 @@ impl GridAnalysis {
         let mark = self.mark(place);
         let (at, operator) = self.operator_linked(mark.reader)?;
         let port = operator.ports.iter().copied().find(|port| Some(port.offset as i8) == mark.port);
+        let port = if operator.glyph == TUNE.glyph { self.port_in_tune(place) } else { port };
         Some(Reading { at, operator, port: port.or(operator.data)? })
     }
 
@@ -176,7 +237,9 @@ impl GridAnalysis {
             _ if mark.runs => Role::Operator,
             _ if mark.writer.is_some() => Role::Output,
             Some(reader) if reader.holds(Kind::Comment) => Role::Comment,
-            Some(_) if mark.port.is_some() => Role::Input,
+            Some(_) if mark.port.is_some() || matches!(self.spot(place), Some((_, Spot::Input(_)))) => {
+                Role::Input
+            }
             Some(reader) if reader.behaviour == Behaviour::Jumps && reader.glyph == cell => Role::Operator,
             Some(_) => Role::Data,
             None => Role::Loose,
@@ -202,6 +265,14 @@ impl Observer for GridAnalysis {
         self.wakes_all
     }
 
+    fn note_tune(&mut self, tune: Tune) {
+        self.tunes.push(tune);
+    }
+
+    fn note_playhead(&mut self, index: usize) {
+        self.marks[index].is_playhead = true;
+    }
+
     fn note_operator(&mut self, place: Place, idle: bool) {
         if let Some(index) = self.grid.index(place) {
             self.marks[index] = Mark { runs: true, idle, ..self.marks[index] };
@@ -216,7 +287,8 @@ impl Observer for GridAnalysis {
             _ => 2,
         };
         let before = self.reader(self.grid.place(index)).map(|reading| interest(reading.port.kind));
-        if before.is_none() || port.map(|port| interest(port.kind)) > before {
+        let is_tunes = self.grid.get(reader) == TUNE.glyph;
+        if before.is_none() || is_tunes || port.map(|port| interest(port.kind)) > before {
             self.marks[index].reader = self.link(reader);
             self.marks[index].port = port.map(|port| port.offset as i8);
         }

@@ -12,7 +12,8 @@ operator!(TRACK, 'T', "track", Copies, "Writes cell number key of the track, cou
 |op, key = Number.at(-2), length = Number.at(-1); cells = Carried => {
     if length.value > 0 {
         op.hold_next(length.value as usize);
-        op.put(0, 1, op.peek(1 + key.value % length.value, 0));
+        let cell = op.peek_at_playhead(1 + key.value % length.value, 0);
+        op.put(0, 1, cell);
     }
 });
 
@@ -24,7 +25,7 @@ operator!(PATTERN, ')', "pattern", Copies,
         op.hold_next(width.value as usize);
         op.hold_block(1, 1, width.value, rows.value - 1);
         let step = clock(op, rate.value, width.value * rows.value);
-        let cell = op.peek(1 + step % width.value, step / width.value);
+        let cell = op.peek_at_playhead(1 + step % width.value, step / width.value);
         let banged_already = cell == BANG && op.t() % i64::from(rate.value) != 0;
         op.put(0, rows.value, if banged_already { EMPTY } else { cell });
     }

@@ -34,29 +34,31 @@ operator!(PART, ']', "part", Frames,
 |op, name = Part.at(1) => {
 op.part = name.given();
 op.origin = 0;
+    op.delay = 0;
     op.part_is_off = op.part.is_some_and(|name| op.machine.variables.get(name) == OFF);
     let Some(name) = op.part else { return };
 let moment = op.tick.moment;
 let part = &mut op.machine.parts[usize::from(name)];
     match (std::mem::replace(&mut part.was_off, op.part_is_off), op.part_is_off) {
-        (true, false) => part.came_on = moment.t - moment.t % moment.ticks_per_bar,
+        (true, false) if moment.ordered_parts >> name & 1 == 0 => part.came_on = moment.t - moment.t % moment.ticks_per_bar,
         (false, true) => op.signal(Signal::PartSilenced(name)),
         _ => {}
     }
 });
 
 operator!(ORIGIN, '\\', "origin", Frames,
-"Up to the next \\ or ], C D U and ) count from the bar in which the part came on, this many ticks late.",
+"Up to the next \\ or ], C D U ) and tunes count from the bar in which the part came on, this many ticks late.",
 "\\4..\nD8..\n*N6.",
 |op, ticks = Number.at(1) => {
     let came_on = op.part.map_or(0, |name| op.machine.parts[usize::from(name)].came_on);
-    op.origin = came_on as i64 + i64::from(ticks.value);
+    op.delay = ticks.value.into();
+    op.origin = came_on as i64 + op.delay;
 });
 
 /// Moves into an empty cell. Says whether the way was blocked.
 #[inline(always)]
 pub fn advance(op: &mut OpContext, dx: i32, dy: i32) -> bool {
-    let is_free = op.is_inside(dx, dy) && op.peek(dx, dy) == EMPTY;
+    let is_free = op.is_free(dx, dy);
     if op.acts() && is_free {
         op.put(dx, dy, op.glyph);
         op.turn_into(EMPTY);

@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 impl Machine {
     /// Hashes all that later scans depend on, after `played` ticks.
     pub fn fingerprint(&self, played: u64, hasher: &mut impl Hasher) {
-        (self.grid.cells(), &self.cameras, &self.bangs, &self.blocked_movers).hash(hasher);
+        (self.grid.cells(), &self.cameras, &self.tune_bangs, &self.bangs, &self.blocked_movers).hash(hasher);
         format!("{:?}", self.variables).hash(hasher);
         for part in &self.parts {
             (part.was_off, part.came_on).hash(hasher);

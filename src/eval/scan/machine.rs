@@ -5,6 +5,7 @@ use super::observer::Observer;
 use super::op_context::OpContext;
 use crate::eval::{Dialect, TickContext, Variables};
 
+use crate::eval::tune::{BAR_LINE, Cue, Playing, Tunes};
 use crate::grid::cell::{BANG, EMPTY, VALUES};
 use crate::grid::{Grid, Patch, Place};
 use crate::stored::{LARGEST, stored};
@@ -25,6 +26,15 @@ stored!(Part {
     "was_off": was_off;
     "came_on": came_on where AtMost(LARGEST);
 });
+
+#[derive(Clone, Copy, PartialEq)]
+enum TuneCell {
+    Outside,
+    /// It never runs, whatever is written there.
+    Held,
+    /// A backtick or a bar line, which no operator can write over.
+    Fixed,
+}
 
 /// What an echo has heard, in a ring indexed by ticks played.
 #[derive(Clone)]
@@ -50,6 +60,13 @@ pub struct Machine {
     pub cameras: Vec<(i64, i64)>,
     pub bangs: Vec<Place>,
     pub blocked_movers: Vec<Place>,
+    /// What tunes have yet to do in this tick, the latest first.
+    pub cues: Vec<Cue>,
+    /// The variables that a `b` lane has banged, each with its tune.
+    pub tune_bangs: Vec<(Place, u8)>,
+    pub playing: Vec<Playing>,
+    /// For each cell. It is empty if the grid has no tunes.
+    tune_cells: Vec<TuneCell>,
     /// This tick's variables in orca-js, where any character is a name and case matters.
     pub named: BTreeMap<char, char>,
     /// The controller of knob 0 in orca-js, once `$cc` has chosen one.
@@ -73,9 +90,11 @@ stored!(Machine {
     "parts": parts where Length(VALUES);
     "echoes": echoes;
     "cameras": cameras where Between(-1e18, 1e18), Length(VALUES);
+    "cues": cues;
+    "tune_bangs": tune_bangs;
     "bangs": bangs where AtMost(511.0);
     "blocked_movers": blocked_movers where AtMost(511.0);
-} unstored { fired, note_operators, flags, epoch, index });
+} unstored { playing, tune_cells, fired, note_operators, flags, epoch, index });
 
 impl Machine {
     pub fn new(grid: Grid, dialect: Dialect) -> Self {
@@ -90,6 +109,10 @@ impl Machine {
             cameras: vec![(0, 0); VALUES],
             bangs: Vec::new(),
             blocked_movers: Vec::new(),
+            cues: Vec::new(),
+            tune_bangs: Vec::new(),
+            playing: Vec::new(),
+            tune_cells: Vec::new(),
             fired: Vec::new(),
             note_operators: Vec::new(),
             flags: Vec::new(),
@@ -122,7 +145,52 @@ impl Machine {
     pub fn write(&mut self, place: Place, cell: char) {
         self.build_index();
         if let Some(index) = self.grid.index(place) {
-            self.set(index, cell);
+            self.grid.cells_mut()[index] = cell;
+            if !self.is_in_tune(index) {
+                self.index.mark(index);
+            }
+        }
+    }
+
+    /// Takes the shapes of the tunes, which must have been found in a grid of this size.
+    pub fn set_tunes(&mut self, tunes: &Tunes) {
+        if tunes.all().is_empty() && self.tune_cells.is_empty() {
+            return;
+        }
+        self.flags.clear();
+        self.tune_cells.clear();
+        self.tune_cells
+            .resize(if tunes.all().is_empty() { 0 } else { self.grid.cells().len() }, TuneCell::Outside);
+        for tune in tunes.all() {
+            let places = tune.extent().flat_map(|(y, columns)| columns.map(move |x| Place::new(x, y)));
+            for index in places.filter_map(|place| self.grid.index(place)) {
+                self.tune_cells[index] = TuneCell::Held;
+            }
+        }
+        for tune in tunes.all() {
+            let bar_lines = tune.bars.iter().flat_map(|bar| {
+                [bar.columns.start - 1, bar.columns.end].map(|x| Place::new(x, tune.rows[bar.row].y))
+            });
+            for index in bar_lines.chain([tune.at]).filter_map(|place| self.grid.index(place)) {
+                self.tune_cells[index] = TuneCell::Fixed;
+            }
+        }
+        self.cues.reserve(16 * tunes.all().len());
+        self.playing.reserve(tunes.all().len());
+        self.tune_bangs.reserve(tunes.all().len());
+    }
+
+    #[inline(always)]
+    pub fn is_in_tune(&self, index: usize) -> bool {
+        self.tune_cells.get(index).is_some_and(|cell| *cell != TuneCell::Outside)
+    }
+
+    /// A lane's bang lasts until the scan is back at its tune, so that every operator finds it once.
+    pub fn end_tune_bangs(&mut self, ends: impl Fn(Place) -> bool) {
+        for (_, name) in self.tune_bangs.extract_if(.., |(tune, _)| ends(*tune)) {
+            if self.variables.get(name) == BANG {
+                self.variables.set(name, EMPTY);
+            }
         }
     }
 
@@ -132,12 +200,13 @@ impl Machine {
         if self.flags.is_empty() {
             self.flags = vec![0; self.grid.cells().len() + 1];
             self.index = Index::new(self.grid.cells().len());
-            let operators = self
-                .grid
-                .cells()
-                .iter()
-                .enumerate()
-                .filter(|(_, cell)| self.dialect.operator(**cell).is_some());
+            let is_held = |index: usize| self.tune_cells.get(index) == Some(&TuneCell::Held);
+            let is_bar_line = |index: usize, cell: char| {
+                cell == BAR_LINE && self.tune_cells.get(index) == Some(&TuneCell::Fixed)
+            };
+            let operators = self.grid.cells().iter().enumerate().filter(|(index, cell)| {
+                self.dialect.operator(**cell).is_some() && !is_held(*index) && !is_bar_line(*index, **cell)
+            });
             let mut count = 0;
             for (index, _) in operators {
                 self.index.mark(index);
@@ -155,8 +224,14 @@ impl Machine {
     /// What is written during a scan does not run in it.
     #[inline(always)]
     pub fn set(&mut self, index: usize, cell: char) {
-        self.grid.cells_mut()[index] = cell;
-        self.index.mark(index);
+        match self.tune_cells.get(index) {
+            None | Some(TuneCell::Outside) => {
+                self.grid.cells_mut()[index] = cell;
+                self.index.mark(index);
+            }
+            Some(TuneCell::Held) => self.grid.cells_mut()[index] = cell,
+            Some(TuneCell::Fixed) => {}
+        }
     }
 
     #[inline(always)]
@@ -183,6 +258,10 @@ impl Machine {
         self.clear_flags();
         self.fired.clear();
         self.note_operators.clear();
+        self.playing.clear();
+        if !self.tune_bangs.is_empty() {
+            self.end_tune_bangs(|tune| tick.tunes.at(tune).is_none());
+        }
         while let Some(bang) = self.bangs.pop() {
             if self.grid.get(bang) == BANG {
                 self.write(bang, EMPTY);
@@ -263,7 +342,7 @@ impl Machine {
 
     /// Runs one operator now, as if banged.
     pub fn fire(&mut self, place: Place, tick: &mut TickContext) {
-        if let Some(index) = self.grid.index(place) {
+        if let Some(index) = self.grid.index(place).filter(|index| !self.is_in_tune(*index)) {
             self.clear_flags();
             let mut op = OpContext::new(self, tick, None);
             op.forced = true;

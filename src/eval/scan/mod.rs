@@ -1,5 +1,6 @@
 //! One tick of the grid: finding each operator in reading order, and what it can reach as it runs.
 
+pub mod chance;
 mod fingerprint;
 mod index;
 pub mod machine;

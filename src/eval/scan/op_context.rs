@@ -8,6 +8,7 @@ use super::observer::Observer;
 use super::port::{Operand, Port};
 use crate::eval::{Dialect, Signal, TickContext};
 
+use crate::eval::tune::{TUNE, Tune};
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY};
 
@@ -30,6 +31,8 @@ pub struct OpContext<'a, 'b> {
     pub part: Option<u8>,
     pub part_is_off: bool,
     pub origin: i64,
+    /// The ticks by which the last `\` is late.
+    pub delay: i64,
 }
 
 impl<'a, 'b> OpContext<'a, 'b> {
@@ -57,6 +60,7 @@ impl<'a, 'b> OpContext<'a, 'b> {
             part: None,
             part_is_off: false,
             origin: 0,
+            delay: 0,
         }
     }
 
@@ -90,9 +94,12 @@ impl<'a, 'b> OpContext<'a, 'b> {
         self.machine.index.unmark(self.index);
     }
 
-    /// Only Orca has lowercase operators, and they sleep until banged.
+    /// Only Orca has lowercase operators, and they sleep until banged. In format 1 a backtick never wakes.
     #[inline(always)]
     pub fn wakes(&self) -> bool {
+        if self.glyph == TUNE.glyph {
+            return self.tick.kit.has_tunes();
+        }
         !self.glyph.is_ascii_lowercase() || self.banged()
     }
 
@@ -109,6 +116,42 @@ impl<'a, 'b> OpContext<'a, 'b> {
     #[inline(always)]
     pub fn t(&self) -> i64 {
         self.tick.moment.t as i64 - self.origin
+    }
+
+    #[inline(always)]
+    pub fn is_dry_run(&self) -> bool {
+        self.observer.is_some()
+    }
+
+    /// For a dry run. A real scan is told of its tunes beforehand, and never stops at their cells.
+    #[inline(always)]
+    pub fn hold_tune(&mut self) {
+        let Some(observer) = &mut self.observer else { return };
+        let tune = Tune::read(&self.machine.grid, self.place, self.part);
+        for (y, columns) in tune.extent() {
+            for index in columns.map(|x| y * self.size.0 + x).filter(|index| *index != self.index) {
+                self.machine.index.hold(index);
+                observer.note_input(index, self.place, None);
+            }
+        }
+        observer.note_tune(tune);
+    }
+
+    /// Reads the cell that a track or a pattern has come to.
+    #[inline(always)]
+    pub fn peek_at_playhead(&mut self, dx: i32, dy: i32) -> char {
+        let Some(index) = self.locate(dx, dy) else { return EMPTY };
+        if let Some(observer) = &mut self.observer {
+            observer.note_playhead(index);
+        }
+        self.machine.grid.cells()[index]
+    }
+
+    /// Whether a mover can step there.
+    #[inline(always)]
+    pub fn is_free(&self, dx: i32, dy: i32) -> bool {
+        self.locate(dx, dy)
+            .is_some_and(|index| self.machine.grid.cells()[index] == EMPTY && !self.machine.is_in_tune(index))
     }
 
     /// Whether the operator may have any effect.
@@ -334,15 +377,6 @@ impl<'a, 'b> OpContext<'a, 'b> {
     /// A number below `count`, which depends only on the seed, the tick and the place.
     #[inline(always)]
     pub fn random(&self, count: i32) -> i32 {
-        // SplitMix64's finaliser.
-        let mix = |mut bits: u64| {
-            bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-            bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-            bits ^ bits >> 31
-        };
-        let moment = self.tick.moment;
-        let when_and_where = moment.t << 20 | (self.place.y as u64) << 10 | self.place.x as u64;
-        let bits = mix(mix(moment.seed.wrapping_add(0x9e37_79b9_7f4a_7c15)).wrapping_add(when_and_where));
-        (((bits >> 32) * count as u64) >> 32) as i32
+        super::chance::random(self.tick.moment.seed, self.tick.moment.t, self.place, count)
     }
 }

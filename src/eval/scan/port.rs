@@ -50,6 +50,13 @@ pub enum Kind {
     Stored,
     Recalled,
     Part,
+    /// A bar line of a tune, or another of its cells that says nothing.
+    Tune,
+    /// A note, as so many semitones up from C.
+    Transpose,
+    Twelfths,
+    /// In steps of 20 ms.
+    SlideTime,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,7 @@
 //! All that operators can reach outside the grid.
 
 use crate::eval::Dialect;
+use crate::eval::tune::Tunes;
 use crate::grid::Place;
 use crate::grid::cell::VALUES;
 use crate::picture::tilemap::Scenery;
@@ -97,12 +98,29 @@ pub struct Moment {
     pub played: u64,
     pub ticks_per_bar: u64,
     pub seed: u64,
+    /// How late swing makes an odd tick, in ticks.
+    pub lateness: f64,
+    /// In cycles: how far past `now` the tick truly starts, and how long it lasts.
+    pub tick_offset: f64,
+    pub tick_length: f64,
+    /// A bit for each part whose start the song's `order` decides.
+    pub ordered_parts: u64,
+}
+
+impl Moment {
+    /// The cycle that is a share of the way through the tick.
+    pub fn cycle_at(&self, share: f64) -> Cycle {
+        // Rounding must not take a time that is on a cycle to the one before.
+        let nudge = if share > 0.0 { 1e-6 } else { 0.0 };
+        self.now + (self.tick_offset + share * self.tick_length + nudge) as Cycle
+    }
 }
 
 pub struct TickContext<'a> {
     pub moment: Moment,
     pub kit: &'a Kit,
     pub art: &'a Art,
+    pub tunes: &'a Tunes,
     pub driver: &'a mut Driver,
     /// None when nobody will look.
     pub screen: Option<&'a mut Screen>,

@@ -51,6 +51,7 @@ pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
 /// So each rig takes the first free one of a fixed series, rather than a new one.
 pub struct JackName {
     pub name: String,
+    #[allow(dead_code, reason = "the benchmarks only hold it")]
     pub lock: File,
 }
 

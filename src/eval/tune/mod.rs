@@ -1,0 +1,15 @@
+//! Tunes: a whole voice written in one place, as rows of bars with lanes under them. docs/tunes.md has the rules.
+//!
+//! A tune's shape is found once for each edit, from the grid as it was typed. A tick then reads only the cells that
+//! start in it, from the running grid, so it costs the same however long the tune is.
+
+mod lane;
+mod play;
+mod score;
+mod shape;
+mod timing;
+
+pub use lane::{LANES, Lane, Lasts};
+pub use play::{Cue, Playing, TUNE, play_cues};
+pub use score::{Input, Score, Sound, Step};
+pub use shape::{BAR_LINE, Bar, LaneRow, Row, Spot, Tune, Tunes};
