@@ -98,10 +98,7 @@ impl Editor {
     pub fn paste(&mut self, text: &str) {
         let text = self.model.repair_pasted(text);
         let outcome = match &mut self.panel {
-            Some(panel) => {
-                panel.paste(&text);
-                Ok(())
-            }
+            Some(panel) => panel.paste(&mut self.model, &text),
             None => self.model.paste(&text),
         };
         self.model.conclude(outcome);

@@ -6,7 +6,7 @@ mod operators;
 mod scan;
 pub mod tune;
 
-pub use analysis::{GridAnalysis, Live, Role, describe, find_tunes, mistakes, silent_patch};
+pub use analysis::{GridAnalysis, Live, PartPlan, Role, describe, find_tunes, mistakes, silent_patch};
 pub use dialect::Dialect;
 pub use operators::orca::semitone as orca_semitone;
 pub use scan::machine::Machine;

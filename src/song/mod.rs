@@ -5,6 +5,7 @@ mod assets;
 pub mod bundled;
 pub mod explain;
 mod library;
+mod mistakes;
 pub mod order;
 mod overrides;
 mod pack;
@@ -24,7 +25,7 @@ pub use settings::{SEEDS, SETTINGS, Setting, Settings};
 pub use source::{FileReader, Form, Home, LARGEST_SONG, LocalFiles, Source};
 
 use crate::error::{Error, Result};
-use crate::eval::{self, Art, Dialect, GridAnalysis};
+use crate::eval::{Art, Dialect, GridAnalysis};
 use crate::files;
 use crate::grid::{Grid, Place};
 use crate::sound::Kit;
@@ -100,7 +101,7 @@ impl Song {
     /// What is probably a mistake, though the song plays.
     pub fn warnings(&self) -> Vec<Error> {
         let analysis = self.analysis();
-        let in_grid = pasted_characters(&analysis).chain(eval::mistakes(&analysis, &self.kit, &self.art));
+        let in_grid = pasted_characters(&analysis).chain(self.mistakes(&analysis));
         let in_grid =
             in_grid.map(|(place, cause)| Error::new(cause).at(self.first_line + place.y, place.x + 1));
         self.file_warnings

@@ -10,7 +10,7 @@ mod note;
 pub mod recording;
 mod registers;
 pub mod sequence;
-mod stock;
+pub mod stock;
 pub mod tuning;
 mod voice_state;
 

@@ -1,6 +1,7 @@
 //! The built-in instruments.
 
 use super::instrument::DEFAULT_NOISE;
+use crate::apu::Voice;
 
 /// Name, noise pitch, and the sequences in order: volume, arpeggio, pitch and duty.
 pub type Stock = (&'static str, u8, [&'static str; 4]);
@@ -65,3 +66,13 @@ pub const OF_FORMAT_2: [Stock; 24] = [
     ("shaker", 1, ["2 5 3 1 0", "", "", ""]),
     ("tom", 10, ["15 13 11 9 7 5 4 / 3 2 1", "2 1 0 0 -1 -1 -2", "", ""]),
 ];
+
+/// The voice that a built-in instrument was made for, as the last word of its name tells.
+pub fn usual_voice(name: &str) -> Option<Voice> {
+    OF_FORMAT_1.iter().chain(&OF_FORMAT_2).find(|stock| stock.0 == name)?;
+    Some(match name.rsplit(' ').next()? {
+        "kick" | "snare" | "hat" | "crash" | "shaker" | "tom" => Voice::NOISE,
+        "bass" => Voice::TRIANGLE,
+        _ => Voice::PULSE_2,
+    })
+}

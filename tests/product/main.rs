@@ -22,6 +22,7 @@ mod song_file;
 mod songs;
 mod stored;
 mod support;
+mod tunes;
 mod video;
 mod voices;
 mod wav;

@@ -1,7 +1,7 @@
-//! Adding samples and maps to the song.
+//! Adding samples, maps and instruments to the song.
 
 use crate::editor::panels::question::Question;
-use crate::editor::{Code, Editor};
+use crate::editor::{Code, Document, Editor};
 use crate::error::{Error, Result, bail};
 use crate::grid::cell;
 use crate::picture::tilemap::Map;
@@ -24,6 +24,21 @@ pub fn add_map(editor: &mut Editor, line: &str) -> Result<()> {
             .answer(Code::Enter, &label, move |editor| name_file(editor, "maps", &slot, &path))
             .or_go_back(),
     )
+}
+
+pub fn borrow_instrument(editor: &mut Editor, line: &str) -> Result<()> {
+    let (names, song) = line.split_once(' ').unwrap_or((line, ""));
+    let (theirs, ours) = names.split_once(':').unwrap_or((names, names));
+    let (Some(from), Some(to), false) = (cell::name(theirs), cell::name(ours), song.is_empty()) else {
+        bail!("give the instrument's name from 0 to z, then the song")
+    };
+    let other = Document::open(&editor.model.host.typed_path(song), &editor.model.host.storage)?;
+    let Some(instrument) = other.song.kit.instrument(from) else {
+        bail!("{} has no instrument {theirs}", other.name())
+    };
+    editor.model.write_instrument(to, instrument)?;
+    editor.model.say(format!("instrument {ours} is now {}", instrument.name));
+    Ok(())
 }
 
 /// A file within the song's folder is named from there, so that the two can move together.

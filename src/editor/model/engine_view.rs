@@ -4,7 +4,7 @@ use super::{Document, Edit, Model};
 use crate::editor::Request;
 use crate::engine::{Change, Input, Performance, Snapshot, Wants};
 use crate::error::Result;
-use crate::eval::{self, GridAnalysis};
+use crate::eval::GridAnalysis;
 use crate::grid::{Patch, Place};
 use crate::player::Report;
 use crate::song::Song;
@@ -115,10 +115,7 @@ impl Model {
             let grid = &self.document().grid;
             let song = &self.document().song;
             let analysis = GridAnalysis::new(grid, song.dialect, None, &song.kit, &song.art);
-            eval::mistakes(&analysis, &song.kit, &song.art)
-                .into_iter()
-                .chain(crate::song::pasted_characters(&analysis))
-                .collect()
+            song.mistakes(&analysis).into_iter().chain(crate::song::pasted_characters(&analysis)).collect()
         })
     }
 

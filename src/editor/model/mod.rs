@@ -5,6 +5,7 @@ mod cursor;
 mod document;
 mod editing;
 mod engine_view;
+mod instruments;
 mod set_list;
 mod settings;
 mod transport;

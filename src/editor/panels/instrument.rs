@@ -8,12 +8,12 @@ use crate::engine::Input;
 use crate::error::Result;
 use crate::eval::Kind;
 use crate::grid::cell::{self, VALUES};
-use crate::sound::{Instrument, Sequence, SequenceKind, sequence};
+use crate::sound::{Instrument, Sequence, SequenceKind, sequence, stock};
 use crate::view::{Area, Canvas};
 use std::ops::RangeInclusive;
 
 const HELP: &str = "arrows or the mouse shape it · Tab next sequence · + adds a step, Delete removes one · | loop · / release · \
-                    Enter plays it · v voice · PageUp, PageDown other instruments · Escape closes";
+                    Enter plays it · v voice · r rate · Ctrl+C, Ctrl+V as text · PageUp, PageDown other instruments · Escape closes";
 const LINES: usize = 20;
 const VOICES: [Voice; 3] = [Voice::PULSE_2, Voice::TRIANGLE, Voice::NOISE];
 
@@ -67,19 +67,15 @@ impl InstrumentPanel {
         if instrument == *self.instrument(model) {
             return Ok(());
         }
-        // A built-in instrument is replaced whole, so all of it is written out.
-        let slot = cell::digit(self.slot as i32).to_string();
-        let is_defined = model.document().song.kit.instrument(self.slot as u8).is_some();
-        let text = |lane: SequenceKind| {
-            Some(instrument.lane(lane).to_string()).filter(|text| !text.is_empty()).map(Into::into)
-        };
-        let name = (is_defined && instrument.name != Instrument::default_name(self.slot as u8))
-            .then(|| ("name", Some(instrument.name.as_str().into())));
-        let noise = (instrument.noise != crate::sound::instrument::DEFAULT_NOISE)
-            .then(|| ("noise", Some(i64::from(instrument.noise).into())));
-        let values =
-            name.into_iter().chain(SequenceKind::ALL.map(|lane| (lane.key(), text(lane)))).chain(noise);
-        model.set_values(values.map(|(key, value)| (vec!["instruments", &slot, key], value)).collect())?;
+        self.write(model, instrument)
+    }
+
+    fn write(&self, model: &mut Model, mut instrument: Instrument) -> Result<()> {
+        let slot = self.slot as u8;
+        if model.document().song.kit.instrument(slot).is_none() {
+            instrument.name = Instrument::default_name(slot);
+        }
+        model.write_instrument(slot, &instrument)?;
         self.audition(model);
         Ok(())
     }
@@ -115,6 +111,12 @@ impl InstrumentPanel {
     }
 }
 
+/// The place in `VOICES` on which a built-in instrument is at home.
+fn usual_voice(instrument: &Instrument) -> Option<usize> {
+    let voice = stock::usual_voice(&instrument.name)?;
+    VOICES.iter().position(|other| *other == voice)
+}
+
 /// The values that a lane's height stands for: its usual ones, stretched to hold what it has.
 fn shown_range(lane: SequenceKind, sequence: &Sequence) -> RangeInclusive<i16> {
     let reach = |usual: i16| sequence.values.iter().map(|value| value.abs()).fold(usual, i16::max);
@@ -147,6 +149,7 @@ impl Panel for InstrumentPanel {
         let length = self.instrument(model).lane(self.lane).values.len();
         let toggle = |mark: &mut Option<usize>| *mark = (*mark != Some(step)).then_some(step);
         match key.code {
+            Code::Char('c') if key.ctrl => model.copy_instrument(self.slot as u8)?,
             _ if key.ctrl || key.alt => return Ok(Response::Ignored),
             Code::Left => self.step = step.saturating_sub(1),
             Code::Right => self.step = (step + 1).min(length).min(sequence::LONGEST - 1),
@@ -165,6 +168,7 @@ impl Panel for InstrumentPanel {
             Code::PageUp | Code::PageDown => {
                 self.slot = stepped(self.slot, if key.code == Code::PageUp { -1 } else { 1 }, VALUES);
                 self.step = 0;
+                self.voice = usual_voice(self.instrument(model)).unwrap_or(self.voice);
                 self.audition(model);
             }
             Code::Char('+') | Code::Insert => self.reshape(model, |lane| {
@@ -176,6 +180,11 @@ impl Panel for InstrumentPanel {
             Code::Delete | Code::Backspace => self.reshape(model, |lane| remove_step(lane, step))?,
             Code::Char('|') => self.reshape(model, |lane| toggle(&mut lane.loop_at))?,
             Code::Char('/') => self.reshape(model, |lane| toggle(&mut lane.release_at))?,
+            Code::Char('r') => {
+                let mut instrument = self.instrument(model).clone();
+                instrument.steps_a_second = if instrument.steps_a_second == 50 { 60 } else { 50 };
+                self.write(model, instrument)?;
+            }
             Code::Char('v') | Code::Enter => {
                 self.voice = (self.voice + usize::from(key.code != Code::Enter)) % VOICES.len();
                 self.audition(model);
@@ -189,6 +198,13 @@ impl Panel for InstrumentPanel {
         let (Mouse::Press { point, .. } | Mouse::Drag { point, .. }) = event else { return Ok(false) };
         self.paint(model, point)?;
         Ok(true)
+    }
+
+    fn paste(&mut self, model: &mut Model, text: &str) -> Result<()> {
+        model.paste_instrument(self.slot as u8, text)?;
+        self.step = 0;
+        self.audition(model);
+        Ok(())
     }
 
     fn draw(&self, model: &Model, canvas: &mut Canvas) {
@@ -213,7 +229,7 @@ impl Panel for InstrumentPanel {
         canvas.write(
             font,
             &mut title,
-            &format!("   on {} · a step is 20 ms", VOICES[self.voice].name()),
+            &format!("   on {} · {} steps a second", VOICES[self.voice].name(), instrument.steps_a_second),
             theme.quiet,
         );
         for (lane, (mut label, bars)) in SequenceKind::ALL.into_iter().zip(lanes) {

@@ -21,7 +21,9 @@ pub trait Panel: Any {
         Ok(matches!(event, Mouse::Press { .. }))
     }
 
-    fn paste(&mut self, _text: &str) {}
+    fn paste(&mut self, _model: &mut Model, _text: &str) -> Result<()> {
+        Ok(())
+    }
 
     /// It is drawn last, over the rest of the window. `model.layout()` says where there is room.
     fn draw(&self, model: &Model, canvas: &mut Canvas);

@@ -113,8 +113,9 @@ impl Panel for Prompt {
         Ok(false)
     }
 
-    fn paste(&mut self, text: &str) {
+    fn paste(&mut self, _model: &mut Model, text: &str) -> Result<()> {
         self.insert(text.lines().next().unwrap_or_default());
+        Ok(())
     }
 
     fn draw(&self, model: &Model, canvas: &mut Canvas) {

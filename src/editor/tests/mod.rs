@@ -1,6 +1,7 @@
 //! The editor joined to a real sequencer, with no window and no threads.
 
 mod editing;
+mod instruments;
 mod panels;
 mod set_list;
 mod storage;

@@ -1,7 +1,10 @@
 //! What is surely wrong in a grid, found without playing it.
 
-use super::roles::{GridAnalysis, Reading};
+use super::clashes::{self, PartPlan};
+use super::roles::{GridAnalysis, Reading, Role};
+use super::wiring;
 use crate::eval::operators::picture;
+use crate::eval::tune::{BAR_LINE, Input, TUNE, Tune};
 use crate::eval::{Art, Behaviour, Kind, Operator};
 
 use crate::apu::Voice;
@@ -9,8 +12,63 @@ use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY};
 use crate::sound::{Effect, Kit};
 
-/// Each with its place, in reading order. The survey must be one in which nothing is idle.
-pub fn mistakes(analysis: &GridAnalysis, kit: &Kit, art: &Art) -> Vec<(Place, String)> {
+/// Each with its place, in reading order. The analysis must be one in which nothing is idle.
+pub fn mistakes(analysis: &GridAnalysis, kit: &Kit, art: &Art, plan: &PartPlan) -> Vec<(Place, String)> {
+    let mut found = in_cells(analysis, kit, art);
+    if !analysis.dialect().is_orca() {
+        found.extend(wiring::stray_results(analysis));
+        found.extend(wiring::covered_inputs(analysis));
+        found.extend(clashes::twice_switched(analysis, plan));
+        found.extend(clashes::shared_voices(analysis, kit, plan));
+        found.extend(
+            analysis.tunes().all().iter().filter_map(|tune| Some((tune.at, bad_tune(analysis, tune)?))),
+        );
+        if !kit.has_tunes() {
+            name_inert_tunes(analysis, &mut found);
+        }
+    }
+    found.sort_by_key(|(place, _)| *place);
+    found
+}
+
+fn bad_tune(analysis: &GridAnalysis, tune: &Tune) -> Option<String> {
+    if tune.bars.is_empty() {
+        Some("this tune has no bars yet; write them between bar lines, as in `0|CEG-|".into())
+    } else if analysis.tunes().leader_of(tune.at).is_none() {
+        Some("|=| follows the tune above, and there is none".into())
+    } else if tune.inputs > Input::ALL.len() {
+        Some(format!(
+            "a tune has {} inputs before its first |, and this one has {}",
+            Input::ALL.len(),
+            tune.inputs
+        ))
+    } else {
+        None
+    }
+}
+
+/// In format 1 a tune's cells run as operators. One warning takes the place of all that would follow from that.
+fn name_inert_tunes(analysis: &GridAnalysis, found: &mut Vec<(Place, String)>) {
+    let grid = analysis.grid();
+    let mut tunes = Vec::new();
+    let mut rows = std::collections::BTreeSet::new();
+    for (place, _) in
+        grid.filled().filter(|(place, cell)| *cell == TUNE.glyph && analysis.role(*place) == Role::Loose)
+    {
+        if !rows.contains(&place.y)
+            && grid.row(place.y)[place.x..].iter().filter(|cell| **cell == BAR_LINE).count() > 1
+        {
+            rows.extend(Tune::read(grid, place, None).extent().map(|(y, _)| y));
+            tunes.push(place);
+        }
+    }
+    found.retain(|(place, _)| !rows.contains(&place.y));
+    let cause = "this looks like a tune, and tunes need format = 2 at the top of a .toml song";
+    found.extend(tunes.into_iter().map(|place| (place, cause.into())));
+}
+
+/// Those that one operator or one input shows by itself.
+fn in_cells(analysis: &GridAnalysis, kit: &Kit, art: &Art) -> Vec<(Place, String)> {
     let bangs_can_travel = bangs_can_travel(analysis);
     let mut found = Vec::new();
     for (place, cell) in analysis.grid().filled() {

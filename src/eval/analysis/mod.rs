@@ -1,11 +1,14 @@
 //! What a grid means, found without playing it: colours, hints and mistakes.
 
+mod clashes;
 mod find_tunes;
 mod meaning;
 mod mistakes;
 mod roles;
 mod silence;
+mod wiring;
 
+pub use clashes::PartPlan;
 pub use find_tunes::find_tunes;
 pub use meaning::describe;
 pub use mistakes::mistakes;

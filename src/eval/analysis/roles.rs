@@ -4,6 +4,7 @@ use crate::eval::scan::port::{Kind, Port};
 use crate::eval::{Art, Behaviour, Dialect, Machine, Moment, Operator, TickContext, Variables};
 
 use crate::apu::{Chip, Voice};
+use crate::eval::operators::carry::PATTERN;
 use crate::eval::scan::observer::Observer;
 use crate::eval::tune::{Score, Spot, TUNE, Tune, Tunes};
 use crate::grid::cell::{self, BANG, VALUES};
@@ -60,7 +61,15 @@ pub struct Reading {
     pub port: Port,
 }
 
+/// A cell that is both in a block and another operator's input.
+pub struct Overlap {
+    pub cell: Place,
+    pub block: Place,
+    pub reader: Place,
+}
+
 pub struct GridAnalysis {
+    overlaps: Vec<Overlap>,
     grid: Grid,
     dialect: Dialect,
     marks: Vec<Mark>,
@@ -101,6 +110,7 @@ impl GridAnalysis {
         let marks = vec![Mark::default(); grid.cells().len()];
         let mut analysis = Self {
             grid: grid.clone(),
+            overlaps: Vec::new(),
             dialect,
             marks,
             recalls: std::array::from_fn(|_| Vec::new()),
@@ -118,6 +128,25 @@ impl GridAnalysis {
 
     pub fn tunes(&self) -> &Tunes {
         &self.tunes
+    }
+
+    pub fn overlaps(&self) -> &[Overlap] {
+        &self.overlaps
+    }
+
+    /// Notes it if one of a cell's two users is a pattern or a tune, and the other has a port there.
+    fn note_overlap(&mut self, index: usize, newcomer: Place, has_port: bool) {
+        let mark = self.marks[index];
+        let Some((first, _)) = self.operator_linked(mark.reader) else { return };
+        let cell = self.grid.place(index);
+        let overlap = match (mark.port.is_some(), has_port) {
+            (true, false) => Overlap { cell, block: newcomer, reader: first },
+            (false, true) => Overlap { cell, block: first, reader: newcomer },
+            _ => return,
+        };
+        if [PATTERN.glyph, TUNE.glyph].contains(&self.grid.get(overlap.block)) && !self.dialect.is_orca() {
+            self.overlaps.push(overlap);
+        }
     }
 
     /// The tune that a cell belongs to, and what it is there.
@@ -280,6 +309,7 @@ impl Observer for GridAnalysis {
     }
 
     fn note_input(&mut self, index: usize, reader: Place, port: Option<&Port>) {
+        self.note_overlap(index, reader, port.is_some());
         // A cell that two operators share is explained by the one that makes more of it.
         let interest = |kind| match kind {
             Kind::Cell => 0,

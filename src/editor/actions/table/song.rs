@@ -26,6 +26,12 @@ pub const ACTIONS: &[Action] = &[
     action("reload", Listed(&[]), "Reads the file again, as one undo step.", |editor, _| {
         saving::reload(editor)
     }),
+    action(
+        "borrow NAME SONG",
+        Listed(&[]),
+        "Takes an instrument from another song. 3:z takes its 3 as this song's z.",
+        assets::borrow_instrument,
+    ),
     action("sample NAME FILE", Listed(&[]), "Adds or replaces a sample.", assets::add_sample),
     action(
         "map NAME FILE",

@@ -1,5 +1,7 @@
 //! What only inputs from outside can show: seeking, clicks, takes, changes of song, and MIDI.
 
+mod tunes;
+
 use super::*;
 use crate::apu::Voice;
 use crate::command::Timed;
@@ -216,10 +218,9 @@ fn random_input(random: &mut fastrand::Rng, other: &Arc<Song>) -> Input {
 }
 
 /// Plays with random inputs, recording from a block on. Gives the take, the samples and the last pixels.
-fn perform(seed: u64, records_from: usize) -> (String, Vec<f32>, Vec<u32>) {
+fn perform([first, other]: [Arc<Song>; 2], seed: u64, records_from: usize) -> (String, Vec<f32>, Vec<u32>) {
     let mut random = fastrand::Rng::with_seed(seed);
-    let other = Arc::new(Song::open("stained-glass").unwrap());
-    let mut engine = Performance::of(Arc::new(Song::open("first-light").unwrap())).engine(48_000, ALL);
+    let mut engine = Performance::of(first).engine(48_000, ALL);
     let mut entries = Vec::new();
     let mut samples = Vec::new();
     for block in 0..3000 {
@@ -242,6 +243,10 @@ fn perform(seed: u64, records_from: usize) -> (String, Vec<f32>, Vec<u32>) {
     (entries.into_iter().map(|entry| writer.lines(entry)).collect(), samples, engine.pixels())
 }
 
+fn two_songs() -> [Arc<Song>; 2] {
+    ["first-light", "stained-glass"].map(|name| Arc::new(Song::open(name).unwrap()))
+}
+
 fn replay(text: &str, samples: usize) -> (Vec<f32>, Vec<u32>) {
     let mut engine = take::read(text.as_bytes()).unwrap().engine(48_000, ALL);
     let mut replayed = vec![0.0; samples];
@@ -252,7 +257,7 @@ fn replay(text: &str, samples: usize) -> (Vec<f32>, Vec<u32>) {
 #[test]
 fn a_take_replays_every_sample_and_pixel_from_the_start_or_from_any_moment() {
     for (seed, records_from) in [(1, 0), (2, 0), (3, 700), (4, 1234), (5, 1)] {
-        let (text, samples, pixels) = perform(seed, records_from);
+        let (text, samples, pixels) = perform(two_songs(), seed, records_from);
         assert!(
             samples.iter().map(|sample| sample.to_bits()).collect::<BTreeSet<_>>().len() > 1000,
             "it must sound"
@@ -264,7 +269,7 @@ fn a_take_replays_every_sample_and_pixel_from_the_start_or_from_any_moment() {
 
 #[test]
 fn a_take_cut_by_a_crash_replays_up_to_the_cut() {
-    let (text, samples, _) = perform(6, 0);
+    let (text, samples, _) = perform(two_songs(), 6, 0);
     let cut = &text[..text.rfind(" edit ").unwrap() + 12];
     let Length::Seconds(seconds) = take::read(cut.as_bytes()).unwrap().whole() else {
         panic!("a take's length is in seconds")
@@ -275,7 +280,7 @@ fn a_take_cut_by_a_crash_replays_up_to_the_cut() {
 
 #[test]
 fn a_damaged_or_newer_take_is_refused_with_its_line() {
-    let (text, ..) = perform(3, 700);
+    let (text, ..) = perform(two_songs(), 3, 700);
     let refusal = |text: &str| take::read(text.as_bytes()).err().unwrap().to_string();
     assert!(
         refusal(&text.replacen("take 2", "take 3", 1)).starts_with("line 1: take format 3 is from a newer")

@@ -1,0 +1,44 @@
+//! What is probably wrong in a song's grid.
+
+use super::Song;
+use super::arrangement::Action;
+use crate::command::Command;
+use crate::eval::{self, GridAnalysis, PartPlan};
+use crate::grid::Place;
+use crate::grid::cell::OFF;
+
+impl Song {
+    /// The analysis is of this song's grid or of an edit of it, with nothing idle.
+    pub(crate) fn mistakes(&self, analysis: &GridAnalysis) -> Vec<(Place, String)> {
+        eval::mistakes(analysis, &self.kit, &self.art, &self.part_plan())
+    }
+
+    fn part_plan(&self) -> PartPlan {
+        let arrangement = &self.arrangement;
+        let mut plan = PartPlan::default();
+        let zones = arrangement.zones.iter().map(|zone| &zone.action);
+        let actions = arrangement.cues.values().flatten().chain(zones);
+        for timed in actions.flat_map(|action: &Action| &action.commands) {
+            if let Command::Set(name, _) | Command::Toggle(name) = timed.command {
+                plan.cued |= 1 << name;
+            }
+        }
+        let ordered = self.order.as_ref().map_or(0, |order| order.parts());
+        plan.planned = arrangement.schedule.iter().fold(ordered, |parts, (name, _)| parts | 1 << name);
+        let mut resting = 0;
+        for bar in 0..u64::from(self.bars) {
+            for (name, cell) in arrangement.stores_at(bar + 1) {
+                resting = resting & !(1 << name) | u64::from(cell == OFF) << name;
+            }
+            let section = self
+                .order
+                .as_ref()
+                .zip(self.timeline.as_ref())
+                .and_then(|(order, timeline)| order.sections.get(timeline.section_at(bar)));
+            let playing =
+                section.iter().flat_map(|section| &section.parts).fold(0, |parts, name| parts | 1 << name);
+            plan.rests.insert(resting | ordered & !playing);
+        }
+        plan
+    }
+}
