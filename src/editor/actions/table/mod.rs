@@ -106,10 +106,9 @@ pub fn default_bindings() -> Bindings {
         };
         for key in keys {
             let (key, argument) = key.split_once(' ').unwrap_or((&key, ""));
-            bindings.bind(
-                Key::parse(key).expect("default keys are valid"),
-                format!("{} {argument}", action.name()).trim_end(),
-            );
+            let key = Key::parse_shortcut(key).expect("default keys are valid");
+            debug_assert!(bindings.line(key).is_none(), "{key} is the default key of two actions");
+            bindings.bind(key, format!("{} {argument}", action.name()).trim_end());
         }
     }
     bindings
