@@ -3,6 +3,7 @@
 use crate::command::VOCABULARY;
 use crate::editor::{actions, default_bindings};
 use crate::engine::{GearEvent, Sequencer, Wants};
+use crate::eval::tune::{LANES, LaneInfo, Lasts};
 use crate::eval::{Behaviour, Dialect, Operator};
 use crate::grid::cell::digit;
 use crate::picture::{Sprite, palette::PALETTES};
@@ -113,6 +114,18 @@ fn settings() -> String {
     table(&["Key", "Default", "Range", ""], SETTINGS.iter().map(row))
 }
 
+fn lanes() -> String {
+    let row = |lane: &LaneInfo| {
+        let lasts = match lane.lasts {
+            Lasts::ThisNote => "this note",
+            Lasts::ThisCell => "this cell",
+            Lasts::UntilTheNextMark => "until the next mark",
+        };
+        vec![format!("`{}`", lane.letter), prose(lane.summary), lasts.into()]
+    };
+    table(&["Lane", "", "Lasts"], LANES.iter().map(row))
+}
+
 fn instruments() -> String {
     let kit = Kit::built_in(2);
     let rows = (0..).zip(kit.instruments.iter().flatten()).map(|(slot, instrument)| {
@@ -154,6 +167,7 @@ fn the_generated_parts_of_the_manual_are_current() {
             ),
         ),
         ("song-file", "settings", settings()),
+("tunes", "lanes", lanes()),
         ("values", "instruments", instruments()),
         ("values", "palettes", palettes()),
         (
