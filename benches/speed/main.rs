@@ -21,7 +21,8 @@ fn main() {
         _ => measure::run(&[
             ("chip", chip),
             ("evaluator", evaluator),
-            ("screen", screen),
+            ("tunes", tunes),
+("screen", screen),
             ("render against libgme", against_libgme),
             ("orca against orca-c", against_orca_c),
             ("export memory", memory),
@@ -108,6 +109,31 @@ fn evaluator() {
         let seconds = cost(&mut chipgrid("run", "a.toml", &format!("--ticks {ticks}"), folder.path())).0;
         println!("  {name}: {:.2} µs a tick", 1e6 * seconds / f64::from(ticks));
     }
+}
+
+/// Eight voices of sixteenths, each with a volume lane, in rows of 25 bars.
+fn long_tunes(bars: usize) -> String {
+    let mut grid = String::new();
+    for voice in 0..8 {
+        let notes = if voice == 3 || voice == 4 { "1.1.1.1.1.1.1.1.|" } else { "CEGEDFAFEGBGFADA|" };
+        for first in (0..bars).step_by(25) {
+            let count = (bars - first).min(25);
+            let head = if first == 0 { format!("`{voice}1") } else { "...".into() };
+            grid += &format!("{head}|{}\nv..|{}\n", notes.repeat(count), "f.......9.......|".repeat(count));
+        }
+    }
+    format!("format = 2\nchip = 'vrc6'\ngrid = '''\n{grid}'''")
+}
+
+fn tunes() {
+    let folder = tempfile::tempdir().unwrap();
+    for bars in [2, 200] {
+        std::fs::write(folder.path().join(format!("{bars}.toml")), long_tunes(bars)).unwrap();
+    }
+    let run = |song| chipgrid("run", song, "--ticks 200000", folder.path());
+    let (long, short) = race(&mut run("200.toml"), &mut run("2.toml"), 5);
+    println!("  a tick of eight tunes: {:.2} µs at 200 bars, {:.2} × that at 2 bars", long * 5.0, long / short);
+    println!("  their sound: {:.0} × real time", times_real_time(&long_tunes(200), 400));
 }
 
 fn screen() {
