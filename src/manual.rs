@@ -167,7 +167,7 @@ fn the_generated_parts_of_the_manual_are_current() {
             ),
         ),
         ("song-file", "settings", settings()),
-("tunes", "lanes", lanes()),
+        ("tunes", "lanes", lanes()),
         ("values", "instruments", instruments()),
         ("values", "palettes", palettes()),
         (

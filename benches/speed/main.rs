@@ -22,7 +22,7 @@ fn main() {
             ("chip", chip),
             ("evaluator", evaluator),
             ("tunes", tunes),
-("screen", screen),
+            ("screen", screen),
             ("render against libgme", against_libgme),
             ("orca against orca-c", against_orca_c),
             ("export memory", memory),
@@ -132,7 +132,11 @@ fn tunes() {
     }
     let run = |song| chipgrid("run", song, "--ticks 200000", folder.path());
     let (long, short) = race(&mut run("200.toml"), &mut run("2.toml"), 5);
-    println!("  a tick of eight tunes: {:.2} µs at 200 bars, {:.2} × that at 2 bars", long * 5.0, long / short);
+    println!(
+        "  a tick of eight tunes: {:.2} µs at 200 bars, {:.2} × that at 2 bars",
+        long * 5.0,
+        long / short
+    );
     println!("  their sound: {:.0} × real time", times_real_time(&long_tunes(200), 400));
 }
 

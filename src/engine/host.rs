@@ -1,6 +1,6 @@
 //! The rest of the engine's face: what our own players and exports need, which is not promised to others.
 
-use super::{Checkpoint, Engine, GearEvent, Input, Snapshot};
+use super::{Change, Checkpoint, Engine, GearEvent, Input, Snapshot};
 use crate::apu::{BLOCK_SAMPLES, Voice, Write};
 use crate::eval::Variables;
 use crate::grid::Grid;
@@ -76,7 +76,8 @@ impl Engine {
 
     /// The input that cued the next song, if one is waiting.
     pub(crate) fn cued_song(&self) -> Option<Input> {
-        self.sequencer.next_song.clone().map(|(change, song)| Input::Song(change, song))
+        let (change, song) = self.sequencer.next_song.clone()?;
+        Some(Input::Song(if change == Change::OnBar { Change::Cued } else { change }, song))
     }
 
     pub(crate) fn rate(&self) -> u32 {

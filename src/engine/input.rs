@@ -53,6 +53,8 @@ pub enum Change {
     Settings,
     Now,
     OnBar,
+    /// Like `OnBar`, but it waits even while stopped: the song was cued before a take began.
+    Cued,
     AtEnd,
 }
 

@@ -43,6 +43,7 @@ impl Sequencer {
                 self.state.playing = false;
                 self.command(Timed::now(Command::Play));
             }
+            Input::Song(Change::Cued, song) => self.next_song = Some((Change::OnBar, song)),
             Input::Song(change, song) => self.next_song = Some((change, song)),
         }
     }

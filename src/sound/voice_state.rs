@@ -97,7 +97,11 @@ fn steps(age: Cycle, a_second: u64) -> u64 {
 }
 
 fn until_next_step(age: Cycle, a_second: u64) -> Cycle {
-    ((steps(age, a_second) + 1) * CPU_HZ).div_ceil(a_second) - age
+    let next = (steps(age, a_second) + 1) * CPU_HZ;
+    // Dividing by a constant is several times quicker, and nearly every instrument has the usual rate.
+    let due =
+        if a_second == STEPS_A_SECOND { next.div_ceil(STEPS_A_SECOND) } else { next.div_ceil(a_second) };
+    due - age
 }
 
 impl Sounding {
@@ -113,14 +117,14 @@ impl Sounding {
     }
 
     /// How long it has been sliding, if it still is.
-    fn into_slide(&self, now: Cycle) -> Option<Cycle> {
+    fn time_sliding(&self, now: Cycle) -> Option<Cycle> {
         Some(self.age(now).saturating_sub(self.slide_age)).filter(|into| *into < self.slide)
     }
 
     /// In semitones above C0.
     pub fn sliding_pitch(&self, now: Cycle) -> f64 {
         let pitch = f64::from(self.note.pitch);
-        match self.came_from.zip(self.into_slide(now)) {
+        match self.came_from.zip(self.time_sliding(now)) {
             Some((from, into)) => from + (pitch - from) * into as f64 / self.slide as f64,
             None => pitch,
         }
@@ -260,16 +264,22 @@ impl VoiceState {
         let vibrato = self.effects.amount(Effect::Vibrato).max(sounding.note.vibrato);
         let wobbles = vibrato > 0 || self.effects.amount(Effect::Tremolo) > 0;
         let own_rate = kit.playable(sounding.note.instrument).steps_a_second;
-        let waits = [
-            Some(until_next_step(age, own_rate)),
-            (!sounding.note.chord.is_empty()).then(|| until_next_step(age, STEPS_A_SECOND)),
-            (wobbles || sounding.into_slide(now).is_some())
-                .then(|| until_next_step(age, EFFECT_STEPS_A_SECOND)),
-            sounding.released.map(|at| until_next_step(now.wrapping_sub(at), own_rate)),
-            sounding.silent_until.checked_sub(age).filter(|wait| *wait > 0),
-            ends_at.filter(|end| *end > now).map(|end| end - now),
-        ];
-        let wait = waits.into_iter().flatten().fold(until_hit, Cycle::min);
+        let mut wait = until_hit.min(until_next_step(age, own_rate));
+        if !sounding.note.chord.is_empty() {
+            wait = wait.min(until_next_step(age, STEPS_A_SECOND));
+        }
+        if wobbles || sounding.time_sliding(now).is_some() {
+            wait = wait.min(until_next_step(age, EFFECT_STEPS_A_SECOND));
+        }
+        if let Some(at) = sounding.released {
+            wait = wait.min(until_next_step(now.wrapping_sub(at), own_rate));
+        }
+        if age < sounding.silent_until {
+            wait = wait.min(sounding.silent_until - age);
+        }
+        if let Some(end) = ends_at.filter(|end| *end > now) {
+            wait = wait.min(end - now);
+        }
 
         let note = &sounding.note;
         let (step, released) = sounding.steps(kit, now);

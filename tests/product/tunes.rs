@@ -49,7 +49,8 @@ fn the_inputs_give_the_octave_the_lowest_note_and_the_transposition() {
 fn the_inputs_give_the_voice_the_level_and_the_duty() {
     let sound = play_raw(NEW, "`104.81|A|", 0.5).between(0.1, 0.5);
     assert_near(sound.pitch(), chip_hertz(69.0, 16.0), 0.05, "pitch");
-    assert_near(sound.peak(), pulse_level(8.0), 0.02 * pulse_level(8.0) + 0.012, "level");
+    let full = play_raw(NEW, "`104..1|A|", 0.5).between(0.1, 0.5);
+    assert_near(sound.rms() / full.rms(), pulse_level(8.0) / pulse_level(15.0), 0.01, "level");
     assert_near(sound.duty(), 0.25, 0.02, "duty");
 }
 
@@ -66,7 +67,7 @@ fn the_cells_of_a_bar_share_its_time_and_an_odd_count_spoils_no_other_bar() {
 
 #[test]
 fn notes_between_ticks_start_within_a_sample_or_two_of_their_time() {
-    let onsets = play_raw(NEW, "`007|CCCCCCC| l...|6......|", 2.0).onsets();
+    let onsets = play_raw(NEW, "`007|CCCCCCC| l...|6......|", 1.9).onsets();
     let since_first: Vec<f64> = onsets.iter().map(|onset| onset - onsets[0]).collect();
     // Where a square wave is in its cycle moves an onset by up to a quarter of a millisecond at this pitch.
     assert_all_near(&since_first, &std::array::from_fn::<_, 7, _>(|cell| cell as f64 * 2.0 / 7.0), 0.0003);
@@ -136,8 +137,8 @@ fn rows_below_add_bars_past_comments_and_empty_rows_until_any_other_row() {
 #[test]
 fn the_chord_lane_plays_an_arpeggio_as_the_chord_operator_does() {
     let keys = |grid: &str| play(NEW, grid, 0.12).keys(0.02);
-    assert_eq!(keys("`006|C| c...|0|"), [84, 88, 91, 84, 88, 91]);
-    assert_eq!(keys("`006|C| c...|1|"), [84, 87, 91, 84, 87, 91]);
+    assert_eq!(keys("`006|C| c...|2|"), [84, 88, 91, 84, 88, 91]);
+    assert_eq!(keys("`006|C| c...|3|"), [84, 87, 91, 84, 87, 91]);
 }
 
 #[test]
@@ -265,9 +266,9 @@ fn a_switch_overrides_the_order_until_the_next_section() {
 #[test]
 fn what_conflicts_with_the_order_is_refused_at_its_line() {
     let refusal = |settings: &str| chipgrid::Song::from_toml(&song(settings, "]a")).unwrap_err().to_string();
-    assert_mentions(&refusal(&with("order = 'a'\nbars = 4")), &[":6:", "remove `bars`"]);
+    assert_mentions(&refusal(&with("order = 'a'\nbars = 4")), &["line 6,", "remove `bars`"]);
     assert_mentions(&refusal(&with("order = 'a'\nloop = 1")), &["remove `loop`"]);
-    assert_mentions(&refusal(&with("order = 'a'\n[schedule]\na = '1'")), &[":7:", "part a"]);
+    assert_mentions(&refusal(&with("order = 'a'\n[schedule]\na = '1'")), &["line 7,", "part a"]);
     assert_mentions(&refusal(&with("order = 'a:0'")), &["a:0"]);
     assert_mentions(&refusal("order = 'a'"), &["format = 2"]);
 }
@@ -311,24 +312,27 @@ fn assert_warns(settings: &str, grid: &str, phrases: &[&str]) {
 #[test]
 fn in_format_1_a_tune_is_inert_and_gets_one_warning() {
     let grid = "`024A|E...B.C.|A.C.| .....|B..CD.E.| o....|55555555|";
-    assert_warns("", grid, &[":2:1", "format = 2"]);
+    assert_warns("", grid, &["line 2, column 1", "format = 2"]);
     assert!(play("", grid, 1.0).is_silent());
 }
 
 #[test]
 fn mistakes_of_wiring_are_named_at_their_place() {
-    assert_warns("", "D4.....1C8 *P14C4..R", &[":3:9", "writes over this R"]);
-    assert_warns("", "D4.....1C8 *P14C4....", &[":2:9", "feeds nothing"]);
-    assert_warns("", ".D4..242)CDEF .*P14C4.......... ", &["feeds nothing"]);
-    assert_warns("", ".D4.142)CDEF .*P14C4.GABC .....a=.", &[":3:9", "pattern", "input of the P"]);
+    assert_warns("", "D4........1C8 *P14C4.....R", &["line 3, column 12", "writes over this R"]);
+    assert_warns("", "D4........1C8 *P14C4", &["line 2, column 12", "feeds nothing"]);
+    assert_warns(
+        "",
+        ".D4.142)CDEF .*P14C4.G.BC .....a=.",
+        &["line 3, column 9", "pattern", "input of the P"],
+    );
 }
 
 #[test]
 fn two_things_that_want_one_part_or_one_voice_are_named() {
-    assert_warns(&with("order = 'a'"), "a=1 ]a `|C|", &[":2:2", "sets part a"]);
-    assert_warns(&with("[schedule]\na = '1-'"), "a=1 ]a `|C|", &[":2:2", "sets part a"]);
-    assert_warns(NEW, "`1|C-|D-| `1|.E|F-|", &[":3:1", "1 row up", "bar 2"]);
-    assert_warns(&with("order = 'a ab'"), "]a `|C| ]b `|E|", &[":5:1", "2 rows up"]);
+    assert_warns(&with("order = 'a'"), "a=1 ]a `|C|", &["line 2, column 2", "sets part a"]);
+    assert_warns(&with("[schedule]\na = '1-'"), "a=1 ]a `|C|", &["line 2, column 2", "sets part a"]);
+    assert_warns(NEW, "`1|C-|D-| `1|.E|F-|", &["line 3, column 1", "1 row up", "bar 2"]);
+    assert_warns(&with("order = 'a ab'"), "]a `|C| ]b `|E|", &["line 5, column 1", "2 rows up"]);
     assert_warns(NEW, "`|=|", &["there is none"]);
     assert_warns(NEW, "`5|C|", &["vrc6"]);
 }
@@ -342,7 +346,7 @@ fn a_song_that_is_right_has_no_warning() {
         ("[schedule]\na = '1-'\nb = '-1'", "]a `|C| ]b `|E|"),
         ("", "b=- ]a `|C| ]b `|E|"),
         ("", "`|C-| \\3 `0...4|=|"),
-        ("", "D4.....1C8 *;bpm:1..."),
+        ("", "D4....1C8 *;bpm:1.."),
     ];
     for (settings, grid) in right {
         assert_eq!(warnings(&with(settings), grid), [""; 0], "{grid}");

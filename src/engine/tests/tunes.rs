@@ -32,13 +32,16 @@ fn random_song(seed: u64) -> Arc<Song> {
     song(&grid, &settings)
 }
 
-/// Each note that starts or ends in so many ticks, timed from the first of them.
+/// Each note that starts in so many ticks, timed from the first of them.
 fn notes(sequencer: &mut Sequencer, ticks: usize) -> Vec<(f64, [u8; 3])> {
-    midi(sequencer);
+    sequencer.take_gear_events().for_each(drop);
     let start = sequencer.next_tick().cycle() as f64 / TICK;
     run(sequencer, ticks);
-    let starts = midi(sequencer).into_iter().filter(|(_, bytes)| bytes[0] >> 4 == 9);
-    starts.map(|(time, bytes)| (time - start, bytes)).filter(|(time, _)| *time > 0.01).collect()
+    let starts = sequencer.take_gear_events().filter_map(|(at, event)| match event {
+        GearEvent::Mirror(_, bytes) if bytes[0] >> 4 == 9 => Some((at as f64 / TICK - start, bytes)),
+        _ => None,
+    });
+    starts.filter(|(time, _)| *time > 0.01).collect()
 }
 
 #[test]
@@ -85,7 +88,9 @@ fn a_take_replays_tunes_through_edits_and_jumps_from_any_moment() {
         let (text, samples, pixels) =
             perform([random_song(seed), random_song(seed + 100)], seed, records_from);
         assert!(samples.iter().any(|sample| sample.abs() > 0.05));
-        assert!(replay(&text, samples.len()) == (samples, pixels), "seed {seed}");
+        let (replayed, last_pixels) = replay(&text, samples.len());
+        let differs_at = replayed.iter().zip(&samples).position(|(first, second)| first != second);
+        assert_eq!((differs_at, last_pixels == pixels), (None, true), "seed {seed}");
     }
 }
 

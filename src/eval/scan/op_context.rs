@@ -283,6 +283,13 @@ impl<'a, 'b> OpContext<'a, 'b> {
 
     #[inline(always)]
     fn hold_result(&mut self, index: usize) {
+        // A result cannot take a tune's place, so it must not hide the backtick from the run that looks for tunes.
+        if self.observer.is_some()
+            && self.machine.grid.cells()[index] == TUNE.glyph
+            && self.tick.kit.has_tunes()
+        {
+            return;
+        }
         self.machine.index.hold(index);
         if let Some(observer) = &mut self.observer {
             observer.note_output(index, self.place);
