@@ -29,11 +29,18 @@ impl Layout {
     }
 }
 
-/// The largest font that leaves room for 128 columns and 42 lines, and never the tiny one unless it must be.
-fn fitting_font((width, height): (usize, usize)) -> usize {
-    let fitting =
-        FONTS.iter().rposition(|font| 128 * font.width <= width && 42 * font.height <= height).unwrap_or(0);
+/// The largest font that leaves room for 128 columns and so many lines, and never the tiny one unless it must be.
+fn font_for((width, height): (usize, usize), lines: usize) -> usize {
+    let fitting = FONTS
+        .iter()
+        .rposition(|font| 128 * font.width <= width && lines * font.height <= height)
+        .unwrap_or(0);
     fitting.max(usize::from(width >= 800 && height >= 480))
+}
+
+/// The grid's type grows later than the rest, so that a larger window shows more of the song.
+fn fitting_font(size: (usize, usize)) -> usize {
+    font_for(size, 56)
 }
 
 /// What part of the grid is looked at, and how large.
@@ -61,7 +68,7 @@ impl Viewport {
     }
 
     pub fn layout(&self, chip: Chip) -> Layout {
-        let font = &FONTS[fitting_font(self.size)];
+        let font = &FONTS[font_for(self.size, 42)];
         let (width, height) = self.size;
         let gap = font.width;
         let mut rest = Area::new(0, 0, width, height);

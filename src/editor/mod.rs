@@ -146,6 +146,7 @@ impl Editor {
         if is_resized {
             model.reveal_cursor();
         }
+        model.tend_roll();
     }
 
     pub fn take_requests(&mut self) -> Vec<Request> {

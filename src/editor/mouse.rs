@@ -2,10 +2,12 @@
 
 use super::panels::question::Question;
 use super::panels::timeline::{self, Timeline};
+use super::view::roll;
 use super::{Editor, stepped};
 use crate::command::{Command, Timed};
 use crate::error::Result;
 use crate::grid::LIMIT;
+use std::any::Any;
 
 /// Points are in the window's pixels.
 #[derive(Clone, Copy, Debug)]
@@ -27,14 +29,23 @@ pub fn route(editor: &mut Editor, event: Mouse) -> Result<()> {
     let layout = editor.model.layout();
     if let Mouse::Press { point, right } = event {
         editor.model.cursor.is_selecting = false;
-        editor.model.click_screen(layout.screen, point);
+        if !editor.model.shows_roll() {
+            editor.model.click_screen(layout.screen, point);
+        } else if layout.screen.locate(point).is_some() && !editor.is_open::<Question>() {
+            if let Some(place) = roll::cell_at(&editor.model, point) {
+                editor.panel = None;
+                editor.model.go_to(place, false);
+            }
+            return Ok(());
+        }
         if let Some(&(voice, _)) = layout.scopes.iter().find(|(_, area)| area.locate(point).is_some()) {
             let command = if right { Command::Solo(voice) } else { Command::Mute(voice) };
             return editor.model.command(Timed::now(command));
         }
         if layout.timeline.locate(point).is_some() && !editor.is_open::<Question>() {
-            let cursor = editor.panel_as::<Timeline>().map(|timeline| timeline.cursor);
-            return match timeline::click(&mut editor.model, cursor, point)? {
+            let panel = editor.panel.as_deref().map(|panel| panel as &dyn Any);
+            let open = panel.and_then(|panel| panel.downcast_ref::<Timeline>());
+            return match timeline::click(&mut editor.model, open, point)? {
                 Some(timeline) => editor.open(timeline),
                 None => Ok(()),
             };

@@ -12,6 +12,7 @@ mod input;
 mod outbound;
 mod performance;
 mod piano_roll;
+mod preview;
 mod receive;
 mod repeat;
 mod sections;
@@ -28,6 +29,7 @@ pub use facade::{Engine, Position, RATES};
 pub use input::{Change, Follow, Input};
 pub use outbound::{GearEvent, NOTE_OFF, NOTE_ON, PULSES_A_BEAT, Sync};
 pub use performance::{Length, Performance};
+pub use preview::{PlayedNote, Preview, Switches};
 pub use repeat::{Looping, MOST_MINUTES, MOST_PASSES, Passes};
 #[cfg(test)]
 pub use sequencer::Sequencer;

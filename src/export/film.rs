@@ -72,6 +72,7 @@ impl Film {
             );
             self.canvas.pixels.fill(theme.background);
             grid_view.paint(&mut self.canvas, &analysis, &snapshot.fired, theme);
+            grid_view.paint_music(&mut self.canvas, &analysis, song.meter, &snapshot.tune_playheads, theme);
         }
         self.canvas.picture(
             &self.engine.picture(),

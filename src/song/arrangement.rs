@@ -85,6 +85,11 @@ pub struct Arrangement {
 }
 
 impl Arrangement {
+    /// A variable's row of the schedule, which is empty if it has none.
+    pub fn row(&self, name: u8) -> &[char] {
+        self.schedule.iter().find(|(other, _)| *other == name).map_or(&[], |(_, row)| row)
+    }
+
     /// Whether the schedule or a cue may put such a character in a variable.
     pub fn can_store(&self, wanted: impl Fn(&char) -> bool) -> bool {
         let mut commands = self.cues.values().flatten().flat_map(|cue| &cue.commands);

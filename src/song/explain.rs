@@ -2,35 +2,48 @@
 
 use super::{Action, Song};
 use crate::command::Timed;
-use crate::eval::{Dialect, GridAnalysis, Kind};
+use crate::eval::{Dialect, GridAnalysis, Kind, Role};
 use crate::grid::Place;
-use crate::grid::cell::{self, EMPTY};
+use crate::grid::cell::{self, COMMENT, EMPTY, OFF};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct PartLine {
     pub name: u8,
-    /// The comment on the part's row.
+    /// Its own comment.
     pub label: String,
 }
 
-/// The grid's parts, in order, each once.
+/// The words of the first comment in some columns of a row.
+fn comment_in(analysis: &GridAnalysis, y: usize, columns: std::ops::Range<usize>) -> String {
+    let row = &analysis.grid().row(y)[..columns.end];
+    let mut columns = columns;
+    let Some(opens) =
+        columns.find(|x| row[*x] == COMMENT && analysis.role(Place::new(*x, y)) == Role::Comment)
+    else {
+        return String::new();
+    };
+    let comment: String = row[opens + 1..].iter().take_while(|cell| **cell != COMMENT).collect();
+    comment.split(EMPTY).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// The grid's parts, in order, each once. A label is the comment after the `]` and before any other in its row, or
+/// else one that starts right under it.
 pub fn parts(analysis: &GridAnalysis) -> Vec<PartLine> {
+    let grid = analysis.grid();
+    let openers = analysis.operators().filter(|(_, operator)| operator.port(Kind::Part).is_some());
+    let places: Vec<Place> = openers.map(|(place, _)| place).collect();
     let mut parts: Vec<PartLine> = Vec::new();
-    for (place, _) in analysis.operators().filter(|(_, operator)| operator.port(Kind::Part).is_some()) {
-        let row = &analysis.grid().row(place.y)[place.x + 1..];
-        if let Some(name) = row
-            .first()
-            .copied()
-            .and_then(cell::value)
-            .filter(|name| parts.iter().all(|part| part.name != *name))
-        {
-            let comment = row.split(|cell| *cell == '#').nth(1).unwrap_or_default();
-            let words: Vec<String> = comment
-                .split(|cell| *cell == EMPTY)
-                .filter(|word| !word.is_empty())
-                .map(String::from_iter)
-                .collect();
-            parts.push(PartLine { name, label: words.join(" ") });
+    for (index, place) in places.iter().enumerate() {
+        let Some(name) = cell::value(grid.get(Place::new(place.x + 1, place.y))) else { continue };
+        let next = places.get(index + 1).filter(|next| next.y == place.y);
+        let mut label = comment_in(analysis, place.y, place.x..next.map_or(grid.width(), |next| next.x));
+        if label.is_empty() && next.is_none() && grid.get(Place::new(place.x, place.y + 1)) == COMMENT {
+            label = comment_in(analysis, place.y + 1, place.x..grid.width());
+        }
+        match parts.iter_mut().find(|part| part.name == name) {
+            Some(part) if part.label.is_empty() => part.label = label,
+            Some(_) => {}
+            None => parts.push(PartLine { name, label }),
         }
     }
     parts
@@ -47,16 +60,50 @@ pub fn timeline_rows(song: &Song, analysis: &GridAnalysis) -> Vec<PartLine> {
     lines
 }
 
-/// For each row of the timeline, what the schedule has left in its variable at each bar.
+/// What a row of the schedule has left in its variable at each bar.
+pub fn held_by_bar(row: &[char], bars: usize) -> Vec<char> {
+    let mut held = EMPTY;
+    let mut cells = Vec::new();
+    for bar in 0..bars {
+        held = row.get(bar).copied().filter(|cell| *cell != EMPTY).unwrap_or(held);
+        cells.push(held);
+    }
+    cells
+}
+
+/// "bars 5 to 8: ad, where the loop returns"
+pub fn sections(song: &Song) -> Vec<String> {
+    let Some((order, timeline)) = song.order.as_ref().zip(song.timeline.as_ref()) else { return Vec::new() };
+    let mut lines = Vec::new();
+    for (index, section) in order.sections.iter().enumerate() {
+        let bars = timeline.bars_of(index);
+        let place = if bars.len() == 1 {
+            format!("bar {}", bars.end)
+        } else {
+            format!("bars {} to {}", bars.start + 1, bars.end)
+        };
+        let loops = if order.loop_at == Some(index) { ", where the loop returns" } else { "" };
+        lines.push(format!("{place}: {section}{loops}"));
+    }
+    lines
+}
+
+/// For each row of the timeline, what the schedule or the order has left in its variable at each bar.
 pub fn timeline(song: &Song) -> Vec<(PartLine, Vec<char>)> {
     let by_bar = |line: PartLine| {
-        let row = song.arrangement.schedule.iter().find(|(name, _)| *name == line.name).map(|(_, row)| row);
-        let mut held = EMPTY;
-        let cells = (0..song.bars as usize).map(|bar| {
-            held = row.and_then(|row| row.get(bar)).copied().filter(|cell| *cell != EMPTY).unwrap_or(held);
-            held
-        });
-        (line, cells.collect())
+        let mut cells = held_by_bar(song.arrangement.row(line.name), song.bars as usize);
+        let order = song.order.as_ref().filter(|order| order.names(line.name));
+        if let Some((order, timeline)) = order.zip(song.timeline.as_ref()) {
+            for (bar, cell) in (0..).zip(&mut cells) {
+                let section = order.sections.get(timeline.section_at(bar));
+                *cell = if section.is_some_and(|section| section.parts.contains(&line.name)) {
+                    EMPTY
+                } else {
+                    OFF
+                };
+            }
+        }
+        (line, cells)
     };
     timeline_rows(song, &song.analysis()).into_iter().map(by_bar).collect()
 }
@@ -126,6 +173,11 @@ pub fn wiring(song: &Song) -> Wiring {
         .schedule
         .iter()
         .for_each(|(name, _)| wiring.uses(*name).set_by.push("the schedule".into()));
+    for name in
+        (0..cell::VALUES as u8).filter(|name| song.order.as_ref().is_some_and(|order| order.names(*name)))
+    {
+        wiring.uses(name).set_by.push("the order".into());
+    }
     for (bar, cues) in &song.arrangement.cues {
         cues.iter().for_each(|cue| wiring.note_action(cue, &format!("a cue at bar {bar}")));
     }

@@ -9,6 +9,7 @@ pub mod order;
 mod overrides;
 mod pack;
 mod read;
+pub mod rearrange;
 pub mod rewrite;
 mod samples;
 mod schema;

@@ -5,6 +5,7 @@ use crate::eval::tune::Tunes;
 use crate::grid::cell::{self, OFF};
 use crate::time::MOST_BARS;
 use std::fmt;
+use std::ops::Range;
 
 const LOOP_MARK: char = '|';
 
@@ -79,6 +80,20 @@ impl Order {
         self.parts() >> part & 1 == 1
     }
 
+    /// Puts a part into a section, or takes it out.
+    pub fn switch(&mut self, part: u8, section: usize, plays: bool) {
+        // A part that is not named plays throughout, and should go on doing so elsewhere.
+        if !plays && !self.names(part) {
+            self.sections.iter_mut().for_each(|section| section.parts.push(part));
+        }
+        let parts = &mut self.sections[section].parts;
+        if !plays {
+            parts.retain(|other| *other != part);
+        } else if !parts.contains(&part) {
+            parts.push(part);
+        }
+    }
+
     /// A section lasts the bars stated, or as long as its longest tune, or else one bar.
     pub fn timeline(&self, tunes: &Tunes) -> Timeline {
         let longest: [u64; cell::VALUES] = std::array::from_fn(|part| tunes.longest_in(part as u8) as u64);
@@ -130,6 +145,10 @@ impl Timeline {
     pub fn start_of(&self, section: usize) -> u64 {
         let past_the_end = || self.bars() + (section - self.count()) as u64 * self.last_length();
         self.starts.get(section).copied().unwrap_or_else(past_the_end)
+    }
+
+    pub fn bars_of(&self, section: usize) -> Range<usize> {
+        self.start_of(section) as usize..self.start_of(section + 1) as usize
     }
 
     pub fn section_at(&self, bar: u64) -> usize {

@@ -1,6 +1,7 @@
 //! Painting the grid, each cell in the colours of its role.
 
 use super::{Area, Canvas, Font, Theme};
+use crate::eval::tune::Spot;
 use crate::eval::{GridAnalysis, Operator, Role};
 use crate::grid::Place;
 use crate::grid::cell::EMPTY;
@@ -108,10 +109,15 @@ pub fn colours(analysis: &GridAnalysis, place: Place, theme: &Theme) -> (u32, Op
     let role = analysis.role(place);
     let is_empty = analysis.grid().get(place) == EMPTY;
     let on_ruler = place.x.is_multiple_of(RULER_EVERY) && place.y.is_multiple_of(RULER_EVERY);
+    let spot = analysis.spot(place).map(|(_, spot)| spot);
     match role {
         Role::Loose if is_empty => (if on_ruler { theme.ruler } else { theme.dot }, None),
         Role::Loose => (theme.quiet, None),
         Role::Comment => (theme.comment, None),
+        Role::Data if matches!(spot, Some(Spot::Spare)) => {
+            (if is_empty { theme.dot } else { theme.comment }, None)
+        }
+        Role::Data if matches!(spot, Some(Spot::BarLine)) => (theme.comment, None),
         _ if analysis.is_idle(place) => (theme.idle, (role == Role::Operator).then_some(theme.held)),
         Role::Operator => match analysis.operator(place) {
             Some(operator) => (theme.background, Some(operator_colour(analysis, operator, theme))),
@@ -121,6 +127,8 @@ pub fn colours(analysis: &GridAnalysis, place: Place, theme: &Theme) -> (u32, Op
         Role::Output => (theme.output, Some(theme.held)),
         Role::Input | Role::Data if is_empty => (theme.ruler, Some(theme.held)),
         Role::Input => (theme.input, Some(theme.held)),
+        Role::Data if matches!(spot, Some(Spot::LaneLetter(_))) => (theme.lane, None),
+        Role::Data if matches!(spot, Some(Spot::Mark { .. })) => (theme.lane, Some(theme.held)),
         Role::Data => (theme.data, Some(theme.held)),
     }
 }

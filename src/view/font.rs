@@ -2,6 +2,7 @@
 //!
 //! The crate's own reader takes the 8 × 16 file for another format, so its bytes are read here.
 
+use super::letters;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
@@ -42,7 +43,7 @@ impl Font {
         let (bitmaps, table) = file.get(start..)?.split_at_checked(count * height * row_bytes)?;
         let row =
             |bytes: &[u8]| bytes.iter().rev().fold(0, |row, byte| row << 8 | u32::from(byte.reverse_bits()));
-        let glyphs = bitmaps
+        let mut glyphs: Vec<Vec<u32>> = bitmaps
             .chunks(height * row_bytes)
             .map(|glyph| glyph.chunks(row_bytes).map(row).collect())
             .collect();
@@ -63,6 +64,9 @@ impl Font {
         let others: HashMap<char, usize> =
             indexed.flat_map(|(index, all)| all.chars().map(move |c| (c, index))).collect();
         let ascii = std::array::from_fn(|code| others.get(&(code as u8 as char)).copied().unwrap_or(0));
+        for character in letters::REDRAWN {
+            glyphs[*others.get(&character)?] = letters::draw(character, &glyphs[*others.get(&'H')?])?;
+        }
         Some(Self { width, height, glyphs, ascii, others })
     }
 

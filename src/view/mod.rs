@@ -3,9 +3,12 @@
 mod canvas;
 pub mod cells;
 mod font;
+mod letters;
+mod music;
 mod theme;
 
 pub use canvas::{Area, Canvas, wrap};
 pub use cells::GridView;
 pub use font::{FONTS, Font};
+pub use music::is_odd_count;
 pub use theme::{Theme, ThemeName};

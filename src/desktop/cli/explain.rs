@@ -36,6 +36,7 @@ pub fn explain(song: Arc<Song>) -> String {
     let part_names: Vec<u8> = timeline.iter().map(|(part, _)| part.name).collect();
     section("Length", vec![length]);
     section("Voices", voices);
+    section("Sections", explain::sections(&song));
     section("Parts by bar (- is silent, + plays with its variable empty)", parts(timeline));
     let cues = song
         .arrangement
@@ -60,7 +61,7 @@ pub fn explain(song: Arc<Song>) -> String {
         ["what clicks, keys, MIDI and OSC will do: the length, voices and parts are those of one untouched pass"
             .to_string()];
     let overruled = wiring.variables.iter().filter(|(name, uses)| {
-        uses.set_by.iter().any(|who| who != "the schedule") && part_names.contains(name)
+        uses.set_by.iter().any(|who| who != "the schedule" && who != "the order") && part_names.contains(name)
     });
     let overruled = overruled.map(|(name, _)| {
         format!("exactly when part {} plays, as more than the schedule sets it", cell::digit((*name).into()))

@@ -5,6 +5,7 @@
 mod assets;
 pub(super) mod completion;
 mod line;
+mod looping;
 mod output;
 pub(super) mod recovering;
 pub(super) mod saving;

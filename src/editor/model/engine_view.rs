@@ -1,6 +1,8 @@
 //! The editor's view of the engine: its last audible snapshot, with the edits that are still on their way.
 
+use super::roll::Roll;
 use super::{Document, Edit, Model};
+use crate::command::{Command, Timed};
 use crate::editor::Request;
 use crate::engine::{Change, Input, Performance, Snapshot, Wants};
 use crate::error::Result;
@@ -29,6 +31,11 @@ pub struct EngineView {
     pub held: Option<BTreeSet<Place>>,
     /// Whether the song will be playing, and the input that asked for that.
     pub wished_playing: Option<(bool, u64)>,
+    /// The tick at which a seek will land, if the song is to play from there.
+    pub plays_on_reaching: Option<u64>,
+    pub roll: Roll,
+    /// The person wants the other of the picture and the piano roll than suits the song.
+    pub swaps_picture: bool,
     analysis: OnceCell<GridAnalysis>,
     mistakes: OnceCell<BTreeMap<Place, String>>,
 }
@@ -43,6 +50,9 @@ impl EngineView {
             unseen: Vec::new(),
             held: None,
             wished_playing: None,
+            plays_on_reaching: None,
+            roll: Roll::default(),
+            swaps_picture: false,
             analysis: OnceCell::new(),
             mistakes: OnceCell::new(),
         }
@@ -89,6 +99,10 @@ impl Model {
             engine_view.analysis.take();
         }
         engine_view.snapshot = snapshot;
+        if engine_view.plays_on_reaching == Some(engine_view.snapshot.t) {
+            let outcome = self.command(Timed::now(Command::Play));
+            self.conclude(outcome);
+        }
         self.needs_drawing = true;
     }
 

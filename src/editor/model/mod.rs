@@ -1,10 +1,13 @@
 //! What is being edited, and every change that needs no panel. It is the context that a panel is given.
 
+mod arranging;
+mod bars;
 mod commenting;
 mod cursor;
 mod document;
 mod editing;
 mod engine_view;
+mod roll;
 mod set_list;
 mod settings;
 mod transport;

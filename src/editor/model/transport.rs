@@ -24,6 +24,7 @@ impl Model {
         };
         self.send(Input::Command(timed));
         if let Some(playing) = playing {
+            self.engine_view.plays_on_reaching = None;
             self.engine_view.wished_playing = Some((playing, self.engine_view.inputs_sent));
         }
         Ok(())
@@ -58,6 +59,7 @@ impl Model {
         let Some(bar) = bar.parse().ok().filter(|bar| (1..=MOST_BARS).contains(bar)) else {
             bail!("a bar is 1 to {MOST_BARS}")
         };
+        self.engine_view.plays_on_reaching = None;
         self.send(Input::Seek(bar));
         Ok(())
     }

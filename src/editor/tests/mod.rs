@@ -3,6 +3,7 @@
 mod editing;
 mod panels;
 mod set_list;
+mod showing;
 mod storage;
 
 use super::panels::question::Question;

@@ -2,19 +2,49 @@
 
 use crate::editor::layout::Layout;
 use crate::editor::model::Model;
+use crate::eval::tune::Spot;
 use crate::eval::{self, Dialect};
-use crate::view::{Canvas, Theme, wrap};
+use crate::view::{Canvas, Theme, is_odd_count, wrap};
 
 /// What the cell under the cursor means.
 pub fn hint(model: &Model) -> String {
     let song = &model.document().song;
     if model.document().grid.filled().next().is_some() {
-        return eval::describe(model.analysis(), model.cursor.place, &song.kit, &song.art);
+        let meaning = eval::describe(model.analysis(), model.cursor.place, &song.kit, &song.art);
+        return meaning + &place_in_tune(model).unwrap_or_default();
     }
     match song.dialect {
         Dialect::Chipgrid => "For a first sound, type D4, then Enter, then *P14C".into(),
         orca => format!("For a first sound, type D4, then Enter, then *:0{}C", orca.middle_octave()),
     }
+}
+
+/// " · bar 2 of 8, beat 3 + 1/2 · 16 cells"
+fn place_in_tune(model: &Model) -> Option<String> {
+    let (tune, Spot::Cell { bar, cell } | Spot::Mark { bar, cell, .. }) =
+        model.analysis().spot(model.cursor.place)?
+    else {
+        return None;
+    };
+    let meter = model.document().song.meter;
+    let cells = tune.cells_in(bar);
+    let into_bar = cell * meter.beats_per_bar as usize;
+    let rest = into_bar % cells;
+    let common = (1..=rest).rfind(|each| rest.is_multiple_of(*each) && cells.is_multiple_of(*each));
+    let fraction =
+        common.map(|common| format!(" + {}/{}", rest / common, cells / common)).unwrap_or_default();
+    let count = match cells {
+        1 => "1 cell".into(),
+        _ if is_odd_count(cells, meter) => format!("{cells} cells, an odd count"),
+        _ => format!("{cells} cells"),
+    };
+    let place = format!(
+        " · bar {} of {}, beat {}{fraction} · {count}",
+        bar + 1,
+        tune.bars.len(),
+        into_bar / cells + 1
+    );
+    (!tune.is_follower).then_some(place)
 }
 
 pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme, help: &str) {

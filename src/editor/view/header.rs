@@ -23,13 +23,14 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme) 
     let bpm = (snapshot.tempo.bpm.value() * 100.0).round() / 100.0;
     let bar = meter.bar_of(snapshot.t);
     let beat = meter.beat_of(snapshot.t);
-    let of =
-        if bar <= document.song.bars.into() { format!("/{}", document.song.bars) } else { String::new() };
+    let bars = model.bar_count();
+    let of = if bar <= bars as u64 { format!("/{bars}") } else { String::new() };
     canvas.write(font, &mut line, &format!("  bar {bar:>2}{of}  beat {beat}  {bpm} bpm{swing}"), theme.text);
     let waiting: Vec<String> = snapshot.waiting.iter().take(4).map(ToString::to_string).collect();
     let tags = [
         (status.is_silent.then(|| "NO AUDIO DEVICE".into()), theme.mistake),
         ((status.underruns > 0).then(|| format!("underruns {}", status.underruns)), theme.mistake),
+        (snapshot.repeat.map(|(first, last)| format!("LOOP {first}-{last}")), theme.playhead),
         (status.is_recording.then(|| "RECORDING".into()), theme.cursor),
         (status.export_percent.map(|percent| format!("export {percent}%")), theme.logic),
         (model.cursor.stays.then(|| "CURSOR STAYS".into()), theme.logic),

@@ -4,10 +4,12 @@ pub mod footer;
 mod grid;
 mod header;
 pub mod projector;
+pub mod roll;
 mod scopes;
+pub mod timeline;
 
 use super::Editor;
-use super::panels::timeline::{self, Timeline};
+use super::panels::timeline::Timeline;
 use crate::view::{Area, Canvas};
 
 pub fn draw(editor: &Editor, canvas: &mut Canvas) {
@@ -25,7 +27,11 @@ pub fn draw(editor: &Editor, canvas: &mut Canvas) {
         screen.height + 2,
     );
     canvas.outline(frame, 1, theme.dot);
-    canvas.picture(&model.engine_view.snapshot.picture, screen.x, screen.y, layout.screen_scale());
+    if model.shows_roll() {
+        roll::draw(model, canvas, theme);
+    } else {
+        canvas.picture(&model.engine_view.snapshot.picture, screen.x, screen.y, layout.screen_scale());
+    }
     for (voice, area) in &layout.scopes {
         scopes::draw(model, canvas, layout.font, *voice, *area, theme);
     }

@@ -38,6 +38,9 @@ pub fn draw(model: &Model, canvas: &mut Canvas, (width, height): (usize, usize))
             _ if model.engine_view.snapshot.fired.binary_search(&place).is_ok() => {
                 (theme.background, Some(theme.flash))
             }
+            _ if model.engine_view.snapshot.tune_playheads.binary_search(&place).is_ok() => {
+                (theme.background, Some(theme.playhead))
+            }
             colours => colours,
         };
         grid_view.paint_cell(

@@ -14,7 +14,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, font: &Font, voice: Voice, mut a
     } else if view.soloed {
         theme.bang
     } else {
-        theme.logic
+        super::roll::voice_colour(voice, theme)
     };
     let note = view.note.as_ref().map(|note| match voice {
         Voice::SAMPLE => kit.sample(note.instrument).map(|sample| sample.name.clone()).unwrap_or_default(),
@@ -24,7 +24,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, font: &Font, voice: Voice, mut a
     let label = if view.audible { note.filter(|note| !note.is_empty()) } else { Some("muted".into()) };
     let mut line = area.cut_top(font.height);
     line.cut_left(font.width / 2);
-    canvas.write(font, &mut line, &voice.index().to_string(), theme.ruler);
+    canvas.write(font, &mut line, &voice.index().to_string(), colour);
     line.cut_left(font.width / 2);
     canvas.write(
         font,

@@ -1,9 +1,10 @@
 //! A cell explained in words.
 
 use super::roles::{GridAnalysis, Reading, Role};
-use crate::eval::operators::logic::SCALES;
+use crate::eval::operators::logic::{REGISTER, SCALES};
 use crate::eval::operators::{orca, picture};
 use crate::eval::scan::port::{Fallback, Kind};
+use crate::eval::tune::{Input, Lane, Score, Spot, Step, TUNE, Tune};
 use crate::eval::{Art, Behaviour};
 
 use crate::apu::{BIT_PERIODS, DIVIDERS, Voice};
@@ -24,6 +25,11 @@ pub fn describe(analysis: &GridAnalysis, place: Place, kit: &Kit, art: &Art) -> 
         let when = if operator.behaviour == Behaviour::Awaits { " Needs a bang." } else { "" };
         let idle = if analysis.is_idle(place) { " (idle)" } else { "" };
         return format!("{cell} {}{idle} · {} · {}{when}", operator.name, operator.form(), operator.summary);
+    }
+    if let Some(words) =
+        analysis.spot(place).and_then(|(tune, spot)| in_tune(analysis, tune, spot, place, kit, art))
+    {
+        return words;
     }
     let source = analysis.writer(place).map(|(_, writer)| format!("{} {}", writer.glyph, writer.name));
     match (analysis.reader(place).zip(analysis.destination(place)), source) {
@@ -56,6 +62,53 @@ pub fn describe(analysis: &GridAnalysis, place: Place, kit: &Kit, art: &Art) -> 
     }
 }
 
+/// What only its tune can say of a cell. Any other is explained as an operator's input is.
+fn in_tune(
+    analysis: &GridAnalysis,
+    tune: &Tune,
+    spot: Spot,
+    place: Place,
+    kit: &Kit,
+    art: &Art,
+) -> Option<String> {
+    let cell = analysis.grid().get(place);
+    let score = Score::new(analysis.tunes(), analysis.grid(), tune.at);
+    let is_drum = score.and_then(|score| score.voice()).is_some_and(Voice::is_drum);
+    let words = match spot {
+        Spot::BarLine => "bar line · a bar's cells share its time evenly".into(),
+        Spot::Spare if place.x <= tune.at.x + tune.inputs && place.y == tune.at.y => {
+            "past the last input · a | begins the bars".into()
+        }
+        Spot::Spare => "outside the bars, so silent · a | ends a bar".into(),
+        Spot::LaneLetter(lane) => format!("{} lane · {}", lane.info().name, lane.info().summary),
+        Spot::Mark { lane, .. } => {
+            let meaning = cell::value(cell).and(meaning(analysis, analysis.reader(place)?, cell, kit, art));
+            let mark = match meaning {
+                _ if is_drum && lane == Lane::Octave && cell != EMPTY => cell.to_string(),
+                Some(meaning) => format!("{cell} = {meaning}"),
+                None if cell::value(cell).is_some() => cell.to_string(),
+                None => "no mark".into(),
+            };
+            format!("{} lane · {mark} · {}", lane.info().name, lane.info().summary.trim_end_matches('.'))
+        }
+        Spot::Cell { .. } if tune.is_follower => "= plays the notes of the tune above".into(),
+        Spot::Cell { bar, .. } if tune.bars[bar].plays != bar => {
+            format!("% plays bar {} again", tune.bars[bar].plays + 1)
+        }
+        Spot::Cell { .. } if cell == EMPTY => "a dot changes nothing".into(),
+        Spot::Cell { bar, cell: index } if !is_drum => {
+            let step = Step { bar, cell: index };
+            let score = score?;
+            let pitch = cell::pitch_name(score.pitch(step)?);
+            let instrument = score.value(Lane::Instrument, step).or(score.input(Input::Instrument).given());
+            format!("note {cell} = {pitch}, on {}", kit.playable(instrument.unwrap_or(0)).name)
+        }
+        Spot::Input(Input::Octave) if cell == EMPTY => format!("octave empty = {}", score?.usual_octave(11)),
+        _ => return None,
+    };
+    Some(format!("` tune · {words}"))
+}
+
 /// A letter's value, which a digit does not need spelling out.
 fn number(cell: char) -> Option<String> {
     cell::value(cell).filter(|value| *value > 9).map(|value| value.to_string())
@@ -82,6 +135,16 @@ fn meaning(analysis: &GridAnalysis, reading: Reading, cell: char, kit: &Kit, art
         Kind::Transpose => format!("{} semitones up", cell::semitone(cell)?),
         Kind::Twelfths => format!("{} twelfths", input.given()?),
         Kind::SlideTime => format!("{} ms", 20 * u32::from(input.given()?)),
+        // A register gives the next octave up to a note below its lowest.
+        Kind::Note if reading.port.name == "note" && reading.operator.glyph == REGISTER.glyph => {
+            let lowest = reading.at.offset(2, 0).and_then(|place| cell::semitone(analysis.grid().get(place)));
+            let crosses = cell::semitone(cell).is_some_and(|semitone| semitone < lowest.unwrap_or(0));
+            note(
+                cell,
+                sibling("octave").map(|octave| (octave + i32::from(crosses)).min(cell::HIGHEST_OCTAVE)),
+            )
+        }
+        Kind::Note if reading.operator.glyph == TUNE.glyph => note(cell, None),
         Kind::Note => note(cell, sibling("octave").filter(|_| reading.port.name == "note")),
         Kind::OrcaNote => match orca::semitone(cell).zip(sibling("octave")) {
             Some((semitone, octave)) => {

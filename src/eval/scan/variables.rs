@@ -33,6 +33,11 @@ stored!(Variables {
 });
 
 impl Variables {
+    /// A bit for each variable that holds `-`.
+    pub fn silenced(&self) -> u64 {
+        (0..VALUES as u8).filter(|name| self.get(*name) == OFF).fold(0, |bits, name| bits | 1 << name)
+    }
+
     pub fn new() -> Self {
         Self { slots: vec![UNSET; VALUES], used: 0 }
     }

@@ -3,7 +3,7 @@
 use super::{Action, Eight, Listed, action, flip};
 use crate::command::Timed;
 use crate::editor::Request;
-use crate::editor::actions::{output, songs};
+use crate::editor::actions::{looping, output, songs};
 
 pub const ACTIONS: &[Action] = &[
     action(
@@ -21,6 +21,18 @@ pub const ACTIONS: &[Action] = &[
         Listed(&["ctrl+b"]),
         "Goes to where playing from the start would be at a bar.",
         |editor, argument| editor.model.seek(argument),
+    ),
+    action(
+        "play-here",
+        Listed(&["ctrl+shift+space"]),
+        "Plays from the bar in which the cursor's music sounds.",
+        looping::play_here,
+    ),
+    action(
+        "loop-bars [BARS]",
+        Listed(&["ctrl+shift+o"]),
+        "Loops the selected bars, the section, or bars such as 5 8. Given again, plays on.",
+        looping::loop_bars,
     ),
     action(
         "fire",

@@ -1,6 +1,6 @@
 //! Actions that open panels and change the look.
 
-use super::{Action, Listed, action, way};
+use super::{Action, Listed, action, flip, way};
 use crate::editor::panels::{
     guide::Guide, instrument::InstrumentPanel, prompt::Prompt, sprite::SpritePanel, timeline::Timeline,
 };
@@ -14,7 +14,12 @@ pub const ACTIONS: &[Action] = &[
         editor.toggle(InstrumentPanel::new)
     }),
     action("sprite", Listed(&["f3"]), "Opens the sprite panel.", |editor, _| editor.toggle(SpritePanel::new)),
-    action("timeline", Listed(&["f4"]), "Edits the schedule.", |editor, _| editor.toggle(Timeline::new)),
+    action("timeline", Listed(&["f4"]), "Edits the schedule and the sections.", |editor, _| {
+        editor.toggle(Timeline::new)
+    }),
+    action("roll", Listed(&["shift+f3"]), "Swaps the picture and the piano roll.", |editor, _| {
+        flip(&mut editor.model.engine_view.swaps_picture)
+    }),
     action(
         "prompt [TEXT]",
         Listed(&["ctrl+k"]),

@@ -1,0 +1,25 @@
+//! Playing and looping from a cursor: the timeline's while that is open, and else the grid's.
+
+use crate::editor::Editor;
+use crate::editor::panels::timeline::Timeline;
+use crate::error::{Result, bail};
+
+pub fn play_here(editor: &mut Editor, _: &str) -> Result<()> {
+    match editor.panel_as::<Timeline>().map(|timeline| timeline.cursor.x) {
+        Some(bar) => editor.model.play_from(bar),
+        None => editor.model.play_from_cursor(),
+    }
+}
+
+pub fn loop_bars(editor: &mut Editor, argument: &str) -> Result<()> {
+    let words = argument.split([' ', '-', ':']).filter(|word| !word.is_empty());
+    let numbers: Option<Vec<usize>> = words.map(|word| word.parse().ok()).collect();
+    let bars = match (numbers.as_deref(), editor.panel_as::<Timeline>()) {
+        (Some([]), Some(timeline)) => timeline.chosen_bars(&editor.model),
+        (Some([]), None) => editor.model.bars_at_cursor()?,
+        (Some(&[bar @ 1..=usize::MAX]), _) => bar - 1..bar,
+        (Some(&[first @ 1..=usize::MAX, last]), _) if first <= last => first - 1..last,
+        _ => bail!("give the first and the last bar, as in loop-bars 5 8"),
+    };
+    editor.model.toggle_loop(bars)
+}
