@@ -4,6 +4,7 @@ mod editing;
 mod instruments;
 mod panels;
 mod set_list;
+mod showing;
 mod storage;
 
 use super::panels::question::Question;
