@@ -64,19 +64,39 @@ impl Sample {
     /// How far the level swings, 0 to 15, over the 16 ms that start `age` into the sample.
     pub fn loudness(&self, rate: u8, age: Cycle) -> u8 {
         let first = (age * self.bytes.len() as Cycle / self.duration(rate)) as usize;
-        let bits =
-            self.bytes.iter().skip(first).take(64).flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1));
-        let mut level = 0i32;
+        let mut level = 0;
         let mut highest = 0;
-        let mut risen = 0;
-        for bit in bits {
-            level = (level + 2 * i32::from(bit) - 1).max(0);
-            highest = highest.max(level);
-            risen += i32::from(bit);
+        for byte in self.bytes.iter().skip(first).take(64) {
+            let walk = &WALKS[usize::from(*byte)];
+            highest = highest.max(level + walk.rise).max(walk.highest_from_rest);
+            level = (level + walk.sum).max(walk.end_from_rest);
         }
-        if risen == 0 { 0 } else { (highest / 2).clamp(1, 15) as u8 }
+        if highest == 0 { 0 } else { (highest / 2).clamp(1, 15) as u8 }
     }
 }
+
+/// What a byte's eight steps do to a level that cannot go below 0.
+#[derive(Clone, Copy)]
+struct Walk {
+    sum: i32,
+    /// The most that it is above its start, if it never touches 0.
+    rise: i32,
+    end_from_rest: i32,
+    highest_from_rest: i32,
+}
+
+static WALKS: std::sync::LazyLock<[Walk; 256]> = std::sync::LazyLock::new(|| {
+    std::array::from_fn(|byte| {
+        let mut walk = Walk { sum: 0, rise: 0, end_from_rest: 0, highest_from_rest: 0 };
+        for step in (0..8).map(|bit| 2 * (byte as i32 >> bit & 1) - 1) {
+            walk.sum += step;
+            walk.rise = walk.rise.max(walk.sum);
+            walk.end_from_rest = (walk.end_from_rest + step).max(0);
+            walk.highest_from_rest = walk.highest_from_rest.max(walk.end_from_rest);
+        }
+        walk
+    })
+});
 
 /// The levels to aim for. The chip has no negative ones, and a level left high would make the triangle and the
 /// noise quieter, so the wave rides on a floor that follows its troughs and comes back to 0.

@@ -22,7 +22,10 @@ fn assert_renders_as_it_did(source: &Path) {
     for options in ["render -o a.wav --rate 8000", "render -o a.png --scale 1"] {
         let warnings = Outcome::of(folder.command(BINARY, options).arg(source)).succeeds().stderr;
         // The song has a tempo cue in its loop, so its first pass is not the one that repeats.
-        assert!(warnings.lines().all(|line| line.contains("no loop points")), "{name}: {warnings}");
+        // The song of one take has a counter that is only there to be seen in the grid.
+        let is_expected =
+            |line: &str| line.contains("no loop points") || line.contains("this + feeds nothing");
+        assert!(warnings.lines().all(is_expected), "{name}: {warnings}");
     }
     let now = Sound::read(&folder.path("a.wav"));
     let then = Sound::read(&source.with_extension("wav"));
