@@ -319,6 +319,7 @@ fn in_format_1_a_tune_is_inert_and_gets_one_warning() {
 #[test]
 fn mistakes_of_wiring_are_named_at_their_place() {
     assert_warns("", "D4........1C8 *P14C4.....R", &["line 3, column 12", "writes over this R"]);
+    assert_warns("", "1Kq .0A2 u=2", &["the K above writes over this A"]);
     assert_warns("", "D4........1C8 *P14C4", &["line 2, column 12", "feeds nothing"]);
     assert_warns(
         "",

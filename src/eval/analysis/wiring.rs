@@ -14,9 +14,8 @@ pub fn stray_results(analysis: &GridAnalysis) -> Vec<(Place, String)> {
     // A grid that neither sounds nor draws is there to be watched.
     let has_a_use =
         analysis.operators().any(|(_, op)| op.behaviour == Behaviour::Awaits || op.glyph == TUNE.glyph);
-    if !has_a_use || analysis.operators().any(|(place, operator)| reach_changes(analysis, place, operator)) {
-        return Vec::new();
-    }
+    let is_sure =
+        has_a_use && !analysis.operators().any(|(place, operator)| reach_changes(analysis, place, operator));
     let mut by_writer: BTreeMap<Place, Vec<Place>> = BTreeMap::new();
     for (result, writer) in analysis.results() {
         by_writer.entry(writer).or_default().push(result);
@@ -36,7 +35,7 @@ pub fn stray_results(analysis: &GridAnalysis) -> Vec<(Place, String)> {
                 result,
                 format!("the {glyph} above writes over this {hidden}, so it never runs; move one of them"),
             ));
-        } else if !results.iter().any(|result| may_bang(analysis, *result, place, writer)) {
+        } else if is_sure && !results.iter().any(|result| may_bang(analysis, *result, place, writer)) {
             found
                 .push((place, format!("the result of this {glyph} feeds nothing; it must land on an input")));
         }
