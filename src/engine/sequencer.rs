@@ -373,17 +373,21 @@ impl Sequencer {
         let state = &mut self.state;
         let song = &*self.song;
         let ticks_per_bar = song.meter.ticks_per_bar();
-        let moment = Moment {
+        let mut moment = Moment {
             now: state.now,
             t: state.t,
             played: state.played,
             ticks_per_bar,
             seed: song.settings.seed.into(),
-            lateness: Tempo { swing: state.pair_swing, ..state.tempo }.lateness(1),
-            tick_offset: (self.tick_began - Exact::from_cycle(state.now)).cycles(),
-            tick_length: (state.next_tick - self.tick_began).cycles(),
             ordered_parts: self.ordered_parts,
+            ..Moment::default()
         };
+        // Only format 2 has anything between ticks, so an older song is spared this work.
+        if song.kit.has_tunes() {
+            moment.lateness = Tempo { swing: state.pair_swing, ..state.tempo }.lateness(1);
+            moment.tick_offset = (self.tick_began - Exact::from_cycle(state.now)).cycles();
+            moment.tick_length = (state.next_tick - self.tick_began).cycles();
+        }
         let screen = self.wants.picture.then_some(&mut state.screen);
         let kit = &song.kit;
         let art = &song.art;
