@@ -161,6 +161,7 @@ impl App {
                 Notice::Info(text) => self.editor.say(text),
                 Notice::Problem(text) => self.editor.complain(text),
                 Notice::KeyDown(key) => self.editor.enter_note(*key),
+                Notice::KeyUp(key) => self.editor.release_note(*key),
                 Notice::Learnt(control, line) => match config::remember(*control, line) {
                     Ok(()) => self.editor.say(format!("{control} now does {line}")),
                     Err(error) => {

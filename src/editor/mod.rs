@@ -114,6 +114,11 @@ impl Editor {
         }
     }
 
+    /// A key of a MIDI keyboard came up.
+    pub fn release_note(&mut self, key: u8) {
+        self.model.release_note(key);
+    }
+
     pub fn accept(&mut self, report: Report) {
         if report.inputs_seen < self.model.engine_view.song_began {
             return;
@@ -121,6 +126,7 @@ impl Editor {
         if report.document != self.model.list.playing {
             songs::follow_to(self, report.document);
         }
+        self.model.time_tick(report.snapshot.t);
         self.model.accept(report);
     }
 

@@ -111,6 +111,7 @@ impl Binding {
 pub enum Outcome {
     Input(Input),
     KeyDown(u8),
+    KeyUp(u8),
     Learnt(Control, String),
 }
 
@@ -183,7 +184,10 @@ impl Controls {
             return vec![self.note(key, velocity), Outcome::KeyDown(key)];
         }
         let earlier = self.keys.last().filter(|_| was_sounding && !self.keyboard.voice.is_drum());
-        vec![earlier.map_or(self.note(key, 0), |(key, velocity)| self.note(*key, *velocity))]
+        vec![
+            earlier.map_or(self.note(key, 0), |(key, velocity)| self.note(*key, *velocity)),
+            Outcome::KeyUp(key),
+        ]
     }
 
     /// Ends every key's note, as when the keyboard is unplugged.

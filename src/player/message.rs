@@ -36,6 +36,7 @@ pub enum Notice {
     Problem(String),
     /// Of a MIDI keyboard.
     KeyDown(u8),
+    KeyUp(u8),
     Learnt(Control, String),
 }
 

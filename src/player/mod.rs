@@ -259,6 +259,7 @@ impl Player {
             match outcome {
                 Outcome::Input(input) => self.apply(input),
                 Outcome::KeyDown(key) => self.tell(Notice::KeyDown(key)),
+                Outcome::KeyUp(key) => self.tell(Notice::KeyUp(key)),
                 Outcome::Learnt(control, line) => self.tell(Notice::Learnt(control, line)),
             }
         }

@@ -1,5 +1,9 @@
 //! Changing a song's text while its comments and its order stay as they were.
 
+mod raising;
+
+pub use raising::Raising;
+
 use super::{Form, Song};
 use crate::error::{Error, Result};
 use crate::eval::Dialect;
@@ -78,6 +82,9 @@ impl Text {
         let keeps_dialect = dialect == if form == Form::Orca { Dialect::Orca } else { Dialect::Chipgrid };
         let keys =
             self.0.iter().map(|(key, _)| key).filter(|key| !matches!(*key, "format" | "grid" | "dialect"));
+        // Bare rows are format 1, in which a tune is silent.
+        let is_raised = self.0.get("format").and_then(Item::as_integer).is_some_and(|format| format > 1);
+        let keys = keys.chain((is_raised && dialect == Dialect::Chipgrid).then_some("format"));
         keys.chain((!keeps_dialect).then_some("dialect")).map(String::from).collect()
     }
 

@@ -15,7 +15,7 @@ fn tell(notice: Notice) {
     match notice {
         Notice::Info(text) => say(printable(&text)),
         Notice::Problem(text) => warn(&Error::new(text)),
-        Notice::KeyDown(_) | Notice::Learnt(..) => {}
+        Notice::KeyDown(_) | Notice::KeyUp(_) | Notice::Learnt(..) => {}
     }
 }
 

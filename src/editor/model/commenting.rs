@@ -30,6 +30,9 @@ fn stretches(row: &[char]) -> Vec<Stretch> {
 impl Model {
     /// With no selection it takes the row, or the part of it that is nearest the cursor if it has comments.
     pub fn comment_out(&mut self) -> Result<()> {
+        if self.comment_tune()? {
+            return Ok(());
+        }
         let selection = self.cursor.selection();
         let grid = &self.document().grid;
         let mut marks = Vec::new();

@@ -18,6 +18,8 @@ pub struct Cursor {
     pub stays: bool,
     /// A MIDI keyboard's notes go into the grid.
     pub enters_notes: bool,
+    /// A note does not sound as it is typed or nudged.
+    pub types_silently: bool,
     /// The button that is down went down on the grid.
     pub is_selecting: bool,
 }

@@ -3,9 +3,9 @@
 use super::{Edit, Model, places};
 use crate::editor::{Key, Request};
 use crate::error::{Result, bail};
-use crate::eval::{self, Behaviour, Kind};
+use crate::eval::Behaviour;
 use crate::files;
-use crate::grid::cell::{self, EMPTY, HIGHEST_PITCH, MIDI_C0};
+use crate::grid::cell::EMPTY;
 use crate::grid::{Grid, LIMIT, Patch, Place};
 use crate::view::Area;
 
@@ -39,17 +39,24 @@ impl Model {
         if character == ' ' && !self.analysis().is_prose(self.cursor.place) {
             return Ok(false);
         }
-        self.write([(self.cursor.place, if character.is_whitespace() { EMPTY } else { character })])?;
-        self.advance(1);
+        let cell = if character.is_whitespace() { EMPTY } else { character };
+        if !self.type_in_tune(cell)? {
+            self.write_resizing(vec![(self.cursor.place, cell)])?;
+            self.audition(self.cursor.place);
+            self.advance(1);
+        }
         Ok(true)
     }
 
     pub fn erase(&mut self) -> Result<()> {
-        self.write(places(self.cursor.selection()).map(|place| (place, EMPTY)))
+        self.write_resizing(places(self.cursor.selection()).map(|place| (place, EMPTY)).collect())
     }
 
     pub fn erase_back(&mut self) -> Result<()> {
         if self.cursor.anchor == self.cursor.place {
+            if self.erase_back_in_tune()? {
+                return Ok(());
+            }
             self.advance(-1);
         }
         self.erase()
@@ -112,7 +119,7 @@ impl Model {
     }
 
     /// Inserts or deletes as many rows, or columns, as are selected.
-    pub fn splice(&mut self, rows: bool, inserting: bool) -> Result<()> {
+    pub(super) fn splice(&mut self, rows: bool, inserting: bool) -> Result<()> {
         let selection = self.cursor.selection();
         let (width, height) = self.document().grid.size();
         let (first, count, end) = if rows {
@@ -132,71 +139,6 @@ impl Model {
         let cells: Vec<_> =
             places(area).map(|place| (place, cell(place).map_or(EMPTY, |from| grid.get(from)))).collect();
         self.write(cells)
-    }
-
-    /// By a semitone where a note is read, and by 1 elsewhere.
-    pub fn nudge(&mut self, step: i32) -> Result<()> {
-        let analysis = self.analysis();
-        let source = &self.document().grid;
-        let is_one_cell = self.cursor.anchor == self.cursor.place;
-        let mut cells = Vec::new();
-        for place in places(self.cursor.selection())
-            .filter(|place| analysis.operator(*place).is_none() && !analysis.is_prose(*place))
-        {
-            let cell = source.get(place);
-            let reading = analysis.destination(place);
-            let kind = reading.map(|reading| reading.port.kind);
-            let semitone =
-                if kind == Some(Kind::OrcaNote) { eval::orca_semitone(cell) } else { cell::semitone(cell) };
-            match (kind, semitone) {
-                (_, None) if !is_one_cell => {}
-                (Some(Kind::Note | Kind::OrcaNote), None) => cells.push((place, 'C')),
-                (Some(Kind::Note | Kind::OrcaNote), Some(semitone)) => {
-                    let octave_place = self.octave_cell(place).filter(|_| is_one_cell);
-                    let octave =
-                        octave_place.map(|place| cell::value(source.get(place)).map_or(4, i32::from));
-                    let pitch = (12 * octave.unwrap_or(4) + semitone + step).clamp(0, HIGHEST_PITCH);
-                    cells.push((place, cell::spell(pitch)));
-                    cells.extend(
-                        octave_place
-                            .filter(|_| octave != Some(pitch / 12))
-                            .map(|place| (place, cell::digit(pitch / 12))),
-                    );
-                }
-                _ => {
-                    let value = cell::value(cell)
-                        .map(i32::from)
-                        .or(reading.map(|reading| reading.port.read(cell).value));
-                    cells.push((place, cell::digit(value.unwrap_or(0) + step)));
-                }
-            }
-        }
-        self.write(cells)
-    }
-
-    /// The octave that goes with a note input, if the person writes both.
-    fn octave_cell(&self, note: Place) -> Option<Place> {
-        let analysis = self.analysis();
-        let left = note.offset(-1, 0)?;
-        let reader = analysis.reader(note)?;
-        let neighbour = analysis.reader(left)?;
-        (neighbour.at == reader.at
-            && neighbour.port.name == "octave"
-            && reader.port.name == "note"
-            && analysis.writer(left).is_none())
-        .then_some(left)
-    }
-
-    /// A key of a MIDI keyboard went down.
-    pub fn enter_note(&mut self, key: u8) {
-        if self.cursor.enters_notes {
-            let pitch = (i32::from(key) - MIDI_C0).clamp(0, HIGHEST_PITCH);
-            let octave = (pitch / 12 + self.document().song.dialect.middle_octave() - 4).max(0);
-            let octave = self.octave_cell(self.cursor.place).map(|place| (place, cell::digit(octave)));
-            let outcome = self.write(octave.into_iter().chain([(self.cursor.place, cell::spell(pitch))]));
-            self.advance(octave.is_none().into());
-            self.conclude(outcome);
-        }
     }
 
     /// Copies what operators have written into the song: the selection, or else the whole grid.

@@ -1,13 +1,23 @@
 //! What is being edited, and every change that needs no panel. It is the context that a panel is given.
 
+mod audition;
 mod commenting;
+mod confining;
 mod cursor;
 mod document;
+mod draft;
 mod editing;
 mod engine_view;
+mod midi_entry;
+mod nudging;
+mod raising;
 mod set_list;
 mod settings;
 mod transport;
+mod tune_commenting;
+mod tune_pitch;
+mod tune_shaping;
+mod tune_typing;
 
 pub use cursor::places;
 pub use document::{Document, Edit};
@@ -50,6 +60,8 @@ pub struct Memory {
     sought: String,
     copied: String,
     taps: Vec<Duration>,
+    offcuts: confining::Offcuts,
+    recording: midi_entry::Recording,
 }
 
 pub struct Model {

@@ -68,7 +68,7 @@ fn a_nudge_goes_by_value_or_by_semitone() {
         (".D", "{right}{right}{alt+up}", ".D9"),
         ("P14E", "{end}{left}{alt+up}{alt+up}", "P14f"),
         ("P14B", "{end}{left}{alt+up}", "P15C"),
-        ("131)C.B/P14", "{end}{left}{shift+left}{shift+left}{alt+up}", "131)c.C/P14"),
+        ("131)C.B/P14", "{end}{left}{shift+left}{shift+left}{alt+up}", "131)c.b/P14"),
     ]);
 }
 

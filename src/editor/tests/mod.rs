@@ -4,6 +4,7 @@ mod editing;
 mod panels;
 mod set_list;
 mod storage;
+mod tunes;
 
 use super::panels::question::Question;
 use super::*;

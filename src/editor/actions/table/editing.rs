@@ -1,13 +1,14 @@
 //! Actions that change the grid.
 
 use super::{Action, Arrows, Listed, action, flip, way};
+use crate::error::bail;
 
 pub const ACTIONS: &[Action] = &[
     action("erase", Listed(&["delete"]), "Empties the selection.", |editor, _| editor.model.erase()),
     action(
         "erase-back",
         Listed(&["backspace"]),
-        "Empties the cell to the left, or the selection.",
+        "Empties the cell to the left, or the selection. In a bar, closes the gap.",
         |editor, _| editor.model.erase_back(),
     ),
     action(
@@ -22,6 +23,56 @@ pub const ACTIONS: &[Action] = &[
         "Changes values by 1, and notes by a semitone.",
         |editor, to| editor.model.nudge(-way(to)?.1),
     ),
+    action(
+        "transpose SEMITONES",
+        Listed(&[]),
+        "Moves the selected notes, such as by 7 or -12.",
+        |editor, by| {
+            let Ok(by) = by.parse::<i8>() else { bail!("give a number of semitones, such as 7 or -12") };
+            editor.model.nudge(by.into())
+        },
+    ),
+    action(
+        "audition",
+        Listed(&[]),
+        "Switches whether a note sounds as it is typed or nudged.",
+        |editor, _| {
+            flip(&mut editor.model.cursor.types_silently)?;
+            editor.model.say(if editor.model.cursor.types_silently {
+                "typing is silent"
+            } else {
+                "typed notes sound"
+            });
+            Ok(())
+        },
+    ),
+    action(
+        "tune [VOICE]",
+        Listed(&["ctrl+shift+t"]),
+        "Begins a tune: for a voice's number, or lead, bass or drums.",
+        |editor, voice| editor.model.begin_tune(voice),
+    ),
+    action(
+        "lane LETTER",
+        Listed(&["ctrl+shift+l"]),
+        "Adds a lane under a tune's row, or goes to it.",
+        |editor, name| editor.model.add_lane(name),
+    ),
+    action("finer", Listed(&["ctrl+shift+f"]), "Doubles a bar's cells.", |editor, _| {
+        editor.model.change_grain(true)
+    }),
+    action(
+        "coarser",
+        Listed(&["ctrl+shift+c"]),
+        "Halves a bar's cells, unless that would lose something.",
+        |editor, _| editor.model.change_grain(false),
+    ),
+    action(
+        "raise",
+        Listed(&[]),
+        "Raises an old song to the newest format. It plays as before.",
+        |editor, _| editor.model.raise_format(),
+    ),
     action("copy", Listed(&["ctrl+c"]), "Copies the selection as plain text.", |editor, _| {
         editor.model.copy()
     }),
@@ -31,25 +82,43 @@ pub const ACTIONS: &[Action] = &[
     action("move WAY", Arrows("ctrl+shift+"), "Moves the selected block.", |editor, to| {
         editor.model.move_block(way(to)?)
     }),
-    action("insert-rows", Listed(&["ctrl+j"]), "Inserts as many rows as are selected.", |editor, _| {
-        editor.model.splice(true, true)
-    }),
-    action("delete-rows", Listed(&["ctrl+d"]), "Deletes the selected rows.", |editor, _| {
-        editor.model.splice(true, false)
-    }),
     action(
-        "insert-columns",
-        Listed(&["ctrl+shift+j"]),
-        "Inserts as many columns as are selected.",
-        |editor, _| editor.model.splice(false, true),
+        "insert-rows [WITHIN]",
+        Listed(&["ctrl+j"]),
+        "Inserts as many rows as are selected: in the grid, the `part` or the `pattern`.",
+        |editor, within| editor.model.splice_within(within, true, true),
     ),
-    action("delete-columns", Listed(&["ctrl+shift+d"]), "Deletes the selected columns.", |editor, _| {
-        editor.model.splice(false, false)
+    action(
+        "delete-rows [WITHIN]",
+        Listed(&["ctrl+d"]),
+        "Deletes the selected rows, likewise.",
+        |editor, within| editor.model.splice_within(within, true, false),
+    ),
+    action(
+        "insert-columns [WITHIN]",
+        Listed(&["ctrl+shift+j"]),
+        "Inserts as many columns as are selected, likewise.",
+        |editor, within| editor.model.splice_within(within, false, true),
+    ),
+    action(
+        "delete-columns [WITHIN]",
+        Listed(&["ctrl+shift+d"]),
+        "Deletes the selected columns, likewise.",
+        |editor, within| editor.model.splice_within(within, false, false),
+    ),
+    action(
+        "insert-cells",
+        Listed(&["ctrl+shift+i"]),
+        "Widens a pattern, a track or a bar at the cursor.",
+        |editor, _| editor.model.splice_within("pattern", false, true),
+    ),
+    action("delete-cells", Listed(&["ctrl+shift+k"]), "Narrows it by the selected cells.", |editor, _| {
+        editor.model.splice_within("pattern", false, false)
     }),
     action(
         "comment",
         Listed(&["ctrl+e"]),
-        "Comments the selection or the row out, or back in.",
+        "Comments the selection, the tune or the row out, or back in.",
         |editor, _| editor.model.comment_out(),
     ),
     action(

@@ -41,8 +41,8 @@ pub const ACTIONS: &[Action] = &[
     action(
         "next-row",
         Listed(&["enter"]),
-        "Goes down a row, to the column where typing began.",
-        |editor, _| go(editor, editor.model.cursor.margin, editor.model.cursor.place.y + 1),
+        "Goes down a row, to the column where typing began. In a tune, starts a row of bars.",
+        |editor, _| editor.model.next_row(),
     ),
     action("select WAY", Arrows("shift+"), "Stretches the selection. So does dragging.", |editor, to| {
         editor.model.walk(way(to)?, 1, true)

@@ -1,0 +1,97 @@
+//! Commenting a whole tune out and back in. Any row that was left behind would run as operators.
+
+use super::Model;
+use super::draft::trimmed;
+use crate::error::Result;
+use crate::eval::tune::{BAR_LINE, Lane, TUNE, Tune};
+use crate::grid::Place;
+use crate::grid::cell::{COMMENT, EMPTY};
+
+/// A comment that holds a row of a tune.
+struct Hidden {
+    is_head: bool,
+    /// The columns of its one or two #.
+    ends: Vec<usize>,
+}
+
+fn hidden_in(row: &[char]) -> Option<Hidden> {
+    let hashes: Vec<usize> = (0..row.len()).filter(|x| row[*x] == COMMENT).collect();
+    hashes.chunks(2).find_map(|ends| {
+        let inside = &row[ends[0] + 1..ends.get(1).copied().unwrap_or(row.len())];
+        let mut filled = inside.iter().copied().filter(|cell| *cell != EMPTY);
+        let first = filled.next()?;
+        let is_head = first == TUNE.glyph && inside.contains(&BAR_LINE);
+        let is_lane = Lane::with_letter(first).is_some() && filled.next() == Some(BAR_LINE);
+        (is_head || is_lane || first == BAR_LINE).then(|| Hidden { is_head, ends: ends.to_vec() })
+    })
+}
+
+/// Empty rows and comments do not end a tune.
+fn is_only_comments(row: &[char]) -> bool {
+    row.split(|cell| *cell == COMMENT).step_by(2).all(|cells| trimmed(cells).is_empty())
+}
+
+impl Model {
+    /// Gives false if the selection is not within one tune, whether that is commented out or not.
+    pub(super) fn comment_tune(&mut self) -> Result<bool> {
+        let [here, there] = [self.cursor.place, self.cursor.anchor].map(|place| self.in_tune(place));
+        if let Some((here, _)) = here.zip(there).filter(|(here, there)| here.tune.at == there.tune.at) {
+            self.hide_tune(&here.tune)?;
+            return Ok(true);
+        }
+        let hashes = self.hashes_of_hidden_tune();
+        let selection = self.cursor.selection();
+        let is_within = hashes.last().is_some_and(|last| selection.bottom() <= last.y + 1)
+            && hashes.first().is_some_and(|first| first.y <= selection.y);
+        if is_within {
+            self.write(hashes.into_iter().map(|place| (place, EMPTY)))?;
+        }
+        Ok(is_within)
+    }
+
+    fn hide_tune(&mut self, tune: &Tune) -> Result<()> {
+        let mut rows: Vec<_> = tune.extent().skip(1).collect();
+        rows[0].1.start = tune.at.x;
+        let mut draft = self.draft();
+        // A tune at the edge has no room for its #, so the whole grid makes some.
+        let shift = usize::from(tune.at.x == 0);
+        if shift > 0 {
+            (0..self.document().grid.height()).for_each(|y| draft.insert_cell(Place::new(0, y)));
+            draft.cursor.x += 1;
+            draft.anchor.x += 1;
+        }
+        let has_room = rows.iter().all(|(y, columns)| {
+            Place::new(columns.start, *y).offset(-1, 0).is_none_or(|left| self.is_free(left))
+        });
+        for (y, columns) in rows {
+            let start = columns.start + shift;
+            let end = start + trimmed(&draft.cells(y, start..columns.end + shift)).len();
+            let mut cells = vec![COMMENT];
+            cells.extend(draft.cells(y, start..end));
+            cells.push(COMMENT);
+            draft.replace(y, start - usize::from(has_room)..end, &cells)?;
+        }
+        self.commit_draft(draft)?;
+        if shift > 0 {
+            self.say("moved the grid a column right, to make room for the #");
+        }
+        Ok(())
+    }
+
+    /// Of the commented tune that the cursor's row is in.
+    fn hashes_of_hidden_tune(&self) -> Vec<Place> {
+        let grid = &self.document().grid;
+        let cursor = self.cursor.place;
+        let hidden = |y: usize| hidden_in(grid.row(y));
+        let belongs = |y: &usize| hidden(*y).is_some() || is_only_comments(grid.row(*y));
+        let is_head = |y: &usize| hidden(*y).is_some_and(|row| row.is_head);
+        let head = (0..=cursor.y).rev().take_while(belongs).find(is_head);
+        let Some(head) = head.filter(|_| hidden(cursor.y).is_some()) else { return Vec::new() };
+        let below = (head + 1..grid.height()).take_while(|y| belongs(y) && !is_head(y));
+        let mut hashes = Vec::new();
+        for y in std::iter::once(head).chain(below) {
+            hashes.extend(hidden(y).into_iter().flat_map(|row| row.ends).map(|x| Place::new(x, y)));
+        }
+        hashes
+    }
+}
