@@ -1,17 +1,27 @@
 //! What is being edited, and every change that needs no panel. It is the context that a panel is given.
 
 mod arranging;
+mod audition;
 mod bars;
 mod commenting;
+mod confining;
 mod cursor;
 mod document;
+mod draft;
 mod editing;
 mod engine_view;
 mod instruments;
+mod midi_entry;
+mod nudging;
+mod raising;
 mod roll;
 mod set_list;
 mod settings;
 mod transport;
+mod tune_commenting;
+mod tune_pitch;
+mod tune_shaping;
+mod tune_typing;
 
 pub use cursor::places;
 pub use document::{Document, Edit};
@@ -54,6 +64,8 @@ pub struct Memory {
     sought: String,
     copied: String,
     taps: Vec<Duration>,
+    offcuts: confining::Offcuts,
+    recording: midi_entry::Recording,
 }
 
 pub struct Model {

@@ -6,6 +6,7 @@ mod panels;
 mod set_list;
 mod showing;
 mod storage;
+mod tunes;
 
 use super::panels::question::Question;
 use super::*;
