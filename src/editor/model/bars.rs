@@ -84,7 +84,7 @@ impl Model {
         stretches
     }
 
-    fn tune_at_cursor(&self) -> Option<&Tune> {
+    fn tune_bar_at_cursor(&self) -> Option<&Tune> {
         let analysis = self.analysis();
         let y = self.cursor.place.y;
         let on_row = || analysis.tunes().all().iter().find(|tune| tune.row_at(y).is_some());
@@ -93,7 +93,7 @@ impl Model {
 
     /// A stretch in which the cursor's music sounds, and how many bars into it. The one that is playing comes first.
     fn cursor_in_song(&self) -> Result<(Range<usize>, usize)> {
-        let tune = self.tune_at_cursor();
+        let tune = self.tune_bar_at_cursor();
         let bar = tune.map_or(0, |tune| bar_near(tune, self.cursor.place));
         let mut stretches =
             self.stretches_of(tune.map_or_else(|| self.part_at(self.cursor.place), |tune| tune.part));
@@ -132,7 +132,7 @@ impl Model {
     /// The selected bars of a tune, or else the cursor's section, or else its whole tune, or else the bar playing.
     pub fn bars_at_cursor(&self) -> Result<Range<usize>> {
         let (stretch, bar) = self.cursor_in_song()?;
-        let tune = self.tune_at_cursor();
+        let tune = self.tune_bar_at_cursor();
         let within = match (tune, self.sections()) {
             (Some(tune), _) if self.cursor.anchor != self.cursor.place => {
                 let other =

@@ -9,7 +9,9 @@ mod score;
 mod shape;
 mod timing;
 
-pub use lane::{LANES, Lane, LaneInfo, Lasts};
+pub use lane::{LANES, Lane};
+#[cfg(test)]
+pub use lane::{LaneInfo, Lasts};
 pub use play::{Cue, Playing, TUNE, play_cues};
 pub use score::{Input, Score, Sound, Step};
-pub use shape::{BAR_LINE, Bar, LaneRow, Row, Spot, Tune, Tunes};
+pub use shape::{BAR_LINE, Row, Spot, Tune, Tunes};
