@@ -176,18 +176,19 @@ impl Model {
         let is_last_input = here.spot != Spot::Backtick
             && x + 1 == here.row.columns.start
             && rows.iter().all(|other| *other == y || draft.get(Place::new(x, *other)) == EMPTY);
-        let ends_empty_bar = here.row.bars.clone().any(|bar| here.tune.bars[bar].columns == (x..x));
-        let is_lone_line = here.row.bars.is_empty();
-        let closes = match here.spot {
-            Spot::Cell { .. } => true,
-            Spot::BarLine if !here.is_in_lane() && is_lone_line => return Ok(false),
-            // Any other line is stepped over, since taking it out would change the rhythm of two bars.
-            Spot::BarLine => !here.is_in_lane() && ends_empty_bar,
-            Spot::Input(_) if is_last_input => true,
+        let is_empty_bar =
+            |x: &usize| here.row.bars.clone().any(|bar| here.tune.bars[bar].columns == (*x..*x));
+        let gap = match here.spot {
+            Spot::Cell { .. } => Some(x),
+            Spot::BarLine if here.is_in_lane() => None,
+            Spot::BarLine if here.row.bars.is_empty() => return Ok(false),
+            // Only an empty bar loses a line. Taking out any other would change the rhythm of two bars.
+            Spot::BarLine => [x, x + 1].into_iter().find(is_empty_bar),
+            Spot::Input(_) if is_last_input => Some(x),
             _ => return Ok(false),
         };
-        if closes {
-            for y in rows {
+        if let Some(x) = gap {
+            for y in here.rows_moving_at(x) {
                 draft.replace(y, x..x + 1, &[])?;
             }
         }
