@@ -9,11 +9,6 @@ const SONG: &str = "]i.#intro#/`2|A.E.|A.-.|/]a.#lead#/`024A|E...B.C.D.EDC.B.|A.
 const ORDER: &str = "format = 2\norder = 'i | ad ad bd'";
 
 impl Harness {
-    fn go_to(&mut self, x: usize, y: usize) -> &mut Self {
-        self.editor.model.go_to(Place::new(x, y), false);
-        self
-    }
-
     fn frame(&mut self) -> Canvas {
         let mut canvas = Canvas::default();
         for _ in 0..20 {
@@ -44,7 +39,7 @@ impl Harness {
 fn tunes_patterns_and_tracks_have_a_playhead_and_shaded_beats() {
     let theme = ThemeName::Dark.colours();
     let mut app = Harness::with("`|CDEFGABC|CDEFGAB|/181)CDEFGABC/./2C4/..4TCDEF", "format = 2");
-    app.go_to(30, 9).play(7);
+    app.at(30, 9).play(7);
     let tune: Vec<u32> = (2..8).map(|x| app.paper(x, 0).0).collect();
     assert_eq!(tune, [theme.beat, theme.beat, theme.held, theme.playhead, theme.beat, theme.beat]);
     assert_eq!([4, 8, 10].map(|x| app.paper(x, 1).0), [theme.beat, theme.held, theme.playhead]);
@@ -59,29 +54,29 @@ fn tunes_patterns_and_tracks_have_a_playhead_and_shaded_beats() {
 #[test]
 fn the_cursors_line_gives_the_true_pitch_and_the_place_in_the_bar() {
     let mut app = Harness::with(SONG, ORDER);
-    let hint = app.go_to(12, 3).editor.hint();
+    let hint = app.at(12, 3).editor.hint();
     assert!(hint.contains("C = C5") && hint.ends_with("bar 1 of 4, beat 2 + 1/2 · 16 cells"), "{hint}");
-    assert!(app.go_to(6, 5).editor.hint().ends_with("bar 3 of 4, beat 1 · 7 cells, an odd count"));
-    assert!(app.go_to(10, 4).editor.hint().contains("volume lane · 9 = 9 of 15"));
-    assert!(app.go_to(24, 5).editor.hint().contains("silent"));
-    assert!(Harness::with("111)C/....'4A", "").go_to(4, 0).editor.hint().ends_with("= C5"));
-    assert!(Harness::with("111)B/....'4A", "").go_to(4, 0).editor.hint().ends_with("= B4"));
+    assert!(app.at(6, 5).editor.hint().ends_with("bar 3 of 4, beat 1 · 7 cells, an odd count"));
+    assert!(app.at(10, 4).editor.hint().contains("volume lane · 9 = 9 of 15"));
+    assert!(app.at(24, 5).editor.hint().contains("silent"));
+    assert!(Harness::with("111)C/....'4A", "").at(4, 0).editor.hint().ends_with("= C5"));
+    assert!(Harness::with("111)B/....'4A", "").at(4, 0).editor.hint().ends_with("= B4"));
 }
 
 #[test]
 fn play_starts_where_the_cursors_bar_sounds() {
     let mut app = Harness::with(SONG, ORDER);
-    assert_eq!(app.go_to(7, 5).keys("{ctrl+shift+space}").play(1).bar(), 5);
-    app.keys("{space}").play(1).go_to(8, 7).keys("{ctrl+shift+space}").play(0).play(1);
+    assert_eq!(app.at(7, 5).keys("{ctrl+shift+space}").play(1).bar(), 5);
+    app.keys("{space}").play(1).at(8, 7).keys("{ctrl+shift+space}").play(0).play(1);
     assert_eq!((app.bar(), app.sequencer.state.playing), (12, true));
     let mut app = Harness::with("]a/`|C|D|E|", "format = 2\n[schedule]\na = '---1 ....'");
-    assert_eq!(app.go_to(4, 1).keys("{ctrl+shift+space}").play(1).bar(), 5);
+    assert_eq!(app.at(4, 1).keys("{ctrl+shift+space}").play(1).bar(), 5);
 }
 
 #[test]
 fn a_section_or_some_bars_loop_until_asked_again() {
     let mut app = Harness::with(SONG, ORDER);
-    app.go_to(7, 3).keys("{ctrl+shift+o}").play(65);
+    app.at(7, 3).keys("{ctrl+shift+o}").play(65);
     assert_eq!((app.editor.model.looped_bars(), app.bar()), (Some(2..6), 3));
     assert_eq!(app.keys("{ctrl+shift+o}").play(64).bar(), 7);
     assert_eq!(app.prompt("loop-bars 1 2").play(33).bar(), 1);
@@ -98,7 +93,7 @@ fn the_roll_shows_coming_notes_follows_edits_and_leads_to_their_cells() {
         notes.map(|played| (played.note.pitch, thirds(played.start), thirds(played.end))).collect()
     };
     assert_eq!(notes(&mut app), [(48, 0, 16), (50, 16, 32), (52, 32, 48), (55, 48, 72)]);
-    assert_eq!(notes(app.go_to(3, 0).keys("A"))[1], (57, 16, 32));
+    assert_eq!(notes(app.at(3, 0).keys("A"))[1], (57, 16, 32));
     let screen = app.editor.model.layout().screen;
     let x = screen.x + screen.width * 3 / 5;
     let y =
@@ -153,7 +148,7 @@ fn bars_take_their_schedule_cues_and_loop_with_them() {
 #[test]
 fn the_count_of_bars_follows_edits_to_tunes() {
     let mut app = Harness::with("]a/`|C|", "format = 2\norder = 'a a'");
-    assert_eq!(app.go_to(4, 1).keys("D|").editor.model.bar_count(), 4);
+    assert_eq!(app.at(4, 1).keys("D|").editor.model.bar_count(), 4);
 }
 
 #[test]

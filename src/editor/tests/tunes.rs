@@ -21,7 +21,7 @@ fn assert_cases(cases: &[(&str, &str, &str)]) {
 }
 
 impl Harness {
-    fn at(&mut self, x: usize, y: usize) -> &mut Self {
+    pub(super) fn at(&mut self, x: usize, y: usize) -> &mut Self {
         self.editor.model.go_to(Place::new(x, y), false);
         self
     }
