@@ -66,11 +66,11 @@ fn the_cursors_line_gives_the_true_pitch_and_the_place_in_the_bar() {
 #[test]
 fn play_starts_where_the_cursors_bar_sounds() {
     let mut app = Harness::with(SONG, ORDER);
-    assert_eq!(app.at(7, 5).keys("{ctrl+shift+space}").play(1).bar(), 5);
-    app.keys("{space}").play(1).at(8, 7).keys("{ctrl+shift+space}").play(0).play(1);
+    assert_eq!(app.at(7, 5).keys("{ctrl+shift+h}").play(1).bar(), 5);
+    app.keys("{space}").play(1).at(8, 7).keys("{ctrl+shift+h}").play(0).play(1);
     assert_eq!((app.bar(), app.sequencer.state.playing), (12, true));
     let mut app = Harness::with("]a/`|C|D|E|", "format = 2\n[schedule]\na = '---1 ....'");
-    assert_eq!(app.at(4, 1).keys("{ctrl+shift+space}").play(1).bar(), 5);
+    assert_eq!(app.at(4, 1).keys("{ctrl+shift+h}").play(1).bar(), 5);
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod song;
 mod window;
 
 use crate::editor::keys::Bindings;
-use crate::editor::{Editor, Key};
+use crate::editor::{Code, Editor, Key};
 use crate::error::{Result, bail};
 use Keys::{Arrows, Eight, Listed};
 
@@ -107,6 +107,11 @@ pub fn default_bindings() -> Bindings {
         for key in keys {
             let (key, argument) = key.split_once(' ').unwrap_or((&key, ""));
             let key = Key::parse_shortcut(key).expect("default keys are valid");
+            // Shift is part of any character but a letter, so a window never reports it beside one.
+            debug_assert!(
+                !(key.shift && matches!(key.code, Code::Char(sign) if !sign.is_ascii_alphabetic())),
+                "{key} cannot be pressed"
+            );
             debug_assert!(bindings.line(key).is_none(), "{key} is the default key of two actions");
             bindings.bind(key, format!("{} {argument}", action.name()).trim_end());
         }

@@ -24,7 +24,7 @@ pub const ACTIONS: &[Action] = &[
     ),
     action(
         "play-here",
-        Listed(&["ctrl+shift+space"]),
+        Listed(&["ctrl+shift+h"]),
         "Plays from the bar in which the cursor's music sounds.",
         looping::play_here,
     ),
