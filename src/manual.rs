@@ -4,7 +4,7 @@ use crate::command::VOCABULARY;
 use crate::editor::{actions, default_bindings};
 use crate::engine::{GearEvent, Sequencer, Wants};
 use crate::eval::tune::{LANES, LaneInfo, Lasts};
-use crate::eval::{Behaviour, Dialect, Operator};
+use crate::eval::{Behaviour, Dialect, EFFECTS, Operator};
 use crate::grid::cell::digit;
 use crate::picture::{Sprite, palette::PALETTES};
 use crate::song::{Form, Home, Rule, SETTINGS, Setting, Song, Source};
@@ -69,7 +69,9 @@ fn operator_pages() -> String {
     let sections = families.flat_map(|family| {
         std::iter::once(format!("## {}\n", family.name)).chain(family.operators.iter().map(page))
     });
-    sections.collect::<Vec<_>>().join("\n")
+    let effects = EFFECTS.iter().map(|(_, effect)| page(effect));
+    let heading = "## Effects\n\nThese are actions of `|`, and need format 2. [The picture](picture.md) has their rules.\n".to_string();
+    sections.chain([heading]).chain(effects).collect::<Vec<_>>().join("\n")
 }
 
 fn dialects() -> String {
@@ -198,11 +200,21 @@ fn every_example_is_free_of_mistakes_and_would_differ_without_its_operator() {
     for (dialect, operator) in Dialect::ALL
         .into_iter()
         .flat_map(|dialect| operators(dialect).map(move |operator| (dialect, operator)))
+        .chain(EFFECTS.iter().map(|(_, effect)| (Dialect::Chipgrid, effect)))
     {
         let story = |mut sequencer: Sequencer, erases: bool| {
             let mut grid = sequencer.song.grid.clone();
-            let places: Vec<_> =
-                grid.filled().filter(|(_, cell)| *cell == operator.glyph).map(|(place, _)| place).collect();
+            let places: Vec<_> = sequencer
+                .song
+                .analysis()
+                .operators()
+                .filter(|(_, found)| found.name == operator.name)
+                .map(|(place, _)| place)
+                .collect();
+            let typed = grid.filled().filter(|(_, cell)| *cell == operator.glyph).map(|(place, _)| place);
+            // An effect shares its glyph with others, which must stay.
+            let typed: Vec<_> = typed.collect();
+            let places = if operator.glyph == '|' { places } else { typed };
             places.iter().filter(|_| erases).for_each(|place| grid.set(*place, '¿'));
             sequencer
                 .apply(crate::engine::Input::Edit(crate::grid::Patch::between(&sequencer.song.grid, &grid)));
@@ -212,7 +224,7 @@ fn every_example_is_free_of_mistakes_and_would_differ_without_its_operator() {
                 let writes: Vec<_> = sequencer.state.driver.writes().drain(..).collect();
                 (
                     sequencer.state.machine.grid().to_string().replace('¿', &operator.glyph.to_string()),
-                    sequencer.state.screen.picture().0,
+                    sequencer.picture().pixels,
                     events,
                     writes,
                 )
@@ -222,6 +234,9 @@ fn every_example_is_free_of_mistakes_and_would_differ_without_its_operator() {
         // An example of an operator that only sends is rightly silent.
         let mut warnings = example(dialect, operator).song.warnings();
         warnings.retain(|warning| !warning.cause().contains("can make no sound"));
+        // An example may show a result and do nothing with it.
+        warnings
+            .retain(|warning| !warning.cause().contains(&format!("this {} feeds nothing", operator.glyph)));
         assert_eq!(warnings, [], "{}", operator.name);
         assert!(
             story(example(dialect, operator), false) != story(example(dialect, operator), true),

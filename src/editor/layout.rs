@@ -3,8 +3,10 @@
 use super::stepped;
 use crate::apu::{Chip, Voice};
 use crate::grid::Place;
+use crate::picture::flashing::Tamer;
 use crate::picture::{HEIGHT, WIDTH};
 use crate::view::{Area, FONTS, Font, GridView};
+use std::time::Duration;
 
 pub struct Layout {
     /// For all but the grid.
@@ -52,11 +54,13 @@ pub struct Viewport {
     /// Font sizes above or below the one that suits the window.
     pub zoom: i32,
     pub projects_grid: bool,
+    /// While the projector softens flashes: what it last showed, and when.
+    pub tamer: Option<(Tamer, Duration)>,
 }
 
 impl Viewport {
     pub fn new(zoom: i32) -> Self {
-        Self { size: (1280, 720), scroll: Place::default(), zoom, projects_grid: false }
+        Self { size: (1280, 720), scroll: Place::default(), zoom, projects_grid: false, tamer: None }
     }
 
     fn grid_font(&self) -> usize {

@@ -166,8 +166,8 @@ impl Editor {
     }
 
     /// Gives the screen's place on the canvas.
-    pub fn draw_projection(&self, canvas: &mut Canvas, size: (usize, usize)) -> Area {
-        view::projector::draw(&self.model, canvas, size)
+    pub fn draw_projection(&mut self, canvas: &mut Canvas, size: (usize, usize)) -> Area {
+        view::projector::draw(&mut self.model, canvas, size)
     }
 
     pub fn title(&self) -> String {

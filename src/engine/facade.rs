@@ -110,9 +110,8 @@ impl Engine {
 
     /// Draws the screen into `pixels`, as 0xRRGGBB in reading order.
     pub fn draw(&self, pixels: &mut [u32; Self::WIDTH * Self::HEIGHT]) {
-        let colours = picture::colour_table();
-        for (pixel, seen) in pixels.iter_mut().zip(self.sequencer.state.screen.seen()) {
-            *pixel = colours[usize::from(seen)];
+        for (pixel, colour) in pixels.iter_mut().zip(self.picture().colours()) {
+            *pixel = colour;
         }
     }
 

@@ -142,7 +142,16 @@ impl Engine {
     }
 
     pub(crate) fn picture(&self) -> Picture {
-        self.sequencer.state.screen.picture()
+        self.sequencer.picture()
+    }
+
+    /// The screen's own time: of the frame that is showing, or if `is_exact`, of this very cycle.
+    pub(crate) fn screen_time(&self, is_exact: bool) -> f64 {
+        if is_exact { self.sequencer.time_at(self.now()) } else { self.sequencer.frame_time() }
+    }
+
+    pub(crate) fn picture_at(&self, screen_time: f64) -> Picture {
+        self.sequencer.picture_at(screen_time)
     }
 
     /// What has not changed since `last` is shared with it.

@@ -7,6 +7,7 @@ mod checkpoint;
 mod console;
 mod events;
 mod facade;
+mod frame;
 mod host;
 mod input;
 mod outbound;

@@ -331,6 +331,9 @@ impl Sequencer {
         if let Some(log) = &mut self.log {
             log.note_tick(self.state.t, self.song.meter, self.state.now);
         }
+        if self.wants.picture {
+            self.begin_picture();
+        }
         self.operators_run += self.with_context(|machine, stage| machine.tick(stage));
         let state = &mut self.state;
         let is_gone = |place: &Place| state.machine.note_operators.binary_search(place).is_err();
@@ -358,7 +361,7 @@ impl Sequencer {
             }
         }
         if self.wants.picture && self.song.dialect.is_orca() {
-            piano_roll::draw(&mut state.screen, &state.driver);
+            piano_roll::draw(&mut state.screen, &state.driver, &self.song.art);
         }
         state.t += 1;
         state.played += 1;

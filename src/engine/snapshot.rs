@@ -1,6 +1,7 @@
 //! What a viewer needs to know of the engine at one moment.
 
 use super::Engine;
+use super::frame::Frame;
 use super::input::Change;
 use super::sequencer::Sequencer;
 use crate::apu::{Apu, Voice};
@@ -8,7 +9,6 @@ use crate::command::Timed;
 use crate::eval::tune::Step;
 use crate::eval::{Live, Variables};
 use crate::grid::{Grid, Place};
-use crate::picture::Picture;
 use crate::sound::{Note, tuning};
 use crate::time::{CPU_HZ, Cycle, Tempo};
 use serde::{Deserialize, Serialize};
@@ -28,8 +28,8 @@ pub struct Snapshot {
     revision: u64,
     pub song_is_waiting: bool,
     pub grid: Arc<Grid>,
-    #[serde(with = "as_pixels")]
-    pub picture: Arc<Picture>,
+    pub frame: Arc<Frame>,
+    frame_time: f64,
     #[serde(with = "as_stored")]
     pub variables: Variables,
     pub fired: Vec<Place>,
@@ -70,7 +70,8 @@ impl Sequencer {
             revision: self.revision,
             song_is_waiting: self.next_song.as_ref().is_some_and(|(change, _)| *change == Change::OnBar),
             grid: last.map_or_else(|| Arc::new(state.machine.grid().clone()), |last| last.grid.clone()),
-            picture: last.map_or_else(|| Arc::new(state.screen.picture()), |last| last.picture.clone()),
+            frame: self.frame(last.map(|last| &last.frame)),
+            frame_time: self.frame_time(),
             variables: state.machine.variables.clone(),
             fired,
             t: self.tick_shown(),
@@ -118,7 +119,9 @@ impl Snapshot {
 
     /// Whether the grid, the picture or the transport may have changed since.
     pub fn is_behind(&self, engine: &Engine) -> bool {
-        self.revision != engine.revision() || self.playing != engine.is_playing()
+        self.revision != engine.revision()
+            || self.frame_time != engine.sequencer.frame_time()
+            || self.playing != engine.is_playing()
     }
 
     /// For an analysis of the running grid.
@@ -158,24 +161,5 @@ mod as_stored {
 
     pub fn deserialize<'de, T: Stored, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
         T::load(&serde_json::Value::deserialize(from)?).map_err(de::Error::custom)
-    }
-}
-
-mod as_pixels {
-    use crate::picture::{HEIGHT, Picture, WIDTH, colour_table};
-    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-    use std::sync::Arc;
-
-    pub fn serialize<S: Serializer>(picture: &Arc<Picture>, to: S) -> Result<S::Ok, S::Error> {
-        picture.0.serialize(to)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<Picture>, D::Error> {
-        let pixels = Vec::<u8>::deserialize(from)?;
-        let colours = colour_table().len();
-        if pixels.len() != WIDTH * HEIGHT || pixels.iter().any(|pixel| usize::from(*pixel) >= colours) {
-            return Err(de::Error::custom("the picture is not one of the screen"));
-        }
-        Ok(Arc::new(Picture(pixels)))
     }
 }

@@ -6,11 +6,13 @@ mod operators;
 mod scan;
 pub mod tune;
 
+pub use crate::picture::Art;
 pub use analysis::{GridAnalysis, Live, PartPlan, Role, describe, find_tunes, mistakes, silent_patch};
 pub use dialect::Dialect;
+pub use operators::effects::EFFECTS;
 pub use operators::orca::semitone as orca_semitone;
 pub use scan::machine::Machine;
 pub use scan::operator::{Behaviour, Operator};
 pub use scan::port::Kind;
-pub use scan::tick_context::{Art, Moment, Signal, Signals, TickContext};
+pub use scan::tick_context::{Moment, Signal, Signals, TickContext};
 pub use scan::variables::Variables;

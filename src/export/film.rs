@@ -5,24 +5,25 @@ use crate::engine::{Engine, Wants};
 use crate::error::Result;
 use crate::eval::GridAnalysis;
 use crate::grid::Place;
-use crate::picture::{self, HEIGHT, WIDTH};
+use crate::picture::palette::{COLOURS, PALETTES};
+use crate::picture::{HEIGHT, WIDTH};
 use crate::time::Exact;
 use crate::view::{Area, Canvas, FONTS, Font, GridView, ThemeName};
 
 pub struct Film {
     pub engine: Engine,
     start: crate::time::Cycle,
-    drawn: Option<u64>,
+    /// The engine's revision and the screen's time, for the frame on the canvas.
+    drawn: Option<(u64, f64)>,
+    /// For a format with a frame rate of its own, which would judder if it picked among the 60.
+    pub is_exact: bool,
+    /// That of the frame on the canvas.
+    palette: [u32; COLOURS],
     beside: Option<GridView>,
     screen_scale: usize,
     pub canvas: Canvas,
     /// How much the encoder still has to enlarge the canvas.
     pub scale: usize,
-}
-
-/// Every colour that a frame can have.
-pub fn colours() -> Vec<u32> {
-    [picture::colour_table().to_vec(), ThemeName::Dark.colours().all()].concat()
 }
 
 impl Film {
@@ -39,11 +40,18 @@ impl Film {
             engine,
             start: export.plan.cycle(export.plan.from),
             drawn: None,
+            is_exact: false,
+            palette: PALETTES[0].colours,
             beside,
             screen_scale,
             canvas,
             scale,
         }
+    }
+
+    /// Every colour that the frame on the canvas can have.
+    pub fn colours(&self) -> Vec<u32> {
+        [self.palette.to_vec(), ThemeName::Dark.colours().all()].concat()
     }
 
     /// Draws the frame for a time within the export. Says whether it may differ from the last one.
@@ -55,7 +63,9 @@ impl Film {
             self.engine.run_until(self.engine.next_tick().cycle() + 1);
         }
         self.engine.run_until(end);
-        if self.drawn.replace(self.engine.revision()) == Some(self.engine.revision()) {
+        let screen_time = self.engine.screen_time(self.is_exact);
+        let moment = Some((self.engine.revision(), screen_time));
+        if std::mem::replace(&mut self.drawn, moment) == moment {
             return Ok(false);
         }
         let song = self.engine.song();
@@ -74,12 +84,9 @@ impl Film {
             grid_view.paint(&mut self.canvas, &analysis, &snapshot.fired, theme);
             grid_view.paint_music(&mut self.canvas, &analysis, song.meter, &snapshot.tune_playheads, theme);
         }
-        self.canvas.picture(
-            &self.engine.picture(),
-            self.canvas.width - WIDTH * self.screen_scale,
-            0,
-            self.screen_scale,
-        );
+        let picture = self.engine.picture_at(screen_time);
+        self.palette = picture.palette;
+        self.canvas.picture(&picture, self.canvas.width - WIDTH * self.screen_scale, 0, self.screen_scale);
         Ok(true)
     }
 }

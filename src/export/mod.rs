@@ -5,6 +5,7 @@ mod audio;
 mod destination;
 mod ffmpeg;
 mod film;
+mod flash_check;
 mod formats;
 mod midi_file;
 mod nsf;
@@ -18,6 +19,7 @@ mod stream;
 mod vgm;
 pub mod wav;
 
+pub use flash_check::flash_warning;
 pub use formats::{FORMATS, Format};
 pub use options::Options;
 pub use progress::Progress;

@@ -3,7 +3,7 @@
 use super::Export;
 use super::destination::unwritable;
 use super::ffmpeg::{Ffmpeg, file_argument};
-use super::film::{self, Film};
+use super::film::Film;
 use super::sound_files::Mix;
 use crate::error::{Error, Result};
 use crate::picture::palette::rgb;
@@ -41,10 +41,13 @@ impl Export<'_> {
             gif::EncodingError::Io(cause) => unwritable(cause),
             other => Error::new(other),
         };
-        let colours = film::colours();
-        let indices: HashMap<u32, u8> = colours.iter().copied().zip(0..).collect();
+        film.is_exact = true;
+        film.show(Exact::from_seconds(0.01), self.progress)?;
+        let first_colours = film.colours();
         // One more entry, for the pixels that a frame leaves as they were.
-        let palette: Vec<u8> = colours.iter().chain(&[0]).flat_map(|colour| rgb(*colour)).collect();
+        let table =
+            |colours: &[u32]| colours.iter().chain(&[0]).flat_map(|colour| rgb(*colour)).collect::<Vec<u8>>();
+        let palette = table(&first_colours);
         let (width, height) =
             ((film.canvas.width * film.scale) as u16, (film.canvas.height * film.scale) as u16);
         let mut encoder =
@@ -58,8 +61,12 @@ impl Export<'_> {
             self.progress.report(time as f64 / total as f64)?;
             let is_overdue = pending.as_ref().is_some_and(|(_, since)| time - since > 60_000);
             let middle = Exact::from_seconds((time + GIF_STEP / 2) as f64 / 100.0);
-            if (film.show(middle, self.progress)? && film.canvas != shown) || is_overdue {
-                let frame = difference(&shown, &film.canvas, film.scale, &indices, colours.len() as u8);
+            if (film.show(middle, self.progress)? && film.canvas != shown) || is_overdue || pending.is_none()
+            {
+                let colours = film.colours();
+                let indices: HashMap<u32, u8> = colours.iter().copied().zip(0..).collect();
+                let mut frame = difference(&shown, &film.canvas, film.scale, &indices, colours.len() as u8);
+                frame.palette = (colours != first_colours).then(|| table(&colours));
                 shown.clone_from(&film.canvas);
                 if let Some((frame, since)) = pending.replace((frame, time)) {
                     encoder

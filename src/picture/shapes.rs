@@ -4,7 +4,7 @@ use super::sprite::{INK, SPRITE_SIDE, Sprite};
 use super::{CLEAR, HEIGHT, WIDTH, font};
 
 pub struct Brush<'a> {
-    pub(super) pixels: &'a mut [u8],
+    pub pixels: &'a mut [u8],
     pub colour: u8,
 }
 
@@ -47,8 +47,19 @@ impl Brush<'_> {
         }
     }
 
-    /// Draws at twice the size. Bit 0 of `flip` mirrors left to right, and bit 1 top to bottom.
-    pub fn sprite(&mut self, x: i32, y: i32, sprite: &Sprite, flip: i32) {
+    /// Fills what lies within one radius and not within the other. With no inner one it is a disc.
+    pub fn band(&mut self, (x, y): (i32, i32), outer: i32, inner: i32) {
+        let half_width = |radius: i32, down: i32| (radius * radius + radius - down * down).isqrt();
+        for down in (-outer..=outer).filter(|down| (0..HEIGHT as i32).contains(&(y + down))) {
+            let outside = half_width(outer, down);
+            let inside = if inner > 0 && down.abs() <= inner { half_width(inner, down) } else { -1 };
+            self.fill(x - outside, y + down, outside - inside, 1);
+            self.fill(x + inside + 1, y + down, outside - inside, 1);
+        }
+    }
+
+    /// Each of its dots is `size` pixels square. Bit 0 of `flip` mirrors left to right, and bit 1 top to bottom.
+    pub fn sprite(&mut self, x: i32, y: i32, sprite: &Sprite, flip: i32, size: i32) {
         let ink = self.colour;
         let last = SPRITE_SIDE as i32 - 1;
         for (index, &pixel) in sprite.pixels.iter().enumerate().filter(|(_, pixel)| **pixel != CLEAR) {
@@ -57,7 +68,7 @@ impl Brush<'_> {
             let column = if flip & 1 == 0 { column } else { last - column };
             let row = if flip & 2 == 0 { row } else { last - row };
             self.colour = if pixel == INK || ink == CLEAR { ink } else { pixel };
-            self.fill(x + 2 * column, y + 2 * row, 2, 2);
+            self.fill(x + size * column, y + size * row, size, size);
         }
         self.colour = ink;
     }

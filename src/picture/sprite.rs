@@ -42,9 +42,8 @@ impl Sprite {
     /// The 36 built-in sprites. Their file has bands of six: a row of names over eight rows of pixels.
     pub fn built_in() -> Vec<Self> {
         let mut sprites = Vec::new();
-        for midi_router in include_str!("sprites.txt").replace('\r', "").split("\n\n") {
-            let rows: Vec<Vec<&str>> =
-                midi_router.lines().map(|row| row.split_whitespace().collect()).collect();
+        for band in include_str!("sprites.txt").replace('\r', "").split("\n\n") {
+            let rows: Vec<Vec<&str>> = band.lines().map(|row| row.split_whitespace().collect()).collect();
             for (column, name) in rows[0].iter().enumerate() {
                 let text: Vec<&str> = rows[1..].iter().map(|row| row[column]).collect();
                 sprites.push(Self::parse(name, &text.join("\n")).expect("built-in sprites are valid"));

@@ -169,7 +169,7 @@ fn a_report_that_has_been_serialised_shows_the_same() {
     host.play(0.1);
     let sent = &host.report().snapshot;
     let arrived = round_trip(host.report()).snapshot;
-    assert!(arrived.picture == sent.picture);
+    assert!(arrived.frame.picture() == sent.frame.picture());
     assert_eq!(arrived.grid, sent.grid);
     assert_eq!(arrived.variables.get(10), '7');
     let voice = crate::apu::Voice::PULSE_1;

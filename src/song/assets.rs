@@ -7,6 +7,7 @@ use crate::apu::{Chip, Voice};
 use crate::error::{Result, bail};
 use crate::eval::Art;
 use crate::files;
+use crate::picture::palette::Palette;
 use crate::picture::tilemap::image::{self, Image};
 use crate::picture::tilemap::{Map, Scenery};
 use crate::picture::{CLEAR, SPRITE_SIDE, Sprite, palette};
@@ -63,6 +64,10 @@ impl Reader<'_> {
                 }
             };
             art.sprites[usize::from(slot)] = Arc::new(sprite.map_err(|cause| self.fault(entry, cause))?);
+        }
+        for (slot, text) in self.slots(&file.palettes)? {
+            art.palettes
+                .push((slot, Palette::parse(text.get_ref()).map_err(|cause| self.fault(text, cause))?));
         }
         for (slot, name) in self.slots(&file.maps)? {
             let scenery = self.scenery(&self.path(name, name.get_ref())?);

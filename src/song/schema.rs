@@ -28,6 +28,7 @@ pub struct SongFile {
     pub samples: Slots<SampleTable>,
     pub sprites: Slots<SpriteEntry>,
     pub maps: Slots<String>,
+    pub palettes: Slots<String>,
     pub channels: Slots<ChannelTable>,
     pub schedule: Slots<String>,
     pub cues: Vec<CueTable>,

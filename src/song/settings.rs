@@ -5,6 +5,7 @@ use super::syntax::{any_case, toml_error};
 use crate::apu::{Chip, Filter};
 use crate::error::{Error, Result, excerpt};
 use crate::eval::Dialect;
+use crate::picture::Motion;
 use crate::time::{BPM, MOST_BARS, SWING};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -70,7 +71,7 @@ macro_rules! settings {
 use Rule::{Bar, Choice, Decimal, Switch, Text, Whole};
 
 settings! {
-    format: u32, "format", Whole(1..=FORMAT), 1, "1", "Tunes, `order` and the instruments from `a` on need 2.";
+    format: u32, "format", Whole(1..=FORMAT), 1, "1", "Tunes, `order`, effects and the instruments from `a` on need 2.";
     title: String, "title", Text, String::new(), "", "Written into exports.";
     author: String, "author", Text, String::new(), "", "Likewise.";
     bpm: f64, "bpm", Decimal(BPM), 120.0, "120", "Decimals are allowed.";
@@ -88,6 +89,8 @@ settings! {
     filter: Filter, "filter", Choice(&["famicom", "nes", "none"]), Filter::Famicom, "famicom",
         "The console's output stage.";
     hardware: bool, "hardware", Switch, false, "false", "Raises notes that a console could not play by whole octaves.";
+    motion: Motion, "motion", Choice(&["stepped", "smooth"]), Motion::Stepped, "stepped",
+        "Smooth gives the picture 60 frames a second. New songs have it.";
     dialect: Dialect, "dialect", Choice(&["chipgrid", "orca", "orca-c", "orca-js"]), Dialect::Chipgrid, "chipgrid",
         "Whose operators the grid has.";
 }

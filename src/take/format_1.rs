@@ -243,6 +243,18 @@ fn convert_state(bytes: &[u8]) -> Result<Value> {
         ("/state/machine", "first_knob", json!(null)),
         ("/state/outbound", "notes", as_pairs("/state/outbound/notes")),
         ("/state/screen", "scrolled", json!([[0, 0], [0, 0], [0, 0]])),
+        (
+            "/state/screen",
+            "clock",
+            json!({
+                "smooth": false, "played": 0, "t": 0, "began": 0, "cycles_a_tick": 0, "lateness": 0,
+                "ticks_per_beat": 0, "ticks_per_bar": 0,
+            }),
+        ),
+        ("/state/screen", "movers", json!({ "list": [] })),
+        ("/state/screen", "strokes", json!([[], [], []])),
+        ("/state/screen", "looks", json!([[], [], []])),
+        ("/state/screen", "budget", json!(null)),
     ];
     for (path, key, value) in changes {
         let table = json.pointer_mut(path).and_then(Value::as_object_mut);

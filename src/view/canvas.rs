@@ -131,15 +131,17 @@ impl Canvas {
 
     /// Draws the screen with its top left at x and y, at a whole-number scale.
     pub fn picture(&mut self, picture: &Picture, x: usize, y: usize, scale: usize) {
-        let table = crate::picture::colour_table();
+        self.enlarge(|index| picture.palette[usize::from(picture.pixels[index] % 16)], x, y, scale);
+    }
+
+    /// Likewise, for any colours. `colour` is given each pixel's place in reading order.
+    pub fn enlarge(&mut self, colour: impl Fn(usize) -> u32, x: usize, y: usize, scale: usize) {
         let width = (WIDTH * scale).min(self.width.saturating_sub(x));
         for down in (0..(HEIGHT * scale).min(self.height.saturating_sub(y))).filter(|_| width > 0) {
             let start = (y + down) * self.width + x;
             if down % scale == 0 {
-                let pixels = self.pixels[start..start + width]
-                    .chunks_mut(scale)
-                    .zip(&picture.0[down / scale * WIDTH..]);
-                pixels.for_each(|(wide, pixel)| wide.fill(table[usize::from(*pixel)]));
+                let pixels = self.pixels[start..start + width].chunks_mut(scale).zip(down / scale * WIDTH..);
+                pixels.for_each(|(wide, pixel)| wide.fill(colour(pixel)));
             } else {
                 self.pixels.copy_within(start - self.width..start - self.width + width, start);
             }

@@ -71,7 +71,7 @@ fn ticks_that_fall_between_cycles_do_not_hide_a_loop() {
 #[test]
 fn a_counter_that_no_note_follows_does_not_lengthen_the_loop() {
     let folder = Folder::with_song(ONE_BAR, "D4 .P04A2 . .+7 . . .+b . . .+d .");
-    assert_eq!(folder.render("a.vgm"), "");
+    assert!(folder.render("a.vgm").lines().all(|line| line.contains("this + feeds nothing")));
     assert_eq!(vgm_loop(&folder), Some((0.0, 2.0)));
 }
 

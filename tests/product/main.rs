@@ -9,6 +9,7 @@ mod library;
 mod live;
 mod loops;
 mod maps;
+mod motion;
 mod orca;
 mod pasted;
 mod pictures;

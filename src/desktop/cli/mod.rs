@@ -135,8 +135,10 @@ fn run(mut song: Song, ticks: u64, seed: Option<u32>) -> Outcome {
 }
 
 fn check(paths: &[PathBuf], dialect: DialectOption) -> Outcome {
-    let check_one = |path: &&PathBuf| match dialect.open(path).map(|song| song.warnings()) {
-        Ok(warnings) => {
+    let check_one = |path: &&PathBuf| match dialect.open(path).map(Arc::new) {
+        Ok(song) => {
+            let mut warnings = song.warnings();
+            warnings.extend(crate::export::flash_warning(&song));
             warnings.iter().for_each(warn);
             if warnings.is_empty() {
                 say(printable(&format!("{}: ok", path.display())));

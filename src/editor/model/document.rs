@@ -75,7 +75,11 @@ impl Document {
 
     fn blank(form: Form, path: Option<&Path>, storage: &Rc<dyn Storage>) -> Result<Self> {
         let rows = format!("{}\n", ".".repeat(64)).repeat(32);
-        let text = if form == Form::Toml { "format = 2\nbpm = 120\ngrid = '''\n'''\n".into() } else { rows };
+        let text = if form == Form::Toml {
+            "format = 2\nbpm = 120\nmotion = \"smooth\"\ngrid = '''\n'''\n".into()
+        } else {
+            rows
+        };
         let name = path.map_or("untitled".into(), |path| path.display().to_string());
         let home = Home::Folder(path.map_or(Path::new("."), files::folder_of).into(), storage.clone());
         Self::new(&Source::new(&name, form, text), home, path.map(Into::into))

@@ -6,8 +6,10 @@ use crate::editor::model::Model;
 use crate::editor::model::places;
 use crate::editor::{Code, Key, Mouse, actions, stepped};
 use crate::error::Result;
-use crate::eval::{GridAnalysis, Operator, Role};
+use crate::eval::tune::TUNE;
+use crate::eval::{EFFECTS, GridAnalysis, Operator, Role};
 use crate::grid::{Grid, Place};
+use crate::sound::Kit;
 use crate::view::{Area, Canvas, GridView, cells, wrap};
 
 const HELP: &str = "arrows choose, or type an operator · Enter inserts its example · Tab switches between operators and keys · \
@@ -86,10 +88,12 @@ impl Guide {
 fn entries(model: &Model, shows_keys: bool) -> Vec<Entry> {
     let headed = |heading, entries: Vec<Entry>| std::iter::once(Entry::Heading(heading)).chain(entries);
     if !shows_keys {
-        let families = model.document().song.dialect.families().iter();
-        return families
-            .flat_map(|family| headed(family.name, family.operators.iter().map(Entry::Operator).collect()))
-            .collect();
+        let dialect = model.document().song.dialect;
+        let families = dialect.families().iter();
+        let operators = families
+            .flat_map(|family| headed(family.name, family.operators.iter().map(Entry::Operator).collect()));
+        let effects = headed("Effects", EFFECTS.iter().map(|(_, effect)| Entry::Operator(effect)).collect());
+        return operators.chain(effects.filter(|_| !dialect.is_orca())).collect();
     }
     let entry = |action: &actions::Action| {
         Entry::Action(model.preferences.bindings.keys_for(action.name()), action.usage, action.summary)
@@ -105,6 +109,9 @@ fn entries(model: &Model, shows_keys: bool) -> Vec<Entry> {
 /// At the cursor if there is room, or else at the first free place below it, so that nothing is overwritten.
 fn insert_example(model: &mut Model, operator: &Operator) -> Result<()> {
     let example = Grid::parse(operator.example, 1)?.0;
+    if operator.glyph == TUNE.glyph || EFFECTS.iter().any(|(_, effect)| effect.name == operator.name) {
+        model.raise_format()?;
+    }
     let analysis = model.analysis();
     let is_free = |place: Place| {
         analysis.role(place) == Role::Loose && analysis.grid().get(place) == crate::grid::cell::EMPTY
@@ -220,7 +227,8 @@ impl Panel for Guide {
                 let song = &model.document().song;
                 let example = Grid::parse(operator.example, 1).unwrap_or_default().0;
                 let example = example.resized(example.width() + 1, example.height() + 1);
-                let analysis = GridAnalysis::new(&example, song.dialect, None, &song.kit, &song.art);
+                // An example is shown as the newest format reads it, whatever this song's is.
+                let analysis = GridAnalysis::new(&example, song.dialect, None, &Kit::built_in(2), &song.art);
                 GridView { area: page, first: Place::default(), ..layout.grid_view }.paint(
                     canvas,
                     &analysis,

@@ -30,7 +30,7 @@ pub fn draw(editor: &Editor, canvas: &mut Canvas) {
     if model.shows_roll() {
         roll::draw(model, canvas, theme);
     } else {
-        canvas.picture(&model.engine_view.snapshot.picture, screen.x, screen.y, layout.screen_scale());
+        canvas.picture(model.engine_view.snapshot.frame.picture(), screen.x, screen.y, layout.screen_scale());
     }
     for (voice, area) in &layout.scopes {
         scopes::draw(model, canvas, layout.font, *voice, *area, theme);

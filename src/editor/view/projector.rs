@@ -6,8 +6,11 @@ use crate::grid::cell::EMPTY;
 use crate::picture::{HEIGHT, WIDTH};
 use crate::view::{Area, Canvas, FONTS, Font, GridView, ThemeName, cells};
 
+/// In seconds. A still picture is not redrawn, and that time must not count toward the fade that follows.
+const LONGEST_STEP: f32 = 0.05;
+
 /// The screen at the largest whole-number scale, and the grid over it if that is on. Gives the screen's place.
-pub fn draw(model: &Model, canvas: &mut Canvas, (width, height): (usize, usize)) -> Area {
+pub fn draw(model: &mut Model, canvas: &mut Canvas, (width, height): (usize, usize)) -> Area {
     let scale = (width / WIDTH).min(height / HEIGHT).max(1);
     let screen = Area::new(
         width.saturating_sub(WIDTH * scale) / 2,
@@ -16,7 +19,17 @@ pub fn draw(model: &Model, canvas: &mut Canvas, (width, height): (usize, usize))
         HEIGHT * scale,
     );
     canvas.reset((width, height), 0);
-    canvas.picture(&model.engine_view.snapshot.picture, screen.x, screen.y, scale);
+    let picture = model.engine_view.snapshot.frame.picture();
+    match &mut model.viewport.tamer {
+        Some((tamer, drawn)) => {
+            let passed = model.host.now.saturating_sub(std::mem::replace(drawn, model.host.now));
+            let colours = tamer.tame(picture, passed.as_secs_f32().min(LONGEST_STEP));
+            canvas.enlarge(|index| colours[index], screen.x, screen.y, scale);
+            // A fade goes on between the song's own frames.
+            model.needs_drawing |= !colours.into_iter().eq(picture.colours());
+        }
+        None => canvas.picture(picture, screen.x, screen.y, scale),
+    }
     if !model.viewport.projects_grid {
         return screen;
     }

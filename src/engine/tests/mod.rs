@@ -55,7 +55,7 @@ fn seeking_reaches_what_playing_from_the_start_does() {
             (played.state.t, played.state.machine.grid(), notes(&played)),
             (sought.state.t, sought.state.machine.grid(), notes(&sought))
         );
-        assert!(played.state.screen.picture() == sought.state.screen.picture());
+        assert!(played.picture() == sought.picture());
         run(&mut played, 1);
         run(&mut sought, 1);
     }

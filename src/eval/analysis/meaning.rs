@@ -8,9 +8,10 @@ use crate::eval::tune::{Input, Lane, Score, Spot, Step, TUNE, Tune};
 use crate::eval::{Art, Behaviour};
 
 use crate::apu::{BIT_PERIODS, DIVIDERS, Voice};
+use crate::eval::operators::picture::LAYER;
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY, OFF};
-use crate::picture::{BLOCK_PIXELS, palette::PALETTES};
+use crate::picture::{BLOCK_PIXELS, PATTERNS};
 use crate::sound::{CHORDS, Effect, Kit};
 use crate::time::CPU_HZ;
 
@@ -159,6 +160,7 @@ fn meaning(analysis: &GridAnalysis, reading: Reading, cell: char, kit: &Kit, art
         Kind::Duty | Kind::NoisePitch if unset => "the instrument's".into(),
         Kind::PulseVoice if unset => "any free pulse".into(),
         Kind::WaveVoice if unset => "triangle".into(),
+        Kind::Colour if unset && reading.operator.port(Kind::Pattern).is_some() => "the pattern's own".into(),
         Kind::Volume | Kind::Palette | Kind::Colour if unset => "no change".into(),
         Kind::Plane if unset => "all planes".into(),
         Kind::Stored | Kind::Recalled | Kind::Part if unset => "no variable".into(),
@@ -183,13 +185,29 @@ fn meaning(analysis: &GridAnalysis, reading: Reading, cell: char, kit: &Kit, art
         Kind::Column | Kind::Row => format!("block {value}, pixel {}", input.value * BLOCK_PIXELS),
         Kind::Colour => format!("{} in the NES palette", COLOUR_NAMES[value]),
         Kind::Layer => ["back", "middle", "front"][value].into(),
-        Kind::Palette => PALETTES[value].name.into(),
+        Kind::Palette => art.palette(cell::value(cell).unwrap_or(0)).name.into(),
+        Kind::Pattern => PATTERNS[value % PATTERNS.len()].name.into(),
+        Kind::Edge => if cell == OFF { "what leaves is lost" } else { "wraps; - does not" }.into(),
+        Kind::Way => if cell == OFF { "backward" } else { "forward; - is backward" }.into(),
+        Kind::Measure => match cell {
+            'n' => "the note",
+            'o' => "the octave",
+            'p' => "semitones above C3",
+            'r' => "the pitch as a row",
+            _ => "loudness; n, o, p and r give the pitch",
+        }
+        .into(),
         Kind::Flip => ["as drawn", "left to right", "top to bottom", "both ways"][value].into(),
-        Kind::Heading => compass(cell).unwrap_or("right").into(),
+        Kind::Heading => compass(cell)
+            .unwrap_or(if reading.operator.glyph == LAYER.glyph { "left" } else { "right" })
+            .into(),
         Kind::LayerAction => match cell.to_ascii_lowercase() {
             EMPTY | 'c' => "clear".into(),
             'f' => "dissolve".into(),
-            _ => compass(cell).map_or("none; use c n e s w f".into(), |way| format!("scroll {way}")),
+            _ if reading.operator.name != LAYER.name => reading.operator.summary.into(),
+            _ => compass(cell).map_or("none; use c n e s w f, or an effect from the guide".into(), |way| {
+                format!("scroll {way}")
+            }),
         },
         Kind::Number | Kind::Octave if cell == cell::digit(input.value) && value < 10 => return None,
         Kind::Number | Kind::Octave => value.to_string(),

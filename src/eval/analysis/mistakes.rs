@@ -3,7 +3,7 @@
 use super::clashes::{self, PartPlan};
 use super::roles::{GridAnalysis, Reading, Role};
 use super::wiring;
-use crate::eval::operators::picture;
+use crate::eval::operators::{effects, picture};
 use crate::eval::tune::{BAR_LINE, Input, TUNE, Tune};
 use crate::eval::{Art, Behaviour, Kind, Operator};
 
@@ -171,7 +171,16 @@ fn bad_input(reading: Reading, cell: char, kit: &Kit, art: &Art) -> Option<Strin
             Some(format!("{cell} is not an effect; use v, t, s, d or r"))
         }
         Kind::LayerAction if picture::heading(cell).is_none() && !matches!(name, 'c' | 'f') => {
-            Some(format!("{cell} is not a layer action; use c, n, e, s, w or f"))
+            match effects::effect(cell) {
+                Some(_) if kit.has_tunes() => None,
+                Some(effect) => Some(format!(
+                    "{cell} is not a layer action in format 1; {} needs format = 2",
+                    effect.name
+                )),
+                None => Some(format!(
+                    "{cell} is not a layer action; use c, n, e, s, w or f, or an effect from the guide"
+                )),
+            }
         }
         kind if !kind.voices().is_empty() => {
             match Voice::new(slot.into()).filter(|voice| kind.voices().contains(voice)) {

@@ -5,6 +5,7 @@ use crate::eval::{Art, Behaviour, Dialect, Machine, Moment, Operator, TickContex
 
 use crate::apu::{Chip, Voice};
 use crate::eval::operators::carry::PATTERN;
+use crate::eval::operators::effects::effect;
 use crate::eval::scan::observer::Observer;
 use crate::eval::tune::{Score, Spot, TUNE, Tune, Tunes};
 use crate::grid::cell::{self, BANG, VALUES};
@@ -77,6 +78,7 @@ pub struct GridAnalysis {
     recalls: [Vec<usize>; VALUES],
     /// Nothing is idle: the grid as it may ever run, not as it runs now.
     wakes_all: bool,
+    has_effects: bool,
     tunes: Tunes,
 }
 
@@ -115,6 +117,7 @@ impl GridAnalysis {
             marks,
             recalls: std::array::from_fn(|_| Vec::new()),
             wakes_all: live.is_none(),
+            has_effects: kit.has_tunes(),
             tunes: Tunes::default(),
         };
         let mut machine = Machine::new(grid.clone(), dialect);
@@ -195,12 +198,21 @@ impl GridAnalysis {
 
     fn operator_linked(&self, link: Option<Link>) -> Option<(Place, &'static Operator)> {
         let index = link?.index();
-        Some((self.grid.place(index), self.dialect.operator(self.grid.cells()[index])?))
+        let place = self.grid.place(index);
+        Some((place, self.operator_written(place)?))
+    }
+
+    /// For a `|`, that is the effect that its letter chooses.
+    fn operator_written(&self, place: Place) -> Option<&'static Operator> {
+        let operator = self.dialect.operator(self.grid.get(place))?;
+        let action = operator.port(Kind::LayerAction).filter(|_| self.has_effects);
+        let letter = action.and_then(|port| place.offset(port.offset, 0)).map(|place| self.grid.get(place));
+        letter.and_then(effect).or(Some(operator))
     }
 
     /// The operator that runs here.
     pub fn operator(&self, place: Place) -> Option<&'static Operator> {
-        self.dialect.operator(self.grid.get(place)).filter(|_| self.mark(place).runs)
+        self.mark(place).runs.then(|| self.operator_written(place))?
     }
 
     pub fn operators(&self) -> impl Iterator<Item = (Place, &'static Operator)> + '_ {

@@ -2,6 +2,7 @@
 
 pub mod carry;
 pub mod control;
+pub mod effects;
 pub mod flow;
 pub mod logic;
 pub mod orca;

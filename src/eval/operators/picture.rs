@@ -1,14 +1,15 @@
 //! Operators that draw.
 
+use super::effects::run_effect;
 use crate::eval::Kind::{
-    Colour, Column, Flip, Heading, Layer, LayerAction, Map, Number, Palette, Plane, Row, Sprite,
+    Colour, Column, Edge, Flip, Heading, Layer, LayerAction, Map, Number, Palette, Plane, Row, Sprite,
 };
 use crate::eval::scan::op_context::OpContext;
 use crate::eval::scan::operator::operator;
 use crate::eval::scan::port::Operand;
-use crate::grid::LIMIT;
 use crate::grid::cell::{self, EMPTY, OFF};
-use crate::picture::{BLOCK_PIXELS, Brush, CLEAR, WIDTH};
+use crate::grid::{LIMIT, Place};
+use crate::picture::{Art, BLOCK_PIXELS, CLEAR, Change, Glide, Screen, Shape, WIDTH};
 
 /// A compass letter's step to the right and down.
 pub fn heading(cell: char) -> Option<(i32, i32)> {
@@ -21,11 +22,28 @@ pub fn heading(cell: char) -> Option<(i32, i32)> {
     }
 }
 
+/// Paints, if the operator is banged and anyone will look.
 #[inline(always)]
-fn brush<'op>(op: &'op mut OpContext, colour: Operand, layer: Operand) -> Option<Brush<'op>> {
+pub(super) fn on_screen(op: &mut OpContext, paint: impl FnOnce(&mut Screen, Place, &Art)) {
+    if op.fires()
+        && let Some(screen) = &mut op.tick.screen
+    {
+        paint(screen, op.place, op.tick.art);
+    }
+}
+
+/// The pose is in pixels.
+#[inline(always)]
+fn draw(op: &mut OpContext, shape: Shape, colour: Operand, layer: Operand, pose: [i32; 4]) {
     let colour = if colour.cell == OFF { CLEAR } else { colour.value as u8 };
-    op.fires().then_some(())?;
-    Some(op.tick.screen.as_mut()?.brush(layer.value as usize, colour))
+    on_screen(op, |screen, place, art| {
+        let glide = screen.glide(place, &shape, pose.map(f64::from));
+        screen.draw(layer.value as usize, shape, colour, glide, art);
+    });
+}
+
+fn corner(x: Operand, y: Operand) -> [i32; 4] {
+    [BLOCK_PIXELS * x.value, BLOCK_PIXELS * y.value, 0, 0]
 }
 
 fn centre(x: Operand, y: Operand) -> (i32, i32) {
@@ -35,7 +53,7 @@ fn centre(x: Operand, y: Operand) -> (i32, i32) {
 operator!(VIDEO, 'V', "video", Sets, "Sets the palette and the background colour. An empty input changes nothing.", "V16",
 |op, palette = Palette.at(1), background = Colour.at(2) => {
     if op.acts() && let Some(screen) = &mut op.tick.screen {
-        screen.palette = palette.given().unwrap_or(screen.palette);
+        screen.palette = cell::value(palette.cell).unwrap_or(screen.palette);
         screen.background = background.given().unwrap_or(screen.background);
     }
 });
@@ -43,36 +61,35 @@ operator!(VIDEO, 'V', "video", Sets, "Sets the palette and the background colour
 operator!(BOX, '[', "box", Awaits, "Fills a box, measured in blocks of 5 pixels. Colour - erases.", "D1Cw....\n*[.a814.",
 |op, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), width = Number.at(4).empty(1),
     height = Number.at(5).empty(1), layer = Layer.at(6).empty(1) => {
-    if let Some(mut brush) = brush(op, colour, layer) {
-        brush.fill(BLOCK_PIXELS * x.value, BLOCK_PIXELS * y.value, BLOCK_PIXELS * width.value, BLOCK_PIXELS * height.value);
-    }
+    draw(op, Shape::Box, colour, layer, [x, y, width, height].map(|blocks| BLOCK_PIXELS * blocks.value));
 });
 
 operator!(LINE, '/', "line", Awaits, "Draws a line between the centres of two blocks.", "D1Cw....\n*/.07gn.",
 |op, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), x2 = Column.at(4), y2 = Row.at(5),
     layer = Layer.at(6).empty(1) => {
-    if let Some(mut brush) = brush(op, colour, layer) {
-        brush.line(centre(x, y), centre(x2, y2));
-    }
+    let (x, y) = centre(x, y);
+    let (x2, y2) = centre(x2, y2);
+    draw(op, Shape::Line, colour, layer, [x, y, x2, y2]);
 });
 
-operator!(RING, '(', "ring", Awaits, "Draws a ring around the centre of a block. The radius is in blocks.",
+operator!(RING, '(', "ring", Awaits, "Draws a ring around the centre of a block, measured in blocks. In format 2 it can have a thickness; z makes a disc.",
 "D1...Cc\n*(gc4..",
 |op, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), radius = Number.at(4),
-    layer = Layer.at(5).empty(1) => {
-    if let Some(mut brush) = brush(op, colour, layer) {
-        brush.ring(centre(x, y), BLOCK_PIXELS * radius.value);
-    }
+    layer = Layer.at(5).empty(1), thickness = Number.at(6).optional() => {
+    let (x, y) = centre(x, y);
+    let ring = Shape::Ring { thickness: (BLOCK_PIXELS * thickness.value) as u8 };
+    draw(op, ring, colour, layer, [x, y, BLOCK_PIXELS * radius.value, 0]);
 });
 
 operator!(SPRITE, 'O', "sprite", Awaits,
-"Draws an 8 × 8 sprite at twice its size. Flip 1 mirrors left to right, 2 top to bottom, 3 both.", "D1.....\n*Oea21.",
+"Draws an 8 × 8 sprite at twice its size. Flip 1 mirrors left to right, 2 top to bottom, 3 both. In format 2 it can \
+ have another size, and go through so many frames, which are the sprites that follow, one every rate ticks.", "D1.....\n*Oea21.",
 |op, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), sprite = Sprite.at(4), flip = Flip.at(5),
-    layer = Layer.at(6).empty(1) => {
-    let art = op.tick.art;
-    if let Some(mut brush) = brush(op, colour, layer) {
-        brush.sprite(BLOCK_PIXELS * x.value, BLOCK_PIXELS * y.value, &art.sprites[sprite.value as usize], flip.value);
-    }
+    layer = Layer.at(6).empty(1), size = Number.at(7).zero(2).optional(), frames = Number.at(8).zero(1).optional(),
+    rate = Number.at(9).zero(2).optional() => {
+    let frame = if frames.value > 1 { op.t().div_euclid(rate.value.into()).rem_euclid(frames.value.into()) } else { 0 };
+    let shape = Shape::Sprite { slot: sprite.value as u8 + frame as u8, flip: flip.value as u8, size: size.value as u8 };
+    draw(op, shape, colour, layer, corner(x, y));
 });
 
 operator!(TEXT, '"', "text", Awaits, "Writes the text up to the next \", 8 pixels a letter. A dot is a space.",
@@ -82,9 +99,7 @@ operator!(TEXT, '"', "text", Awaits, "Writes the text up to the next \", 8 pixel
     let mut letters = [EMPTY; WIDTH / 8];
     let text = op.run_of(5, '"', letters.len());
     letters[..text.len()].copy_from_slice(text);
-    if let Some(mut brush) = brush(op, colour, layer) {
-        brush.text(BLOCK_PIXELS * x.value, BLOCK_PIXELS * y.value, letters.into_iter().map(|c| if c == EMPTY { ' ' } else { c }));
-    }
+    draw(op, Shape::Text(letters.map(|letter| if letter == EMPTY { ' ' } else { letter })), colour, layer, corner(x, y));
 });
 
 operator!(PIXELS, '$', "pixels", Awaits,
@@ -96,28 +111,38 @@ operator!(PIXELS, '$', "pixels", Awaits,
     if !op.fires() {
         return;
     }
+    let place = op.place;
+    let Some(glide) = op.tick.screen.as_mut().map(|screen| screen.glide(place, &Shape::Box, corner(x, y).map(f64::from))) else {
+        return;
+    };
     for (across, down) in (0..height.value).flat_map(|down| (0..width.value).map(move |across| (across, down))) {
         if let Some((colour, screen)) = cell::value(op.peek(1 + across, 1 + down)).zip(op.tick.screen.as_mut()) {
-            let mut brush = screen.brush(layer.value as usize, colour % 16);
-            brush.fill(BLOCK_PIXELS * x.value + 2 * across, BLOCK_PIXELS * y.value + 2 * down, 2, 2);
+            let dot = |[x, y, ..]: [f64; 4]| [x + f64::from(2 * across), y + f64::from(2 * down), 2.0, 2.0];
+            let glide = Glide { from: dot(glide.from), to: dot(glide.to), ..glide };
+            screen.draw(layer.value as usize, Shape::Box, colour % 16, glide, op.tick.art);
         }
     }
 });
 
 operator!(LAYER, '|', "layer", Awaits,
 "Changes a whole layer. Empty or c clears it; n e s w scroll it by amount pixels, wrapping at the edges; \
- f dissolves amount sixteenths.",
+ f dissolves amount sixteenths. In format 2, edge - scrolls with no wrapping, and other letters are effects.",
 "D1.....\n*|1n3..\nD4Rw...\n*O.k73.",
-|op, layer = Layer.at(1).empty(1), action = LayerAction.at(2), amount = Number.at(3).empty(5) => {
-    if op.fires() && let Some(screen) = &mut op.tick.screen {
-        let layer = layer.value as usize;
-        match (action.cell.to_ascii_lowercase(), heading(action.cell)) {
-            (_, Some((right, down))) => screen.scroll(layer, right * amount.value, down * amount.value),
-            ('f', _) => screen.dissolve(layer, amount.value as u8),
-            (EMPTY | 'c', _) => screen.layer(layer).fill(CLEAR),
-            _ => {}
-        }
+|op, layer = Layer.at(1).empty(1), action = LayerAction.at(2), amount = Number.at(3).empty(5),
+    edge = Edge.at(4).optional() => {
+    if op.tick.kit.has_tunes() && run_effect(op, action.cell) {
+        return;
     }
+    let layer = layer.value as usize;
+    on_screen(op, |screen, place, art| match (action.cell.to_ascii_lowercase(), heading(action.cell)) {
+        (_, Some((right, down))) => {
+            let [right, down] = [right, down].map(|way| (way * amount.value) as i8);
+            screen.change(place, layer, Change::Scroll { right, down, wraps: edge.cell != OFF }, art);
+        }
+        ('f', _) => screen.change(place, layer, Change::Dissolve(amount.value as u8), art),
+        (EMPTY | 'c', _) => screen.clear(layer),
+        _ => {}
+    });
 });
 
 operator!(MAP, '{', "map", Awaits,
@@ -137,8 +162,9 @@ operator!(MAP, '{', "map", Awaits,
         i64::from(y1.value * 36 + y0.value) + travelled * i64::from(down),
     );
     op.machine.cameras[map.value as usize] = camera;
-    if let Some((scenery, screen)) = op.tick.art.map(map.value as u8).zip(op.tick.screen.as_mut()) {
-        scenery.draw(plane.given().map(usize::from), camera, screen.layer(layer.value as usize));
+    let slot = map.value as u8;
+    if let Some(screen) = op.tick.screen.as_mut().filter(|_| op.tick.art.map(slot).is_some()) {
+        screen.show_map(op.place, layer.value as usize, Change::Map { slot, plane: plane.given() }, camera, op.tick.art);
     }
 });
 

@@ -123,15 +123,20 @@ operator!(SAMPLE, 'S', "sample", Awaits,
 });
 
 operator!(INTENSITY, 'I', "intensity", Computes,
-"Writes how loud the voice is now, 0 to f. A volume, if given, becomes the voice's volume.",
+"Writes how loud the voice is now, 0 to f. A volume, if given, becomes the voice's volume. In format 2, what gives \
+ its pitch instead: n the note, o the octave, p the semitones above C3, and r a row of the screen. A silent voice has none.",
 "D8.......\n*P14C8...\nI0.......",
-|op, voice = Kind::Voice.at(1), volume = Volume.at(2) => {
+|op, voice = Kind::Voice.at(1), volume = Volume.at(2), what = Kind::Measure.at(3).optional() => {
     let voice = named_voice(op, voice);
     if let Some((voice, volume)) = voice.zip(volume.given()).filter(|_| op.acts()) {
         op.tick.driver.set_volume(voice, volume);
     }
     let loudness = voice.map_or(0, |voice| op.tick.driver.loudness(voice, op.tick.kit, op.tick.moment.now));
-    op.result(loudness.into());
+    if !matches!(what.cell, 'n' | 'o' | 'p' | 'r') {
+        return op.result(loudness.into());
+    }
+    let pitch = voice.filter(|_| loudness > 0).and_then(|voice| op.tick.driver.sounding(voice)).map(|it| it.note.pitch);
+    op.put(0, 1, pitch.map_or(cell::EMPTY, |pitch| measure(what.cell, pitch.into())));
 });
 
 operator!(EFFECT, 'E', "effect", Sets,
@@ -142,3 +147,13 @@ operator!(EFFECT, 'E', "effect", Sets,
         op.tick.driver.set_effect(voice, effect, amount.value as u8);
     }
 });
+
+fn measure(what: char, pitch: i32) -> char {
+    match what {
+        'n' => cell::spell(pitch),
+        'o' => cell::digit(pitch / 12),
+        'p' => cell::digit((pitch - 36).clamp(0, 35)),
+        // C2 is the bottom row, and a row is two semitones.
+        _ => cell::digit((23 - (pitch - 24) / 2).clamp(0, 23)),
+    }
+}

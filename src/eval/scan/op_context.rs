@@ -184,6 +184,12 @@ impl<'a, 'b> OpContext<'a, 'b> {
     #[inline(always)]
     pub fn input(&mut self, port: &Port) -> Operand {
         let Some(index) = self.locate(port.offset, 0) else { return port.read(EMPTY) };
+        if port.is_optional {
+            let may_run = self.dialect.operator(self.machine.grid.cells()[index]).is_some();
+            if may_run || index != self.resume || !self.tick.kit.has_tunes() {
+                return port.read(EMPTY);
+            }
+        }
         if port.offset > 0 {
             self.resume = index + 1;
         }

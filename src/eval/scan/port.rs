@@ -41,6 +41,13 @@ pub enum Kind {
     Colour,
     Layer,
     LayerAction,
+    /// Whether a scroll wraps.
+    Edge,
+    /// Whether a zoom or a turn goes backward.
+    Way,
+    Pattern,
+    /// What `I` tells of a voice.
+    Measure,
     Palette,
     Sprite,
     Flip,
@@ -74,11 +81,13 @@ pub struct Port {
     pub offset: i32,
     pub kind: Kind,
     pub fallback: Fallback,
+    /// It came with format 2. It counts only there, and gives way to an operator that is typed in its place.
+    pub is_optional: bool,
 }
 
 impl Kind {
     pub const fn at(self, offset: i32) -> Port {
-        Port { name: "", offset, kind: self, fallback: Fallback::None }
+        Port { name: "", offset, kind: self, fallback: Fallback::None, is_optional: false }
     }
 
     /// The voices that an input of this kind can name.
@@ -128,6 +137,10 @@ impl Operand {
 impl Port {
     pub const fn named(self, name: &'static str) -> Self {
         Self { name, ..self }
+    }
+
+    pub const fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
     }
 
     pub const fn empty(self, value: i32) -> Self {

@@ -3,34 +3,12 @@
 use crate::eval::Dialect;
 use crate::eval::tune::Tunes;
 use crate::grid::Place;
-use crate::grid::cell::VALUES;
-use crate::picture::tilemap::Scenery;
-use crate::picture::{Screen, Sprite};
+use crate::picture::{Art, Screen};
 use crate::sound::midi_router::{Ends, MidiNote};
 use crate::sound::{Driver, Kit};
 use crate::time::Cycle;
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
-
-static SPRITES: LazyLock<Vec<Arc<Sprite>>> =
-    LazyLock::new(|| Sprite::built_in().into_iter().map(Arc::new).collect());
-
-#[derive(Clone, Debug)]
-pub struct Art {
-    pub sprites: Vec<Arc<Sprite>>,
-    pub maps: Vec<Option<Arc<Scenery>>>,
-}
-
-impl Art {
-    pub fn built_in() -> Self {
-        Self { sprites: SPRITES.clone(), maps: vec![None; VALUES] }
-    }
-
-    pub fn map(&self, slot: u8) -> Option<&Scenery> {
-        self.maps.get(usize::from(slot))?.as_deref()
-    }
-}
 
 /// What a tick asks of the world beyond the chip and the screen. A range is a text, in [`Signals::texts`].
 #[derive(Clone, Debug, PartialEq)]

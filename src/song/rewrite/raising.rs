@@ -2,7 +2,7 @@
 
 use super::Text;
 use crate::error::Result;
-use crate::eval::{GridAnalysis, Kind};
+use crate::eval::{EFFECTS, GridAnalysis, Kind};
 use crate::grid::cell::{self, VALUES};
 use crate::grid::{Grid, Place};
 use crate::song::Song;
@@ -47,6 +47,14 @@ impl Raising {
             report += &format!("; a stray ` is now {stand_in} at {}", places.join(" and "));
         }
 
+        let changed: Vec<String> = newly_read(&analysis).map(|place| place.to_string()).collect();
+        if !changed.is_empty() {
+            report += &format!(
+                "; look at {}, which format 2 reads as part of an effect or as one more input",
+                changed.join(" and ")
+            );
+        }
+
         let mut text = Text::with_grid(song, &grid)?;
         text.set(&["format"], Some(i64::from(FORMAT).into()));
         let mut kept = Vec::new();
@@ -62,6 +70,21 @@ impl Raising {
         }
         Ok(Self { text, cells, report })
     }
+}
+
+/// The cells that format 1 ignores and that the operator on their left now takes.
+fn newly_read(analysis: &GridAnalysis) -> impl Iterator<Item = Place> + '_ {
+    let is_used =
+        |place: &Place| analysis.grid().get(*place) != cell::EMPTY || analysis.writer(*place).is_some();
+    analysis.operators().flat_map(move |(at, operator)| {
+        let is_effect = EFFECTS.iter().any(|(_, effect)| effect.name == operator.name);
+        let new = operator
+            .ports
+            .iter()
+            .filter(move |port| port.is_optional || (is_effect && port.kind == Kind::LayerAction));
+        let cells = new.filter_map(move |port| at.offset(port.offset, 0)).filter(is_used);
+        cells.filter(move |place| analysis.reader(*place).is_some_and(|reading| reading.at == at))
+    })
 }
 
 fn define(text: &mut Text, slot: &str, like: &Instrument) {

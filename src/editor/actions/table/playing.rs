@@ -4,6 +4,7 @@ use super::{Action, Eight, Listed, action, flip};
 use crate::command::Timed;
 use crate::editor::Request;
 use crate::editor::actions::{looping, output, songs};
+use crate::picture::flashing::Tamer;
 
 pub const ACTIONS: &[Action] = &[
     action(
@@ -97,5 +98,21 @@ pub const ACTIONS: &[Action] = &[
         Listed(&["ctrl+shift+p"]),
         "Shows or hides the grid on the projector.",
         |editor, _| flip(&mut editor.model.viewport.projects_grid),
+    ),
+    action(
+        "tame",
+        Listed(&[]),
+        "Turns flashes on the projector into fades, or lets them through again.",
+        |editor, _| {
+            let model = &mut editor.model;
+            let was_tame = model.viewport.tamer.take().is_some();
+            model.viewport.tamer = (!was_tame).then(|| (Tamer::default(), model.host.now));
+            model.say(if was_tame {
+                "the projector shows flashes"
+            } else {
+                "the projector fades in place of flashing"
+            });
+            Ok(())
+        },
     ),
 ];
