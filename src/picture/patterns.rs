@@ -125,8 +125,8 @@ fn billows(side: i32, rise: i32, y: usize) -> [i32; WIDTH] {
 
 fn fire(shades: &mut Pixels, beats: f64) {
     for (y, row) in shades.chunks_mut(WIDTH).enumerate() {
-        let large = billows(12, angle(beats / 32.0) * 768 / TURN, y);
-        let small = billows(4, angle(beats / 8.0) * 256 / TURN, y);
+        let large = billows(12, angle(beats / 16.0) * 768 / TURN, y);
+        let small = billows(4, angle(beats / 4.0) * 256 / TURN, y);
         for (x, shade) in row.iter_mut().enumerate() {
             let heat = y as i32 * 11 / 4 + large[x] / 2 + small[x] / 3 - 200;
             *shade = if heat < 24 { NOTHING } else { heat.min(255) as u8 };

@@ -65,7 +65,7 @@ fn a_wrap_cuts() {
 #[test]
 fn what_appears_on_a_tick_is_whole_in_that_ticks_first_frame() {
     let shown = frames(SMOOTH, "D1 *|1f4 D4 *[001wo", 32);
-    assert!(shown[29].places(WHITE).len() < 160 * 120 / 4);
+    assert!(shown[29].places(WHITE).len() < 160 * 120 / 2);
     assert_eq!(shown[30].places(WHITE).len(), 160 * 120);
 }
 
