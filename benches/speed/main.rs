@@ -23,6 +23,7 @@ fn main() {
             ("evaluator", evaluator),
             ("tunes", tunes),
             ("screen", screen),
+            ("effects", effects),
             ("render against libgme", against_libgme),
             ("orca against orca-c", against_orca_c),
             ("export memory", memory),
@@ -146,6 +147,24 @@ fn screen() {
         let mut drawn = chipgrid("render", song, "--ticks 20000 -o a.png --scale 1", folder.path());
         let (drawn, blind) = race(&mut drawn, &mut chipgrid("run", song, "--ticks 20000", folder.path()), 3);
         println!("  {song}: {:.1} µs a tick with its picture, {:.1} without", drawn * 50.0, blind * 50.0);
+    }
+}
+
+fn effects() {
+    for actions in [["g0", "m6", "za"], ["g1", "r5", "d8"], ["g4", "u5", "x5"], ["g6", "o0", "a7"]] {
+        let rows: String =
+            (0..).zip(actions).map(|(layer, action)| format!("D1\n*|{layer}{action}\n")).collect();
+        let text = format!("format = 2\nmotion = 'smooth'\ngrid = '''\n*P04A0\n{rows}'''");
+        let mut engine = chipgrid::Engine::new(&chipgrid::Song::from_toml(&text).unwrap(), 48_000).unwrap();
+        let mut pixels = [0; 160 * 120];
+        let frame = |_| {
+            engine.render(&mut [0.0; 800]);
+            let began = Instant::now();
+            engine.draw(std::hint::black_box(&mut pixels));
+            1e3 * began.elapsed().as_secs_f64()
+        };
+        let times: Vec<f64> = (0..600).map(frame).collect();
+        println!("  {}: {:.2} ms a frame at the median", actions.join(" "), percentile(&times, 0.5));
     }
 }
 

@@ -15,6 +15,7 @@ fn main() {
     measure::run(&[
         ("latency from key to sink", latency),
         ("idle window", idle),
+        ("projector", projector),
         ("recovery of the device", recovery),
         ("osc timing", osc_timing),
         ("follower", follower),
@@ -111,6 +112,26 @@ fn idle() {
         println!("  {state}: {:.1}% of a core", 10.0 * (cpu_seconds(&editor) - before));
         rig.press("space");
     }
+}
+
+/// Films a patch of the projector at 240 frames a second, and counts those that differ from the one before.
+fn projector() {
+    let (rig, _server) = stage("format = 2\nmotion = 'smooth'\ngrid = '''\nD1\n*|0g0'''");
+    let _editor = open(&rig, "");
+    rig.press("ctrl+p");
+    pause(2.0);
+    let window = rig.run("xdotool", "search --name projector");
+    let film =
+        format!("-loglevel error -f x11grab -window_id {} -framerate 240 -video_size 200x200", window.trim());
+    let display = rig.run("printenv", "DISPLAY");
+    let sums = rig.run("ffmpeg", &format!("{film} -i {} -t 10 -f framemd5 -", display.trim()));
+    let mut frames: Vec<&str> = sums
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .filter_map(|line| line.rsplit(' ').next())
+        .collect();
+    frames.dedup();
+    println!("  {:.1} distinct frames a second", frames.len() as f64 / 10.0);
 }
 
 fn recovery() {
