@@ -157,12 +157,17 @@ impl Editor {
     }
 
     pub fn needs_drawing(&self) -> bool {
-        self.model.needs_drawing
+        self.model.needs_drawing || self.model.has_new_frame
     }
 
+    /// The canvas must be empty, or as the last call left it.
     pub fn draw(&mut self, canvas: &mut Canvas) {
-        self.model.needs_drawing = false;
-        view::draw(self, canvas);
+        let model = &mut self.model;
+        let is_current = !model.needs_drawing && (canvas.width, canvas.height) == model.viewport.size;
+        let needs_only_the_frame = is_current && model.has_new_frame && self.panel.is_none();
+        model.needs_drawing = false;
+        model.has_new_frame = false;
+        if needs_only_the_frame { view::draw_frame(&self.model, canvas) } else { view::draw(self, canvas) }
     }
 
     /// Gives the screen's place on the canvas.

@@ -93,9 +93,13 @@ impl Model {
             unseen.number > inputs_seen || (unseen.waits_for_bar && snapshot.edits_are_waiting)
         });
         engine_view.wished_playing.take_if(|(_, number)| *number <= inputs_seen);
-        if !Arc::ptr_eq(&snapshot.grid, &engine_view.snapshot.grid)
-            || engine_view.unseen.len() != unseen_before
-        {
+        let last = &engine_view.snapshot;
+        let is_same_grid =
+            Arc::ptr_eq(&snapshot.grid, &last.grid) && engine_view.unseen.len() == unseen_before;
+        let is_same_tick = snapshot.playing && last.playing && snapshot.t == last.t;
+        self.needs_drawing |= !(is_same_grid && is_same_tick);
+        self.has_new_frame = true;
+        if !is_same_grid {
             engine_view.analysis.take();
         }
         engine_view.snapshot = snapshot;
@@ -103,7 +107,6 @@ impl Model {
             let outcome = self.command(Timed::now(Command::Play));
             self.conclude(outcome);
         }
-        self.needs_drawing = true;
     }
 
     /// The grid as it is shown, and each cell's role in it.

@@ -78,6 +78,8 @@ pub struct Model {
     pub preferences: Preferences,
     pub host: Host,
     pub needs_drawing: bool,
+    /// Between ticks only the picture and the scopes move, and the rest of the window can stay as it is.
+    pub has_new_frame: bool,
 }
 
 impl Model {
@@ -92,6 +94,7 @@ impl Model {
             preferences,
             host,
             needs_drawing: true,
+            has_new_frame: false,
         }
     }
 

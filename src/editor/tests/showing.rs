@@ -224,3 +224,17 @@ fn a_larger_window_shows_more_rows() {
     });
     assert!(large >= small * 4 / 3, "{small} and {large}");
 }
+
+#[test]
+fn a_frame_between_ticks_leaves_the_window_as_a_whole_drawing_would() {
+    let mut app = Harness::with("D1/*|0g0/`|C|", "format = 2\nmotion = 'smooth'");
+    app.sequencer.run_until(1);
+    let mut canvas = app.play(0).frame();
+    let before = canvas.clone();
+    app.sequencer.run_until(100_000);
+    let snapshot = app.sequencer.snapshot(Some(&app.editor.model.engine_view.snapshot));
+    app.editor.accept(Report { snapshot, inputs_seen: 0, document: 0 });
+    assert!(app.editor.needs_drawing() && !app.editor.model.needs_drawing);
+    app.editor.draw(&mut canvas);
+    assert!(canvas != before && canvas == app.frame());
+}

@@ -9,6 +9,7 @@ mod scopes;
 pub mod timeline;
 
 use super::Editor;
+use super::model::Model;
 use super::panels::timeline::Timeline;
 use crate::view::{Area, Canvas};
 
@@ -27,19 +28,28 @@ pub fn draw(editor: &Editor, canvas: &mut Canvas) {
         screen.height + 2,
     );
     canvas.outline(frame, 1, theme.dot);
-    if model.shows_roll() {
-        roll::draw(model, canvas, theme);
-    } else {
-        canvas.picture(model.engine_view.snapshot.frame.picture(), screen.x, screen.y, layout.screen_scale());
-    }
-    for (voice, area) in &layout.scopes {
-        scopes::draw(model, canvas, layout.font, *voice, *area, theme);
-    }
+    draw_frame(model, canvas);
     if !editor.is_open::<Timeline>() {
         timeline::draw(model, canvas, None);
     }
     footer::draw(model, canvas, &layout, theme, &editor.hint());
     if let Some(panel) = &editor.panel {
         panel.draw(model, canvas);
+    }
+}
+
+/// What moves between ticks.
+pub fn draw_frame(model: &Model, canvas: &mut Canvas) {
+    let layout = model.layout();
+    let theme = model.theme();
+    let screen = layout.screen;
+    if model.shows_roll() {
+        canvas.fill(screen, theme.background);
+        roll::draw(model, canvas, theme);
+    } else {
+        canvas.picture(model.engine_view.snapshot.frame.picture(), screen.x, screen.y, layout.screen_scale());
+    }
+    for (voice, area) in &layout.scopes {
+        scopes::draw(model, canvas, layout.font, *voice, *area, theme);
     }
 }
