@@ -19,6 +19,7 @@ mod repeat;
 mod sections;
 mod seek;
 mod sequencer;
+mod signals;
 mod snapshot;
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,9 @@
 //! Changing a song's text while its comments and its order stay as they were.
 
+mod instruments;
 mod raising;
 
+pub use instruments::instrument_entries;
 pub use raising::Raising;
 
 use super::{Form, Song};

@@ -5,36 +5,21 @@ use crate::editor::Request;
 use crate::error::{Error, Result};
 use crate::grid::cell;
 use crate::song::Song;
-use crate::sound::instrument::{DEFAULT_NOISE, STEPS_A_SECOND};
-use crate::sound::{Instrument, SequenceKind};
-use toml_edit::Value;
-
-/// The keys of an instrument's table. One that has its default has no value.
-fn entries(instrument: &Instrument, slot: u8) -> Vec<(&'static str, Option<Value>)> {
-    let is_named = instrument.name != Instrument::default_name(slot);
-    let mut entries = vec![("name", is_named.then(|| instrument.name.as_str().into()))];
-    for kind in SequenceKind::ALL {
-        let text = instrument.lane(kind).to_string();
-        entries.push((kind.key(), (!text.is_empty()).then(|| text.into())));
-    }
-    let rate = instrument.steps_a_second;
-    entries.push(("noise", (instrument.noise != DEFAULT_NOISE).then(|| i64::from(instrument.noise).into())));
-    entries.push(("rate", (rate != STEPS_A_SECOND).then(|| (rate as i64).into())));
-    entries
-}
+use crate::song::rewrite::instrument_entries;
+use crate::sound::Instrument;
 
 impl Model {
     /// Replaces the whole of an instrument, as one undo step.
     pub fn write_instrument(&mut self, slot: u8, instrument: &Instrument) -> Result<()> {
         let name = cell::digit(slot.into()).to_string();
-        let entries = entries(instrument, slot).into_iter();
+        let entries = instrument_entries(instrument, slot).into_iter();
         self.set_values(entries.map(|(key, value)| (vec!["instruments", &name, key], value)).collect())
     }
 
     /// The text is the instrument's table, so it can be pasted into a song's file too.
     pub fn copy_instrument(&mut self, slot: u8) -> Result<()> {
         let mut text = format!("[instruments.{}]\n", cell::digit(slot.into()));
-        for (key, value) in entries(self.document().song.kit.playable(slot), slot) {
+        for (key, value) in instrument_entries(self.document().song.kit.playable(slot), slot) {
             text.extend(value.map(|value| format!("{key} = {value}\n")));
         }
         self.memory.copied = text.clone();

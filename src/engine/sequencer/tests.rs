@@ -1,6 +1,7 @@
 //! Timing, commands and messages that only the sequencer's own state can show.
 
 use super::*;
+use crate::command::Command;
 use crate::command::Wait;
 use crate::stored::Stored;
 

@@ -1,13 +1,13 @@
 //! Rewriting a song of format 1 as format 2, such that it plays as before.
 
-use super::Text;
+use super::{Text, instrument_entries};
 use crate::error::Result;
 use crate::eval::{EFFECTS, GridAnalysis, Kind};
 use crate::grid::cell::{self, VALUES};
 use crate::grid::{Grid, Place};
 use crate::song::Song;
 use crate::song::settings::FORMAT;
-use crate::sound::{Instrument, Kit, SequenceKind, instrument};
+use crate::sound::Kit;
 use std::collections::BTreeSet;
 
 /// Like a backtick in format 1, these fill a cell and have no value. The first that is no operator stands in for it.
@@ -61,7 +61,9 @@ impl Raising {
         for slot in instruments_used(&analysis) {
             if song.kit.instrument(slot).is_none() && newest.instrument(slot).is_some() {
                 let name = cell::digit(slot.into()).to_string();
-                define(&mut text, &name, song.kit.playable(slot));
+                for (key, value) in instrument_entries(song.kit.playable(slot), slot) {
+                    text.set(&["instruments", &name, key], value);
+                }
                 kept.push(name);
             }
         }
@@ -85,22 +87,6 @@ fn newly_read(analysis: &GridAnalysis) -> impl Iterator<Item = Place> + '_ {
         let cells = new.filter_map(move |port| at.offset(port.offset, 0)).filter(is_used);
         cells.filter(move |place| analysis.reader(*place).is_some_and(|reading| reading.at == at))
     })
-}
-
-fn define(text: &mut Text, slot: &str, like: &Instrument) {
-    text.set(&["instruments", slot, "name"], Some(like.name.as_str().into()));
-    for kind in SequenceKind::ALL {
-        let sequence = like.lane(kind).to_string();
-        if !sequence.is_empty() {
-            text.set(&["instruments", slot, kind.key()], Some(sequence.into()));
-        }
-    }
-    if like.noise != instrument::DEFAULT_NOISE {
-        text.set(&["instruments", slot, "noise"], Some(i64::from(like.noise).into()));
-    }
-    if like.steps_a_second != instrument::STEPS_A_SECOND {
-        text.set(&["instruments", slot, "rate"], Some((like.steps_a_second as i64).into()));
-    }
 }
 
 /// Every instrument that an operator may ever be given.
