@@ -234,6 +234,11 @@ fn a_ring_can_be_a_disc_and_a_sprite_can_grow_and_animate() {
     assert_near(area, TAU / 2.0 * 20.5 * 20.5, 20.0, "a disc");
     let settings = format!("{STEPPED}\n{SQUARE}");
     assert_eq!(draw(&settings, "*O001z..7", 1).bounds(WHITE), Some([0, 0, 7, 7]));
+    assert_eq!(
+        draw(&settings, "*O001z..7=4", 1).bounds(WHITE),
+        Some([0, 0, 2, 2]),
+        "the 7 is the name of a variable"
+    );
     let left = |ticks| draw(&settings, "D1 *|1 D1 *O001y...21", ticks).bounds(WHITE).unwrap()[0];
     assert_eq!([1, 2, 3].map(left), [2, 0, 2]);
 }

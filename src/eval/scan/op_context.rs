@@ -184,11 +184,12 @@ impl<'a, 'b> OpContext<'a, 'b> {
     #[inline(always)]
     pub fn input(&mut self, port: &Port) -> Operand {
         let Some(index) = self.locate(port.offset, 0) else { return port.read(EMPTY) };
-        if port.is_optional {
-            let may_run = self.dialect.operator(self.machine.grid.cells()[index]).is_some();
-            if may_run || index != self.resume || !self.tick.kit.has_tunes() {
-                return port.read(EMPTY);
-            }
+        if port.is_optional
+            && (!self.tick.kit.has_tunes()
+                || index != self.resume
+                || is_claimed(self.machine, self.place, port))
+        {
+            return port.read(EMPTY);
         }
         if port.offset > 0 {
             self.resume = index + 1;
@@ -392,4 +393,18 @@ impl<'a, 'b> OpContext<'a, 'b> {
     pub fn random(&self, count: i32) -> i32 {
         super::chance::random(self.tick.moment.seed, self.tick.moment.t, self.place, count)
     }
+}
+
+/// Whether an input's cell is another operator, or has a value that the next operator in the row takes.
+#[inline(never)]
+fn is_claimed(machine: &Machine, reader: Place, port: &Port) -> bool {
+    const FURTHEST_LEFT_INPUT: usize = 3;
+    let cells = &machine.grid.row(reader.y)[reader.x + port.offset as usize..];
+    let reach = if cells[0] == EMPTY { 0 } else { FURTHEST_LEFT_INPUT };
+    let next = cells
+        .iter()
+        .take(reach + 1)
+        .zip(0..)
+        .find_map(|(cell, dx)| Some((machine.dialect.operator(*cell)?, dx)));
+    next.is_some_and(|(operator, dx)| dx == 0 || operator.ports.iter().any(|port| port.offset == -dx))
 }

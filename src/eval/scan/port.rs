@@ -81,7 +81,7 @@ pub struct Port {
     pub offset: i32,
     pub kind: Kind,
     pub fallback: Fallback,
-    /// It came with format 2. It counts only there, and gives way to an operator that is typed in its place.
+    /// It came with format 2. It counts only there, and gives way to another operator and to that one's inputs.
     pub is_optional: bool,
 }
 
