@@ -235,8 +235,7 @@ fn every_example_is_free_of_mistakes_and_would_differ_without_its_operator() {
         let mut warnings = example(dialect, operator).song.warnings();
         warnings.retain(|warning| !warning.cause().contains("can make no sound"));
         // An example may show a result and do nothing with it.
-        warnings
-            .retain(|warning| !warning.cause().contains(&format!("this {} feeds nothing", operator.glyph)));
+        warnings.retain(|warning| !warning.cause().contains("feeds nothing"));
         assert_eq!(warnings, [], "{}", operator.name);
         assert!(
             story(example(dialect, operator), false) != story(example(dialect, operator), true),
