@@ -33,6 +33,8 @@ mod editor;
 #[cfg(feature = "editor")]
 mod export;
 #[cfg(feature = "editor")]
+mod import;
+#[cfg(feature = "editor")]
 mod player;
 #[cfg(feature = "editor")]
 mod take;

@@ -4,6 +4,7 @@ mod arrangement;
 mod assets;
 pub mod bundled;
 pub mod explain;
+mod foreign;
 mod library;
 mod mistakes;
 pub mod order;
@@ -19,6 +20,7 @@ mod source;
 pub mod syntax;
 
 pub use arrangement::{Action, Arrangement};
+pub use foreign::Foreign;
 pub use library::{Asset, Files};
 #[cfg(test)]
 pub use settings::Rule;

@@ -101,7 +101,11 @@ impl Source {
             let text = files::decode(bundled::read(song).unwrap_or_default());
             return Ok((Self::new(&name, Form::Toml, text), Home::Bundled(song.parent().unwrap_or(song))));
         }
-        let text = reader.read_text(path, LARGEST_SONG)?;
+        let bytes = reader.read(path, LARGEST_SONG)?;
+        if let Some(foreign) = super::Foreign::of(&bytes) {
+            return Err(Error::new(foreign.advice()).in_file(name));
+        }
+        let text = files::decode(&bytes);
         // Some editors add ".txt" to any name.
         let opens_grid = |line: &str| matches!(line.replace(' ', "").as_str(), "grid='''" | "grid=\"\"\"");
         let has_grid_key = || {

@@ -3,6 +3,7 @@
 mod arrangement;
 mod failures;
 mod fidelity;
+mod importing;
 mod inputs;
 mod language;
 mod library;

@@ -84,6 +84,14 @@ Examples:
   chipgrid render --take show.take -o show.mp4 --grid
   chipgrid render songs/*.toml -o out --to nsf")]
     Render(Render),
+    /// Make a song of a MIDI file or of FamiTracker text
+    #[command(after_help = "\
+Examples:
+  chipgrid import piece.mid -o piece.toml
+  chipgrid import piece.mid --list
+  chipgrid import piece.mid -o verse.toml --tracks 1:0,3:2 --bars 9-24
+  chipgrid import game.txt -o songs --all")]
+    Import(super::import::Import),
     /// Print the running grid after some ticks
     #[command(after_help = "Example:\n  chipgrid run tune.toml --ticks 16")]
     Run {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod explain;
+mod import;
 mod map;
 mod perform;
 mod progress;
@@ -60,6 +61,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
         Some(Command::Explain { song, tsv: false, dialect }) => {
             print(explain::explain(Arc::new(dialect.open(&song)?)))
         }
+        Some(Command::Import(asked)) => import::import(&asked),
         Some(Command::Map(command)) => map::map(command),
         Some(Command::Devices) => print(crate::desktop::list_devices()),
         Some(Command::Songs) => list_songs(),

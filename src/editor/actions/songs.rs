@@ -44,6 +44,9 @@ fn turn_to(editor: &mut Editor, index: usize) {
 pub fn arrive(editor: &mut Editor) {
     let song = editor.model.document().song.clone();
     let next = editor.model.list.playing + 1;
+    if let Some(report) = editor.model.list.current_mut().import_report.take() {
+        editor.model.say(report);
+    }
     if let Some(warning) = song.file_warnings().first() {
         editor.model.complain(warning);
     }

@@ -5,8 +5,9 @@ use crate::error::Result;
 use crate::eval::Dialect;
 use crate::files;
 use crate::grid::{Grid, Patch, Place};
+use crate::import;
 use crate::song::rewrite::Text;
-use crate::song::{Form, Home, Song, Source};
+use crate::song::{Asset, Foreign, Form, Home, Song, Source};
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -53,11 +54,18 @@ pub struct Document {
     pub unsettled_stamps: Option<Stamps>,
     /// The revision that the recovery copy holds, if there is one.
     pub backed_up: Option<u64>,
+    /// What importing it did, until that has been said.
+    pub import_report: Option<String>,
 }
 
 impl Document {
     /// A path at which there is nothing yet is a new song, to be saved there.
     pub fn open(path: &Path, storage: &Rc<dyn Storage>) -> Result<Self> {
+        if let Some(bytes) =
+            storage.read(path, import::LARGEST_FILE).ok().filter(|bytes| Foreign::of(bytes).is_some())
+        {
+            return Self::import(&bytes, path, storage).map_err(|error| error.in_file(path.display()));
+        }
         let is_new = !storage.has(path) && storage.is_folder(files::folder_of(path));
         let mut document = if let Some(form) = Form::of(path).filter(|_| is_new) {
             Self { disk_text: String::new(), ..Self::blank(form, Some(path), storage)? }
@@ -71,6 +79,18 @@ impl Document {
         }
         document.stamps = document.read_stamps(&**storage);
         Ok(document)
+    }
+
+    /// It has no file, so saving asks for a name and cannot replace what it was made from.
+    fn import(bytes: &[u8], path: &Path, storage: &Rc<dyn Storage>) -> Result<Self> {
+        let imported = import::import(bytes, &files::stem(path), &import::Options::default())?;
+        let mut source = Source::new(&path.display().to_string(), Form::Toml, imported.text);
+        source
+            .files
+            .extend(imported.files.into_iter().map(|(name, bytes)| (name, Arc::new(Asset::new(bytes)))));
+        let home = Home::Folder(files::folder_of(path).into(), storage.clone());
+        let report = [imported.warnings, imported.report].concat().join(" · ");
+        Ok(Self { saved_step: None, import_report: Some(report), ..Self::new(&source, home, None)? })
     }
 
     fn blank(form: Form, path: Option<&Path>, storage: &Rc<dyn Storage>) -> Result<Self> {
@@ -111,6 +131,7 @@ impl Document {
             stamps: vec![None],
             unsettled_stamps: None,
             backed_up: None,
+            import_report: None,
         })
     }
 

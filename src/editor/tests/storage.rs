@@ -320,3 +320,19 @@ fn a_copy_that_could_not_be_written_is_reported_and_tried_again() {
     app.crash();
     assert_eq!(disk.open("a.toml").keys("{enter}").source(), "1b");
 }
+
+#[test]
+fn a_midi_file_opens_as_an_unsaved_song_and_is_never_written_over() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("piece.txt");
+    let midi = b"MThd\0\0\0\x06\0\0\0\x01\0\x18MTrk\0\0\0\x0b\0\x90\x40\x7f\x60\x40\0\0\xff\x2f\0";
+    std::fs::write(&path, midi).unwrap();
+    let mut app = Harness::with("", "");
+    app.prompt(&format!("open {}", path.display())).play(1);
+    assert!(
+        app.source().contains("|E|") && app.message().contains("of 1 pitched notes"),
+        "{}",
+        app.message()
+    );
+    assert!(app.editor.model.document().is_unsaved() && app.editor.model.document().path.is_none());
+}

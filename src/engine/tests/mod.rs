@@ -55,7 +55,9 @@ fn seeking_reaches_what_playing_from_the_start_does() {
             (played.state.t, played.state.machine.grid(), notes(&played)),
             (sought.state.t, sought.state.machine.grid(), notes(&sought))
         );
-        assert!(played.picture() == sought.picture());
+        // Frames fall by the time since the engine began, which a seek changes. The end of a tick is the same for both.
+        let last_frame = |sequencer: &Sequencer| sequencer.picture_at(sequencer.time_at(u64::MAX));
+        assert!(last_frame(&played) == last_frame(&sought));
         run(&mut played, 1);
         run(&mut sought, 1);
     }

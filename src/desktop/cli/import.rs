@@ -1,0 +1,115 @@
+//! `chipgrid import`.
+
+use super::{Outcome, print, say, warn};
+use crate::apu::{Chip, Voice};
+use crate::error::{Error, Result, printable};
+use crate::files::{self, Draft, Inputs};
+use crate::import::{self, Options, USUAL_TOLERANCE_MS};
+use clap::{Args, value_parser};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+pub struct Import {
+    /// A MIDI file, or FamiTracker's text export
+    file: PathBuf,
+    /// The song to write, or with --all a folder
+    #[arg(short, long, value_name = "FILE", required_unless_present = "list")]
+    out: Option<PathBuf>,
+    /// List a MIDI file's tracks, or a FamiTracker file's songs
+    #[arg(long, conflicts_with = "out")]
+    list: bool,
+    /// The MIDI tracks to take, each perhaps with its voice, as in 1:0,3:2,4
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = track)]
+    tracks: Vec<(usize, Option<Voice>)>,
+    /// The chip to arrange MIDI for [default: the VRC6 if the piece needs it]
+    #[arg(long, value_parser = ["2a03", "vrc6"], ignore_case = true)]
+    chip: Option<String>,
+    /// The bars to take, as in 9-24
+    #[arg(long, value_name = "FIRST-LAST", value_parser = bars)]
+    bars: Option<RangeInclusive<usize>>,
+    /// How far a note may move to fit a simpler bar, 0 to 200
+    #[arg(long, value_name = "MS", default_value_t = USUAL_TOLERANCE_MS, value_parser = value_parser!(u32).range(0..=200))]
+    quantise: u32,
+    /// Which of a FamiTracker file's songs to take
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    song: usize,
+    /// Take each of its songs
+    #[arg(long, conflicts_with = "song")]
+    all: bool,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+}
+
+fn track(text: &str) -> std::result::Result<(usize, Option<Voice>), &'static str> {
+    const ADVICE: &str = "write a track's number, and perhaps a colon and a voice from 0 to 7";
+    let (number, voice) = text.split_once(':').map_or((text, None), |(number, voice)| (number, Some(voice)));
+    let voice = voice.map(|voice| voice.parse().ok().and_then(Voice::new).ok_or(ADVICE)).transpose()?;
+    Ok((number.parse().map_err(|_| ADVICE)?, voice))
+}
+
+fn bars(text: &str) -> std::result::Result<RangeInclusive<usize>, &'static str> {
+    let range = text.split_once('-').and_then(|(first, last)| Some(first.parse().ok()?..=last.parse().ok()?));
+    range.filter(|range| !range.is_empty()).ok_or("write the first bar and the last, as in 9-24")
+}
+
+pub fn import(asked: &Import) -> Outcome {
+    let bytes = files::read(&asked.file, import::LARGEST_FILE)?;
+    let in_file = |error: Error| error.in_file(asked.file.display());
+    let Some(out) = &asked.out else {
+        let lines = (1..).zip(import::list(&bytes).map_err(in_file)?);
+        return print(
+            lines.map(|(number, line)| format!("{number:>3}  {}\n", printable(&line))).collect::<String>(),
+        );
+    };
+    if !asked.all {
+        return Ok(import_one(asked, &bytes, asked.song, out)?);
+    }
+    let songs = import::count_songs(&bytes).map_err(in_file)?;
+    files::make_folder(out)?;
+    let path = |song| out.join(format!("{}-{song}.toml", files::stem(&asked.file)));
+    let failures = (1..=songs).filter_map(|song| import_one(asked, &bytes, song, &path(song)).err());
+    if failures.inspect(super::report).count() == 0 { Ok(()) } else { Err(super::Failure::Reported) }
+}
+
+fn import_one(asked: &Import, bytes: &[u8], song: usize, out: &Path) -> Result<()> {
+    if files::ending(out) != "toml" {
+        return Err(Error::new("an imported song's name ends in .toml").in_file(out.display()));
+    }
+    let options = Options {
+        chip: asked
+            .chip
+            .as_ref()
+            .map(|chip| if chip.eq_ignore_ascii_case("vrc6") { Chip::Vrc6 } else { Chip::Nes }),
+        tracks: asked.tracks.clone(),
+        bars: asked.bars.clone(),
+        tolerance_ms: asked.quantise,
+        song,
+    };
+    let source = if asked.all {
+        format!("{}, song {song}", asked.file.display())
+    } else {
+        asked.file.display().to_string()
+    };
+    let imported =
+        import::import(bytes, &files::stem(out), &options).map_err(|error| error.in_file(&source))?;
+
+    let mut inputs = Inputs::default();
+    inputs.add([asked.file.clone()]);
+    let samples = imported.files.iter().map(|(name, bytes)| (files::folder_of(out).join(name), &bytes[..]));
+    let mut drafts = Vec::new();
+    // Nothing is replaced until all of it is ready.
+    for (path, bytes) in samples.chain([(out.to_path_buf(), imported.text.as_bytes())]) {
+        if path.symlink_metadata().is_ok() && !asked.force {
+            return Err(Error::new("it exists; choose another name, or replace it with --force")
+                .in_file(path.display()));
+        }
+        drafts.push(Draft::holding(&path, bytes, &inputs)?);
+    }
+    drafts.into_iter().try_for_each(Draft::commit)?;
+    imported.warnings.iter().for_each(|warning| warn(&Error::new(warning).in_file(&source)));
+    imported.report.iter().for_each(|line| say(printable(line)));
+    say(printable(&format!("wrote {}", out.display())));
+    Ok(())
+}
