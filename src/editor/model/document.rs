@@ -89,7 +89,9 @@ impl Document {
             .files
             .extend(imported.files.into_iter().map(|(name, bytes)| (name, Arc::new(Asset::new(bytes)))));
         let home = Home::Folder(files::folder_of(path).into(), storage.clone());
-        let report = [imported.warnings, imported.report].concat().join(" · ");
+        // The counts come last, and there is room for little more.
+        let counts = &imported.report[imported.report.len().saturating_sub(3)..];
+        let report = [&imported.warnings, counts].concat().join(" · ");
         Ok(Self { saved_step: None, import_report: Some(report), ..Self::new(&source, home, None)? })
     }
 

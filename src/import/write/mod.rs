@@ -123,12 +123,16 @@ fn by_track(piece: &Piece, voices: &[Laid], bars: usize, width: usize) -> Vec<St
 
 fn by_section(piece: &Piece, voices: &[Laid], plan: &sections::Plan, width: usize) -> Vec<String> {
     let mut rows = Vec::new();
-    for (bars, part) in sections::firsts(plan).zip(sections::NAMES.chars()) {
-        rows.push(format!("]{part}.{}", comment(&format!("bars {}-{}", bars.start + 1, bars.end))));
-        for (line, laid) in piece.lines.iter().zip(voices) {
-            let mut tune = spell(piece, line, &laid.bars[bars.clone()], width);
-            if let Some(first) = tune.first_mut() {
-                *first += &comment(&line.name);
+    for (part, name) in plan.parts.iter().zip(sections::NAMES.chars()) {
+        let bars = &plan.sections[part.sections[0]];
+        let first = &piece.lines[part.voices[0]].name;
+        let more = if part.voices.len() > 1 { " +" } else { "" };
+        rows.push(format!("]{name}.{}", comment(&format!("{first:.12}{more}, bar {}", bars.start + 1))));
+        for voice in &part.voices {
+            let line = &piece.lines[*voice];
+            let mut tune = spell(piece, line, &voices[*voice].bars[bars.clone()], width);
+            if part.voices.len() > 1 {
+                tune[0] += &comment(&line.name);
             }
             rows.extend(tune);
         }
@@ -137,11 +141,17 @@ fn by_section(piece: &Piece, voices: &[Laid], plan: &sections::Plan, width: usiz
 }
 
 fn order(plan: &sections::Plan, loop_bar: Option<usize>) -> String {
-    let word = |(bars, number): &(Range<usize>, usize)| {
+    let word = |(section, bars): (usize, &Range<usize>)| {
         let mark = if Some(bars.start) == loop_bar { "| " } else { "" };
-        format!("{mark}{}:{}", &sections::NAMES[*number..=*number], bars.len())
+        let playing = plan
+            .parts
+            .iter()
+            .zip(sections::NAMES.chars())
+            .filter(|(part, _)| part.sections.contains(&section));
+        let names: String = playing.map(|(_, name)| name).collect();
+        format!("{mark}{names:-<1}:{}", bars.len())
     };
-    plan.iter().map(word).collect::<Vec<_>>().join(" ")
+    plan.sections.iter().enumerate().map(word).collect::<Vec<_>>().join(" ")
 }
 
 fn text(piece: &Piece, rows: &[String], order: Option<String>, path_of: &dyn Fn(u8) -> String) -> String {

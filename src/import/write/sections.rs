@@ -1,69 +1,89 @@
-//! Finding the passages that come round again.
+//! Finding the passages that come round again, voice by voice.
 
-use super::bars::{Bar, Laid};
-use std::collections::HashMap;
+use super::bars::{Bar, Cell, Laid};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// One name is left for the picture.
 pub const NAMES: &str = "abcdefghijklmnoqrstuvwxyz0123456789";
+/// A tune's own row or two are worth about so many bars.
+const COST_OF_A_TUNE: usize = 2;
 
-/// The bars of each section in turn, with the number of the first that has the same music.
-pub type Plan = Vec<(Range<usize>, usize)>;
+pub struct Plan {
+    /// The bars of each.
+    pub sections: Vec<Range<usize>>,
+    /// In the order in which they first play.
+    pub parts: Vec<Part>,
+}
 
-fn music<'a>(voices: &'a [Laid], bars: &Range<usize>) -> Vec<&'a [Bar]> {
-    voices.iter().map(|voice| &voice.bars[bars.clone()]).collect()
+/// Passages that always come together.
+pub struct Part {
+    pub sections: Vec<usize>,
+    pub voices: Vec<usize>,
+}
+
+fn has_notes(bars: &[Bar]) -> bool {
+    bars.iter().flatten().any(|cell| matches!(cell, Cell::Note(_)))
+}
+
+impl Plan {
+    /// In bars written.
+    fn cost(&self) -> usize {
+        self.parts
+            .iter()
+            .map(|part| part.voices.len() * (self.sections[part.sections[0]].len() + COST_OF_A_TUNE))
+            .sum()
+    }
 }
 
 /// None if sections would not make the song much shorter.
 pub fn find(voices: &[Laid], loop_bar: Option<usize>) -> Option<Plan> {
     let count = voices.first()?.bars.len();
-    // A part's notes end with it, so no section may end under one.
+    // Each section starts its parts afresh, so none may begin under a note.
     let can_cut = |bar: usize| voices.iter().all(|voice| !voice.is_tied_over[bar]);
     if loop_bar.is_some_and(|bar| !can_cut(bar)) {
         return None;
     }
-    let plans = [16, 8, 4]
-        .into_iter()
-        .flat_map(|length| (0..length).map(move |offset| (length, offset)))
-        .map(|(length, offset)| {
-            let cuts =
-                (1..count).filter(|bar| (bar % length == offset && can_cut(*bar)) || Some(*bar) == loop_bar);
-            plan(voices, &[0].into_iter().chain(cuts).chain([count]).collect::<Vec<_>>(), loop_bar)
-        });
-    // Each section costs some rows of its own, which is about what a bar and a half does.
-    let cost = |plan: &Plan| firsts(plan).map(|bars| 2 * bars.len() + 3).sum::<usize>();
-    let best = plans.filter(|plan| firsts(plan).count() <= NAMES.len()).min_by_key(cost)?;
-    (cost(&best) * 10 < 2 * count * 9).then_some(best)
+    let lengths = [4, 8, 16, 32].into_iter().filter(|length| count / length <= 2 * NAMES.len());
+    let grids = lengths.flat_map(|length| (0..length.min(16)).map(move |offset| (length, offset)));
+    let plans = grids.filter_map(|(length, offset)| {
+        let cuts =
+            (1..count).filter(|bar| (bar % length == offset && can_cut(*bar)) || Some(*bar) == loop_bar);
+        let cuts: Vec<usize> = [0].into_iter().chain(cuts).chain([count]).collect();
+        plan(voices, cuts.windows(2).map(|pair| pair[0]..pair[1]).collect())
+    });
+    let cost_of_tracks: usize = voices
+        .iter()
+        .map(|voice| voice.bars.chunks(1).filter(|bar| has_notes(bar)).count() + COST_OF_A_TUNE)
+        .sum();
+    plans.min_by_key(Plan::cost).filter(|plan| plan.cost() * 10 < cost_of_tracks * 9)
 }
 
-/// The bars of each different section, where it first comes.
-pub fn firsts(plan: &Plan) -> impl Iterator<Item = Range<usize>> + '_ {
-    let mut next = 0;
-    plan.iter().filter_map(move |(bars, number)| {
-        let is_new = *number == next;
-        next += usize::from(is_new);
-        is_new.then(|| bars.clone())
-    })
-}
-
-fn plan(voices: &[Laid], cuts: &[usize], loop_bar: Option<usize>) -> Plan {
-    let stretches: Vec<Range<usize>> = cuts.windows(2).map(|pair| pair[0]..pair[1]).collect();
-    let mut uses = HashMap::new();
-    stretches.iter().for_each(|bars| *uses.entry(music(voices, bars)).or_insert(0) += 1);
-    // Neighbours that each come only once are one section.
-    let mut joined: Vec<(Range<usize>, bool)> = Vec::new();
-    for bars in stretches {
-        let is_single = uses[&music(voices, &bars)] == 1;
-        match joined.last_mut() {
-            Some((last, true)) if is_single && Some(bars.start) != loop_bar => last.end = bars.end,
-            _ => joined.push((bars, is_single)),
+/// None if it would need more parts than there are names.
+fn plan(voices: &[Laid], sections: Vec<Range<usize>>) -> Option<Plan> {
+    // For each list of sections, the voices that have a passage in just those.
+    let mut groups: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
+    for (voice, laid) in voices.iter().enumerate() {
+        let mut passages: Vec<(&[Bar], Vec<usize>)> = Vec::new();
+        for (section, bars) in sections.iter().enumerate() {
+            let music = &laid.bars[bars.clone()];
+            match passages.iter_mut().find(|(known, _)| *known == music) {
+                Some((_, uses)) => uses.push(section),
+                None => passages.extend(has_notes(music).then(|| (music, vec![section]))),
+            }
         }
+        passages.into_iter().for_each(|(_, uses)| groups.entry(uses).or_default().push(voice));
     }
-    let mut numbers = HashMap::new();
-    let number = |(bars, _): (Range<usize>, bool)| {
-        let next = numbers.len();
-        let number = *numbers.entry(music(voices, &bars)).or_insert(next);
-        (bars, number)
+    // When names run out, the passage that saves least is written out wherever it comes.
+    while groups.len() > NAMES.len() {
+        let shared = groups.iter().filter(|(uses, _)| uses.len() > 1);
+        let least = shared.min_by_key(|(uses, voices)| (uses.len() - 1) * voices.len())?.0.clone();
+        let voices = groups.remove(&least)?;
+        least.into_iter().for_each(|section| groups.entry(vec![section]).or_default().extend(&voices));
+    }
+    let part = |(sections, mut voices): (Vec<usize>, Vec<usize>)| {
+        voices.sort_unstable();
+        Part { sections, voices }
     };
-    joined.into_iter().map(number).collect()
+    Some(Plan { sections, parts: groups.into_iter().map(part).collect() })
 }
