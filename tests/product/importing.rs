@@ -1,4 +1,4 @@
-//! Importing MIDI files that the tests write, judged by the notes that the songs then play.
+//! Importing files that the tests write, judged by the notes that the songs then play.
 
 use crate::support::*;
 use fastrand::Rng;
@@ -286,4 +286,58 @@ fn nothing_is_replaced_unasked_and_other_kinds_of_file_get_advice() {
     folder.write("a.ftm", b"FamiTracker Module\x40\x04\0\0");
     folder.chipgrid("import a.ftm -o b.toml").is_refused(&["export it as text"]);
     folder.chipgrid("import song.toml -o b.toml").is_refused(&["neither"]);
+}
+
+/// Two songs with these rows in pattern 0. A row is a tenth of a second. Instrument 0 is flat, and 1 has a release.
+fn tracker(rows: &[(usize, &str)]) -> Vec<u8> {
+    let rows: String = rows.iter().map(|(row, cells)| format!("ROW {row:02X} : {cells}\r\n")).collect();
+    let song = format!(
+        "TRACK 16 6 150 \"it \"\"is\"\"\"\r\nORDER 00 : 01 01 01 01 01 01\r\nORDER 01 : 00 00 00 00 00 00\r\nPATTERN 00\r\n{rows}"
+    );
+    let head = "# FamiTracker text export 0.4.2\r\nEXPANSION 8\r\nMACRO 0 0 -1 0 0 : 15 4 4 4 4 4 4 4 4 4 4 4 4 0\r\n\
+        DPCMDEF 0 3 \"a\"\r\nDPCM : FF 00 0F\r\nINST2A03 0 -1 -1 -1 -1 -1 \"flat\"\r\nINST2A03 1 0 -1 -1 -1 -1 \"rings\"\r\n\
+        KEYDPCM 0 3 0 0 12 0 0 -1\r\n";
+    format!("{head}{song}{song}# End of export\r\n").into()
+}
+
+#[test]
+fn a_tracker_song_keeps_its_pitches_its_pace_and_its_loop() {
+    // A-3 is 440 Hz on a pulse, and an octave lower on the triangle.
+    let rows = [
+        (0, "A-3 00 . ... : ... .. . ... : A-3 00 . ..."),
+        (4, "--- .. . F03"),
+        (8, "C-4 .. . G02"),
+        (12, "... .. . B01"),
+    ];
+    let song = import(&tracker(&rows), "");
+    song.plays(&[(57, 1.6, 2.45), (69, 1.6, 2.0), (72, 2.2333, 2.45)], 0.02);
+    assert_mentions(&song.text, &["loop = 2", "rate = 60", "it \"is\""]);
+}
+
+#[test]
+fn a_halt_stops_dead_where_a_release_rings() {
+    let level = |end: &str| {
+        let song = import(&tracker(&[(0, "A-4 01 . ..."), (4, &format!("{end} .. . ..."))]), "");
+        let sound = song.folder.listen("");
+        sound.between(2.06, 2.18).rms() / sound.between(1.7, 1.9).rms()
+    };
+    assert_near(level("==="), pulse_level(4.0) / pulse_level(15.0), 0.03, "released");
+    assert!(level("---") < 0.02);
+}
+
+#[test]
+fn samples_are_written_beside_the_song_and_what_is_lost_is_counted() {
+    let row = "A-3 00 . 744 : ... .. . 744 : ... .. . ... : ... .. . ... : C-3 00 . ... : C-3 00 . ...";
+    let folder = Folder::new();
+    folder.write("piece.txt", tracker(&[(0, row)]));
+    let report = folder.chipgrid("import piece.txt -o song.toml").succeeds().stderr;
+    let text = folder.text("song.toml");
+    assert_eq!(folder.read("song-0.dmc"), [0xff, 0, 0x0f]);
+    assert_mentions(&text, &["rate = \"c\""]);
+    assert_mentions(&report, &["effect 7 (2)", "notes of the MMC5 (1)", "song 1 of 2"]);
+    folder.chipgrid("import piece.txt -o all --all").succeeds();
+    assert_mentions(&folder.chipgrid("check all/piece-2.toml").succeeds().stderr, &["ok"]);
+    folder.chipgrid("check piece.txt").is_refused(&["FamiTracker text"]);
+    folder.write("bad.txt", tracker(&[(0, "H-3 00 . ...")]));
+    folder.chipgrid("import bad.txt -o b.toml").is_refused(&["line 13", "`H-3` is not a note"]);
 }

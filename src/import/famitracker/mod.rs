@@ -1,18 +1,20 @@
-//! Reading FamiTracker's text export.
+//! Reading FamiTracker's text export, which Dn-FamiTracker, 0CC and FamiStudio write too.
+
+mod channel;
+mod instruments;
+mod parse;
+mod play;
 
 use super::piece::Piece;
 use crate::error::Result;
 
-pub fn is_export(text: &str) -> bool {
-    todo!("{text}")
-}
-
 /// The name of each song in the file.
 pub fn songs(text: &str) -> Result<Vec<String>> {
-    todo!("{text}")
+    Ok(parse::parse(text)?.songs.into_iter().map(|song| song.name).collect())
 }
 
 /// `song` counts from 0, and is one that the file has.
 pub fn read(text: &str, song: usize) -> Result<Piece> {
-    todo!("{text}{song}")
+    let module = parse::parse(text)?;
+    play::play(&module, &module.songs[song])
 }
