@@ -315,6 +315,18 @@ fn a_tracker_song_keeps_its_pitches_its_pace_and_its_loop() {
 }
 
 #[test]
+fn fixed_and_relative_arpeggios_and_macros_on_noise_count_from_the_note() {
+    let head = "MACRO 1 0 -1 -1 1 : 57 45\nMACRO 1 1 -1 -1 2 : 1 1 3\nMACRO 2 0 -1 -1 0 : 1 1 1\n\
+        INST2A03 2 -1 0 -1 -1 -1 \"fixed\"\nINST2A03 3 -1 1 -1 -1 -1 \"relative\"\n\
+        INST2A03 4 -1 -1 0 -1 -1 \"noise\"\nKEYDPCM";
+    let row = "C-4 02 . ... : C-4 03 . ... : ... .. . ... : E-# 04 . ...";
+    let text = String::from_utf8(tracker(&[(0, row)])).unwrap().replace("KEYDPCM", head);
+    // C-4 is the tracker's note 48, and its noise goes round from F to 0.
+    let song = import(text.as_bytes(), "");
+    assert_mentions(&song.text, &["\"9 -3 0\"", "\"1 2 5\"", "\"1 -14 -13\""]);
+}
+
+#[test]
 fn a_halt_stops_dead_where_a_release_rings() {
     let level = |end: &str| {
         let song = import(&tracker(&[(0, "A-4 01 . ..."), (4, &format!("{end} .. . ..."))]), "");

@@ -1,6 +1,6 @@
 //! One channel of a song as it plays: from cells and effects to notes.
 
-use super::instruments::{Patch, pitch_of, timer_of};
+use super::instruments::{Patch, pitch_of, pitch_of_key, timer_of};
 use super::parse::{Cell, Key, Module};
 use crate::apu::Voice;
 use crate::grid::cell::HIGHEST_PITCH;
@@ -101,8 +101,7 @@ impl Channel {
     }
 
     fn strike(&mut self, key: i32, at: f64, row: Row, module: &Module) {
-        // The tracker's C-0 is our C1, but for the triangle, which is an octave lower.
-        let pitch = (key + if self.voice == Voice::TRIANGLE { 0 } else { 12 }).clamp(0, HIGHEST_PITCH);
+        let pitch = pitch_of_key(self.voice, key);
         let mut note = Note { start: at, pitch: Some(pitch as u8), ..Note::default() };
         match self.voice {
             Voice::NOISE => {
@@ -114,7 +113,7 @@ impl Channel {
             }
             _ => self.timer = timer_of(self.voice, pitch),
         }
-        self.push(note, Patch { pitch: if self.voice == Voice::SAMPLE { key } else { pitch }, ..self.patch });
+        self.push(note, Patch { key, ..self.patch });
     }
 
     /// Counts in `lost` each effect that cannot be carried.

@@ -1,12 +1,13 @@
 //! Making our instruments and samples of the tracker's.
 
 use super::channel::Channel;
-use super::parse::{Macro, Module};
+use super::macros;
+use super::parse::Module;
 use crate::apu::Voice;
-use crate::grid::cell::VALUES;
+use crate::grid::cell::{HIGHEST_PITCH, VALUES};
 use crate::import::piece::{Piece, Sample};
 use crate::sound::instrument::DEFAULT_NOISE;
-use crate::sound::{Instrument, Sequence, SequenceKind, sequence, tuning};
+use crate::sound::{Instrument, Sequence, SequenceKind, tuning};
 use crate::time::CPU_HZ;
 use std::collections::BTreeMap;
 
@@ -18,8 +19,16 @@ pub struct Patch {
     /// As the effects 0 and V left them.
     pub arpeggio: i32,
     pub duty: i32,
-    /// A pitch macro counts in the chip's timer, so how far it bends depends on the note.
-    pub pitch: i32,
+    /// The tracker's number for the note. A pitch macro counts in the chip's timer, so its bend depends on this.
+    pub key: i32,
+}
+
+/// A bend of fewer cents than this is made once, for its instrument's middle note.
+const SMALL_BEND: i16 = 60;
+
+/// The tracker's C-0 is our C1, but for the triangle, which is an octave lower.
+pub fn pitch_of_key(voice: Voice, key: i32) -> i32 {
+    (key + if voice == Voice::TRIANGLE { 0 } else { 12 }).clamp(0, HIGHEST_PITCH)
 }
 
 fn steps_in_a_cycle(voice: Voice) -> f64 {
@@ -36,40 +45,6 @@ pub fn timer_of(voice: Voice, pitch: i32) -> f64 {
 
 pub fn pitch_of(voice: Voice, timer: f64) -> i32 {
     (12.0 * (timer_of(voice, 0) / timer).log2()).round() as i32
-}
-
-fn convert(source: &Macro, kind: SequenceKind, value: impl Fn(i32) -> i32) -> Sequence {
-    let range = kind.range();
-    let within = |step: &i32| value(*step).clamp((*range.start()).into(), (*range.end()).into()) as i16;
-    let release_at = source.release_at.map(|last| last + 1).filter(|at| *at < source.values.len());
-    let loop_at = source.loop_at.filter(|at| release_at.is_none_or(|release| *at < release));
-    Sequence { values: source.values.iter().map(within).collect(), loop_at, release_at }
-}
-
-/// The tracker adds each step to the last, so a loop that does not come back to where it began is written out.
-fn bends(fine: &Macro, coarse: &Macro, timer: f64) -> Sequence {
-    let step_of = |source: &Macro, step: usize| match (source.values.get(step), source.loop_at) {
-        (Some(value), _) => *value,
-        (None, Some(start)) => source.values[start + (step - start) % (source.values.len() - start)],
-        (None, None) => 0,
-    };
-    let comes_back =
-        |source: &Macro| source.loop_at.is_none_or(|start| source.values[start..].iter().sum::<i32>() == 0);
-    let settles =
-        comes_back(fine) && coarse.loop_at.is_none() && (fine.loop_at.is_none() || coarse.values.is_empty());
-    let length = if settles { fine.values.len().max(coarse.values.len()) } else { sequence::LONGEST / 2 };
-    let mut offset = 0;
-    let cents = |step: usize| {
-        offset += step_of(fine, step) + 16 * step_of(coarse, step);
-        (1200.0 * (timer / (timer + f64::from(offset)).clamp(8.0, 4096.0)).log2())
-            .round()
-            .clamp(-4800.0, 4800.0) as i16
-    };
-    Sequence {
-        values: (0..length).map(cents).collect(),
-        loop_at: fine.loop_at.filter(|_| settles),
-        release_at: None,
-    }
 }
 
 impl Patch {
@@ -94,18 +69,18 @@ impl Patch {
         // The VRC6's pulses have eight widths, up to a half.
         let width =
             |duty: i32| if voice.index() >= Voice::PULSE_3.index() { (duty & 7) / 3 } else { duty & 3 };
+        let arpeggio = match self.arpeggio {
+            0 => macros::from_the_note(arpeggio, self.key),
+            steps => macros::chord(steps),
+        };
+        let arpeggio =
+            if voice == Voice::NOISE { macros::on_noise(&arpeggio, fine, self.key) } else { arpeggio };
         let mut lanes = [
-            convert(volume, SequenceKind::Volume, |value| value),
-            convert(arpeggio, SequenceKind::Arpeggio, |value| value),
-            bends(fine, coarse, timer_of(voice, self.pitch)),
-            convert(duty, SequenceKind::Duty, width),
+            macros::convert(volume, SequenceKind::Volume, |value| value),
+            macros::convert(&arpeggio, SequenceKind::Arpeggio, |value| value),
+            macros::bends(fine, coarse, timer_of(voice, pitch_of_key(voice, self.key))),
+            macros::convert(duty, SequenceKind::Duty, width),
         ];
-        if self.arpeggio != 0 {
-            let values = [0, self.arpeggio >> 4, self.arpeggio & 15].map(|step| step as i16).to_vec();
-            lanes[SequenceKind::Arpeggio as usize] = Sequence { values, loop_at: Some(0), release_at: None };
-        } else if arpeggio.mode != 0 {
-            lanes[SequenceKind::Arpeggio as usize] = Sequence::default();
-        }
         if duty.values.is_empty() {
             lanes[SequenceKind::Duty as usize].values = vec![width(self.duty) as i16];
         }
@@ -128,9 +103,9 @@ pub fn assign(
     lost: &mut BTreeMap<String, usize>,
 ) {
     let mut uses: BTreeMap<Patch, usize> = BTreeMap::new();
-    for channel in channels.iter().filter(|channel| channel.voice != Voice::SAMPLE) {
-        // A bend is made for the middle of each half of an octave, so that a few instruments serve every note.
-        channel.notes.iter().for_each(|(_, patch)| *uses.entry(rounded(patch)).or_default() += 1);
+    for channel in channels.iter_mut().filter(|channel| channel.voice != Voice::SAMPLE) {
+        share_patches(channel, module);
+        channel.notes.iter().for_each(|(_, patch)| *uses.entry(*patch).or_default() += 1);
     }
     let mut patches: Vec<(Patch, usize)> = uses.into_iter().collect();
     patches.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
@@ -150,28 +125,42 @@ pub fn assign(
             None => {
                 *lost.entry("notes given a near instrument, past the 36 names".into()).or_default() += count;
                 let kin = slots.iter().filter(|(other, _)| other.instrument == patch.instrument);
-                kin.min_by_key(|(other, _)| (other.pitch - patch.pitch).abs()).map_or(0, |(_, slot)| *slot)
+                kin.min_by_key(|(other, _)| (other.key - patch.key).abs()).map_or(0, |(_, slot)| *slot)
             }
         };
-        let macros = module.instruments.get(&patch.instrument).map(|source| &source.macros);
-        if macros.is_some_and(|macros| macros[1].mode != 0) {
-            *lost.entry("notes' fixed or relative arpeggios".into()).or_default() += count;
-        }
-        if patch.voice == Voice::NOISE.index() && macros.is_some_and(|macros| !macros[2].values.is_empty()) {
-            *lost.entry("pitch macros on noise".into()).or_default() += count;
-        }
         slots.insert(patch, slot);
     }
     for channel in channels {
         match channel.voice {
             Voice::SAMPLE => assign_samples(channel, module, piece, lost),
-            _ => channel.notes.iter_mut().for_each(|(note, patch)| note.instrument = slots[&rounded(patch)]),
+            _ => channel.notes.iter_mut().for_each(|(note, patch)| note.instrument = slots[patch]),
         }
     }
 }
 
-fn rounded(patch: &Patch) -> Patch {
-    Patch { pitch: patch.pitch / 6 * 6 + 3, ..*patch }
+/// Rounds each patch's note as far as its macros allow, so that a few instruments serve the whole channel.
+fn share_patches(channel: &mut Channel, module: &Module) {
+    let mut keys: BTreeMap<i32, Vec<i32>> = BTreeMap::new();
+    for (_, patch) in &channel.notes {
+        keys.entry(patch.instrument).or_default().push(patch.key);
+    }
+    keys.values_mut().for_each(|keys| keys.sort_unstable());
+    let voice = channel.voice;
+    let mut shared: BTreeMap<Patch, i32> = BTreeMap::new();
+    for (_, patch) in &mut channel.notes {
+        patch.key = *shared.entry(*patch).or_insert_with(|| {
+            let source = module.instruments.get(&patch.instrument);
+            let bends = patch.instrument(module).lanes[SequenceKind::Pitch as usize].values.clone();
+            let keys = &keys[&patch.instrument];
+            if voice == Voice::NOISE || source.is_some_and(|source| source.macros[1].mode == macros::FIXED) {
+                patch.key
+            } else if bends.iter().all(|cents| cents.abs() < SMALL_BEND) {
+                keys[keys.len() / 2]
+            } else {
+                patch.key / 6 * 6 + 3
+            }
+        });
+    }
 }
 
 fn assign_samples(
@@ -182,7 +171,7 @@ fn assign_samples(
 ) {
     let mut known: Vec<(i32, Option<u8>)> = Vec::new();
     channel.notes.retain_mut(|(note, patch)| {
-        let Some(key) = module.sample_keys.get(&(patch.instrument, patch.pitch)) else { return false };
+        let Some(key) = module.sample_keys.get(&(patch.instrument, patch.key)) else { return false };
         let Some(bytes) = module.samples.get(&key.sample).filter(|bytes| !bytes.is_empty()) else {
             return false;
         };

@@ -2,6 +2,7 @@
 
 mod channel;
 mod instruments;
+mod macros;
 mod parse;
 mod play;
 

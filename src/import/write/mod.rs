@@ -33,7 +33,9 @@ pub fn write(mut piece: Piece, name: &str, options: &Options) -> Result<Imported
     }
     piece.lines.retain(|line| !line.notes.is_empty());
     if piece.lines.is_empty() || piece.bar_lines.len() < 2 {
-        bail!("it has no notes{}", if options.bars.is_some() { " in those bars" } else { "" });
+        let losses = piece.report.iter().filter(|line| line.starts_with("not carried"));
+        let losses: String = losses.map(|line| format!("; {line}")).collect();
+        bail!("it has no notes{}{losses}", if options.bars.is_some() { " in those bars" } else { "" });
     }
     let source_lines = piece.bar_lines.clone();
     tempo::fit_bars(&mut piece);
