@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
 # Sourced by the other scripts. It installs the Debian packages that are missing.
 
-readonly BUILD_PACKAGES=(build-essential pkg-config libasound2-dev libx11-dev libxcursor-dev)
+readonly BUILD_PACKAGES=(build-essential pkg-config libasound2-dev libdbus-1-dev libx11-dev libxcursor-dev)
 readonly TEST_PACKAGES=(
     pulseaudio pulseaudio-utils libasound2-plugins xvfb xdotool x11-xkb-utils xclip imagemagick openbox wmctrl
-    jackd2 libjack-jackd2-dev libgme-dev ffmpeg sox midicsv
+    jackd2 libjack-jackd2-dev libgme-dev ffmpeg sox midicsv x11-utils x11-xserver-utils
+    pipewire pipewire-pulse wireplumber dbus-daemon
 )
+readonly SECOND_RUST_VERSION=1.96.0
+readonly SECOND_RUST=${XDG_CACHE_HOME:-$HOME/.cache}/chipgrid/rust-$SECOND_RUST_VERSION
 
 need_packages() {
     local -a missing=() as_root=()
@@ -32,21 +35,31 @@ need_test_packages() {
     need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
 }
 
-# Makes `cargo` one that builds for wasm32: the present one if rustup has that target, or else conda-forge's.
-need_wasm_toolchain() {
-    local -r version=1.96.0
-    local -r home=${XDG_CACHE_HOME:-$HOME/.cache}/chipgrid/rust-$version
-    if [[ -d $(rustc --print sysroot)/lib/rustlib/wasm32-unknown-unknown ]]; then
+# Makes `cargo` one that builds for a target: the present one if rustup has that target, or else conda-forge's.
+need_target() {
+    local -r target=$1
+    if [[ -d $(rustc --print sysroot)/lib/rustlib/$target ]]; then
         return
     fi
-    if [[ ! -d $home/lib/rustlib/wasm32-unknown-unknown ]]; then
-        rustup target add wasm32-unknown-unknown 2>/dev/null && return
+    if [[ ! -d $SECOND_RUST/lib/rustlib/$target ]] && rustup target add "$target" 2>/dev/null; then
+        return
+    fi
+    need_second_rust "rust-std-$target" "lib/rustlib/$target"
+}
+
+# Puts conda-forge's Rust on the path, with one more package, which is known by a folder that it brings.
+need_second_rust() {
+    local -r package=$1 folder=$2
+    local -a wanted=(install "$package=$SECOND_RUST_VERSION")
+    if [[ ! -d $SECOND_RUST/$folder ]]; then
         if ! command -v micromamba >/dev/null; then
-            echo "Building for wasm32 needs 'rustup target add wasm32-unknown-unknown', or micromamba." >&2
+            echo "This needs $package, from rustup or through micromamba." >&2
             return 1
         fi
-        micromamba create --yes --quiet --prefix "$home" --channel conda-forge --no-deps "rust=$version" \
-            "rust-std-$(rustc --print host-tuple)=$version" "rust-std-wasm32-unknown-unknown=$version" >&2
+        if [[ ! -d $SECOND_RUST/bin ]]; then
+            wanted=(create "${wanted[1]}" "rust=$SECOND_RUST_VERSION" "rust-std-$(rustc --print host-tuple)=$SECOND_RUST_VERSION")
+        fi
+        micromamba "${wanted[@]}" --yes --quiet --prefix "$SECOND_RUST" --channel conda-forge --no-deps >&2
     fi
-    PATH=$home/bin:$PATH
+    PATH=$SECOND_RUST/bin:$PATH
 }

@@ -5,6 +5,8 @@ mod measure;
 #[path = "../../tests/product/support/rig.rs"]
 mod rig;
 
+mod bare_stream;
+
 use measure::percentile;
 use rig::{FLOAT_SINK, Rig, Running, wait_until};
 use std::io::{Read, Write};
@@ -12,6 +14,9 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 fn main() {
+    if std::env::args().any(|argument| argument == bare_stream::FLAG) {
+        return bare_stream::run();
+    }
     measure::run(&[
         ("latency from key to sink", latency),
         ("idle window", idle),
@@ -25,11 +30,45 @@ fn main() {
 }
 
 fn stage(song: &str) -> (Rig, Running) {
-    let mut rig = Rig::new();
-    std::fs::write(rig.path("song.toml"), song).unwrap();
-    rig.start_display();
+    let rig = rig_with(song);
     let server = rig.start_sound(FLOAT_SINK);
     (rig, server)
+}
+
+fn rig_with(song: &str) -> Rig {
+    let mut rig = Rig::new();
+    // rtkit gives priority, as on a desktop, if this machine has it.
+    let usual_bus = "unix:path=/run/dbus/system_bus_socket".into();
+    rig.system_bus = Some(std::env::var("DBUS_SYSTEM_BUS_ADDRESS").unwrap_or(usual_bus));
+    std::fs::write(rig.path("song.toml"), song).unwrap();
+    rig.start_display();
+    rig
+}
+
+/// Measures on both sound servers, with priority and without. The server keeps its own either way.
+/// `ONLY` can name some of the four, as in `ONLY="PipeWire, with "`.
+fn on_each_desktop(song: &str, measure: impl Fn(&Rig)) {
+    for (server, priority) in
+        ["PulseAudio", "PipeWire"].into_iter().flat_map(|server| [(server, "with"), (server, "without")])
+    {
+        let name = format!("{server}, {priority} priority");
+        if !name.contains(&std::env::var("ONLY").unwrap_or_default()) {
+            continue;
+        }
+        let mut rig = rig_with(song);
+        let _servers =
+            if server == "PipeWire" { rig.start_pipewire() } else { vec![rig.start_sound(FLOAT_SINK)] };
+        if priority == "without" {
+            rig.is_unprivileged = true;
+            rig.system_bus = None;
+        }
+        println!(" {name}");
+        measure(&rig);
+        let was_refused = rig.text("messages").contains("no real-time priority");
+        let sizes = rig.text("chipgrid/buffers.toml");
+        let buffer = sizes.split_whitespace().last().unwrap_or("128");
+        println!("  buffer {buffer}; priority was {}", if was_refused { "refused" } else { "granted" });
+    }
 }
 
 fn open(rig: &Rig, options: &str) -> Running {
@@ -68,9 +107,12 @@ fn milliseconds(from: Instant, to: Instant) -> f64 {
 }
 
 fn latency() {
-    let (rig, _server) = stage("bpm = 400\ngrid = 'P04A'");
-    let _editor = open(&rig, "");
-    let (_tap, onsets) = onsets(&rig);
+    on_each_desktop("bpm = 400\ngrid = 'P04A'", time_keys);
+}
+
+fn time_keys(rig: &Rig) {
+    let _editor = open(rig, "");
+    let (_tap, onsets) = onsets(rig);
     // One xdotool reads all the keys, so that starting it is not part of the time.
     let mut keyboard = Running::start(rig.command("xdotool", "-").stdin(Stdio::piped()));
     let mut keys = keyboard.0.stdin.take().unwrap();
@@ -197,30 +239,39 @@ fn follower() {
     );
 }
 
-/// How often the recording leaves the render. The last tenth of a second is still on its way at the end.
-fn gaps(mut recorded: &[f32], rendered: &[f32]) -> usize {
+/// The seconds at which the recording leaves the render. The last of it is still on its way at the end.
+fn gaps(mut recorded: &[f32], whole: &[f32]) -> Vec<usize> {
     let first_sound = |samples: &[f32]| samples.iter().position(|sample| sample.abs() > 0.01).unwrap();
-    let mut rendered = &rendered[..rendered.len() - 4800];
-    let mut gaps = 0;
+    let mut rendered = &whole[..whole.len() - 24_000];
+    let mut gaps = Vec::new();
     loop {
         let (matching, all) = rig::matching_samples(recorded, rendered);
-        if matching == all {
+        if matching + 9600 >= all {
             return gaps;
         }
         recorded = &recorded[first_sound(recorded) + matching..];
         rendered = &rendered[rendered.len() - all + matching..];
-        rendered = &rendered[first_sound(&rendered[2400..]) + 2400..];
-        recorded = &recorded[recorded.windows(64).position(|piece| *piece == rendered[..64]).unwrap()..];
-        gaps += 1;
+        gaps.push((whole.len() - 24_000 - rendered.len()) / 48_000);
+        // A second gap may fall in the very piece that is looked for, so later ones are tried too.
+        let near = &recorded[..recorded.len().min(96_000)];
+        loop {
+            rendered = &rendered[first_sound(&rendered[2400..]) + 2400..];
+            if let Some(found) = near.windows(64).position(|piece| *piece == rendered[..64]) {
+                recorded = &recorded[found..];
+                break;
+            }
+        }
     }
 }
 
 /// Types for a time with one other core busy, and compares the sink with the take.
-fn perform(song: &str, seconds: u64) {
-    let (rig, _server) = stage(song);
+fn perform(rig: &Rig, seconds: u64) {
+    let bare = std::env::current_exe().unwrap();
+    let mut bare =
+        Running::start(rig.command(bare.to_str().unwrap(), bare_stream::FLAG).stdin(Stdio::piped()));
     let _recorder = rig.record_sink(48_000);
     let _busy = Running::start(rig.command("yes", "").stdout(Stdio::null()));
-    let mut editor = open(&rig, "--record show.take");
+    let mut editor = open(rig, "--record show.take");
     let began = Instant::now();
     let mut memory = Vec::new();
     rig.press("Down Down Down Down Right Right Right Right Right");
@@ -232,9 +283,15 @@ fn perform(song: &str, seconds: u64) {
     let load = 100.0 * cpu_seconds(&editor) / began.elapsed().as_secs_f64();
     editor.signal(libc::SIGTERM);
     editor.ends_well();
+    drop(bare.0.stdin.take());
+    bare.ends_well();
     let recorded = rig.recorded();
     let rendered = rig.rendered("show.take");
-    println!("  {} gaps at the sink in the take's {} s", gaps(&recorded, &rendered), rendered.len() / 48_000);
+    println!(
+        "  in {} s, gaps at the sink at seconds {:?}",
+        rendered.len() / 48_000,
+        gaps(&recorded, &rendered)
+    );
     let early = memory[memory.len() / 10];
     let late = memory[memory.len() - 1];
     println!("  {load:.0}% of a core; memory {early:.1} MB a tenth of the way in, and {late:.1} at the end");
@@ -242,9 +299,10 @@ fn perform(song: &str, seconds: u64) {
 
 fn full_grid() {
     let song = measure::full_grid("bpm = 400\nloop = 1", &measure::DENSE_LOGIC);
-    perform(&song.replacen("'''\n1C82D43U8", "'''\n*P04A0...", 1), 60);
+    let (rig, _server) = stage(&song.replacen("'''\n1C82D43U8", "'''\n*P04A0...", 1));
+    perform(&rig, 60);
 }
 
 fn endurance() {
-    perform(include_str!("../../songs/first-light.toml"), 600);
+    on_each_desktop(include_str!("../../songs/first-light.toml"), |rig| perform(rig, 660));
 }

@@ -2,6 +2,7 @@
 
 use super::clock::{self, MILLISECOND, SECOND};
 use super::config::{self, Config};
+use super::native::Display;
 use super::render_line;
 use super::session::Session;
 use super::window::Window;
@@ -28,6 +29,8 @@ const REPAINT: i64 = SECOND;
 const BUSY_POLL: Duration = Duration::from_millis(3);
 const IDLE_POLL: Duration = Duration::from_millis(20);
 const IDLE_AFTER: i64 = 2 * SECOND;
+/// A projector that takes the focus this soon after it appears has to give it back.
+const ARRIVING_TIME: i64 = SECOND;
 const TEND_FILES: i64 = 250 * MILLISECOND;
 
 struct RunningExport {
@@ -36,12 +39,17 @@ struct RunningExport {
     thread: JoinHandle<Result<Vec<Error>>>,
 }
 
+struct Projector {
+    window: Window,
+    screen: Area,
+    arrives_until: i64,
+}
+
 pub struct App {
     editor: Editor,
     session: Session,
     window: Window,
-    /// With the place of the screen in it.
-    projector: Option<(Window, Area)>,
+    projector: Option<Projector>,
     unheard: VecDeque<(i64, Report)>,
     clipboard: Option<arboard::Clipboard>,
     /// The last copy, for a desktop that has no clipboard.
@@ -57,6 +65,9 @@ pub struct Opening<'a> {
     pub is_bare: bool,
     pub record: &'a [PathBuf],
     pub projector: bool,
+    /// The one that the projector fills.
+    pub display: Option<usize>,
+    pub fullscreen: bool,
 }
 
 /// Runs the editor until it is closed. `tell` gets the notices that should outlive the window.
@@ -69,9 +80,10 @@ pub fn edit(
     let performance = Performance::of(opening.documents[0].song.clone());
     let mut editor = Editor::new(opening.documents, config.preferences.clone(), opening.storage);
     let advice = "`chipgrid play SONG` plays and `chipgrid render SONG -o OUT` exports without one";
-    let window = Window::open(&editor.title(), WINDOW_SIZE, false);
+    let wayland = if cfg!(target_os = "linux") { "; on Wayland it needs XWayland" } else { "" };
+    let window = Window::open(&editor.title(), WINDOW_SIZE);
     let window = window.map_err(|cause| {
-        Error::new(format!("there is no display to open a window on ({cause}); {advice}"))
+        Error::new(format!("there is no display to open a window on ({cause}){wayland}; {advice}"))
     })?;
     if opening.is_bare {
         editor.offer_any_recovery();
@@ -88,7 +100,8 @@ pub fn edit(
         export: None,
         is_quitting: false,
     };
-    let outcome = if opening.projector { app.toggle_projector() } else { Ok(()) }
+    let outcome = app
+        .arrange_windows(opening.fullscreen, opening.projector, opening.display)
         .and_then(|()| app.run(interrupted, &tell));
     if let Some(export) = app.export.take() {
         export.progress.cancel();
@@ -110,6 +123,16 @@ fn inputs(editor: &Editor) -> Inputs {
 }
 
 impl App {
+    fn arrange_windows(&mut self, fullscreen: bool, projector: bool, display: Option<usize>) -> Result<()> {
+        if fullscreen {
+            self.window.toggle_fullscreen()?;
+        }
+        if projector || display.is_some() {
+            self.show_projector(display)?;
+        }
+        Ok(())
+    }
+
     fn run(&mut self, interrupted: &AtomicBool, tell: &impl Fn(Notice)) -> Result<()> {
         let mut drawn = -REPAINT;
         let mut tended = 0;
@@ -188,29 +211,38 @@ impl App {
     fn draw(&mut self) {
         self.editor.draw(&mut self.window.canvas);
         self.window.set_title(self.editor.title());
-        if let Some((projector, screen)) = &mut self.projector {
-            let size = projector.size();
-            *screen = self.editor.draw_projection(&mut projector.canvas, size);
+        if let Some(Projector { window, screen, .. }) = &mut self.projector {
+            let size = window.size();
+            *screen = self.editor.draw_projection(&mut window.canvas, size);
         }
     }
 
     fn poll(&mut self, is_fresh: bool) -> Result<()> {
         self.window.update(is_fresh)?;
         let mut keys = self.window.keys();
-        if let Some(event) = self.window.mouse() {
+        for event in self.window.mouse() {
             self.editor.mouse(event);
         }
-        if let Some((projector, screen)) = &mut self.projector {
-            projector.update(is_fresh && !projector.canvas.pixels.is_empty())?;
-            keys.extend(projector.keys());
-            if let Some(Mouse::Press { point, .. }) = projector.mouse() {
-                self.editor.click_screen(*screen, point);
+        if let Some(Projector { window, screen, arrives_until }) = &mut self.projector {
+            window.update(is_fresh && !window.canvas.pixels.is_empty())?;
+            keys.extend(window.keys());
+            for event in window.mouse() {
+                if let Mouse::Press { point, .. } = event {
+                    self.editor.click_screen(*screen, point);
+                }
+            }
+            if clock::now() < *arrives_until && window.has_focus() {
+                self.window.focus();
             }
         }
-        self.projector.take_if(|(projector, _)| !projector.is_open());
+        self.projector.take_if(|projector| !projector.window.is_open());
         self.grant_requests();
-        for key in keys {
-            self.editor.press(key);
+        for stroke in keys {
+            if stroke.is_repeat {
+                self.editor.repeat(stroke.key)
+            } else {
+                self.editor.press(stroke.key)
+            }
             // A paste must land before the keys that follow it.
             self.grant_requests();
         }
@@ -264,7 +296,13 @@ impl App {
                 self.editor.say(format!("recording {}", path.display()));
             }
             Request::StopRecording => self.session.send(Message::StopRecording),
-            Request::ToggleProjector => self.toggle_projector()?,
+            Request::Projector(None) if self.projector.is_some() => self.projector = None,
+            Request::Projector(display) => self.show_projector(display)?,
+            Request::ToggleFullscreen => {
+                let projector = self.projector.as_mut().map(|projector| &mut projector.window);
+                let focused = projector.and_then(|window| window.has_focus().then_some(window));
+                focused.unwrap_or(&mut self.window).toggle_fullscreen()?;
+            }
             Request::GearConfig(key, value) => self.session.change_gear(key, &value)?,
             Request::Learn(line) => {
                 self.session.send(Message::Learn(Binding::parse(&line)?, line));
@@ -280,11 +318,17 @@ impl App {
         self.clipboard.as_mut()
     }
 
-    fn toggle_projector(&mut self) -> Result<()> {
-        if self.projector.take().is_none() {
-            self.projector =
-                Some((Window::open("Projector - Chipgrid", PROJECTOR_SIZE, true)?, Area::default()));
+    fn show_projector(&mut self, display: Option<usize>) -> Result<()> {
+        let display = display.map(Display::numbered).transpose()?;
+        let mut window = match self.projector.take() {
+            Some(projector) => projector.window,
+            None => Window::open("Projector - Chipgrid", PROJECTOR_SIZE)?,
+        };
+        if let Some(display) = display {
+            window.fill(display)?;
         }
+        self.projector =
+            Some(Projector { window, screen: Area::default(), arrives_until: clock::now() + ARRIVING_TIME });
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! The wall clock, as nanoseconds since it was first read, and the scheduling of threads that must keep up with it.
+//! The wall clock, as nanoseconds since it was first read.
 
 use std::time::{Duration, Instant};
 
@@ -19,21 +19,4 @@ pub fn nanoseconds(count: u64, a_second: u64) -> i64 {
 
 pub fn until(time: i64) -> Duration {
     Duration::from_nanos((time - now()).max(0) as u64)
-}
-
-/// Where the system does not allow it, the thread just keeps its usual priority.
-pub fn run_this_thread_in_real_time() {
-    use thread_priority::*;
-    #[cfg(target_os = "linux")]
-    {
-        let priority = ThreadPriorityValue::try_from(10u8);
-        let policy = ThreadSchedulePolicy::Realtime(RealtimeThreadSchedulePolicy::RoundRobin);
-        if priority.is_ok_and(|value| {
-            set_thread_priority_and_policy(thread_native_id(), ThreadPriority::Crossplatform(value), policy)
-                .is_ok()
-        }) {
-            return;
-        }
-    }
-    set_current_thread_priority(ThreadPriority::Max).ok();
 }

@@ -1,7 +1,7 @@
 //! The config file: keys, theme and gear.
 
 use super::gear_config::{self, GearConfig};
-use crate::editor::{self, Key, Preferences};
+use crate::editor::{self, Key, Preferences, System};
 use crate::error::{Error, Result};
 use crate::files::{self, MEGABYTE};
 use crate::player::{Binding, Control};
@@ -42,6 +42,15 @@ fn read(path: &Path) -> Result<String> {
     if path.exists() { files::read_text(path, MEGABYTE) } else { Ok(String::new()) }
 }
 
+fn this_system() -> System {
+    let desktop = std::env::var("XDG_CURRENT_DESKTOP").unwrap_or_default();
+    let takes_function_keys = ["KDE", "XFCE"].iter().any(|name| desktop.contains(name));
+    System {
+        is_mac: cfg!(target_os = "macos"),
+        keeps: if takes_function_keys { System::KDE_AND_XFCE_KEEP } else { &[] },
+    }
+}
+
 impl Config {
     /// The flags win over the file.
     pub fn load(flags: &GearConfig) -> Result<Self> {
@@ -60,6 +69,7 @@ impl Config {
             move |error: Error| error.at_offset(text, start)
         };
         let mut bindings = editor::default_bindings();
+        bindings.system = this_system();
         for (key, line) in &file.keys {
             editor::check_line(line.get_ref()).map_err(at(line))?;
             bindings.bind(Key::parse_shortcut(key.get_ref()).map_err(at(key))?, line.get_ref().trim());

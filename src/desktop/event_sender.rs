@@ -12,6 +12,8 @@ use std::time::Duration;
 const LONGEST_QUEUE: usize = 16_384;
 /// Time for a back end to pass on the last messages before its port closes.
 const LAST_WORDS: Duration = Duration::from_millis(60);
+/// MIDI 1.0 gives a follower this long between a start and the first pulse.
+const TIME_TO_START: Duration = Duration::from_millis(1);
 
 pub type Port = Box<dyn FnMut(&[u8]) + Send>;
 
@@ -50,7 +52,7 @@ impl EventSender {
     }
 
     pub fn run(mut self, incoming: &Receiver<Outgoing>) {
-        clock::run_this_thread_in_real_time();
+        super::priority::raise_this_thread();
         // By time, and then by order of arrival.
         let mut queue = BTreeMap::<(i64, u64), GearEvent>::new();
         let mut count = 0;
@@ -132,6 +134,9 @@ impl EventSender {
                 self.clock_runs = matches!(message, Sync::Start | Sync::Continue)
                     || (self.clock_runs && message != Sync::Stop);
                 port(&sync_bytes(message));
+                if matches!(message, Sync::Start | Sync::Continue) {
+                    std::thread::sleep(TIME_TO_START);
+                }
             }
             _ => {}
         }
@@ -141,6 +146,17 @@ impl EventSender {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_first_pulse_comes_a_millisecond_after_the_start() {
+        let (heard, log) = crossbeam_channel::unbounded();
+        let mut event_sender = EventSender { sends_clock: true, ..EventSender::default() };
+        event_sender.change_port(Some(Box::new(move |_| heard.send(clock::now()).unwrap())));
+        event_sender.send(GearEvent::Sync(Sync::Start));
+        event_sender.send(GearEvent::Sync(Sync::Pulse));
+        let times: Vec<i64> = log.try_iter().collect();
+        assert!(times[1] - times[0] >= MILLISECOND);
+    }
 
     #[test]
     fn gear_that_vanishes_with_a_note_on_hears_it_end_when_it_returns() {

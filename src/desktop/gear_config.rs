@@ -52,7 +52,7 @@ pub struct GearConfig {
     /// The audio device, by part of its name
     #[arg(long, value_name = "NAME")]
     pub device: Option<String>,
-    /// The device's buffer, 32 to 8192 frames [default: 256]
+    /// The device's buffer, 32 to 8192 frames [default: it grows from 128 until there are no gaps]
     #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(i64).range(BUFFERS))]
     #[serde(deserialize_with = "read_buffer")]
     pub buffer: Option<i64>,

@@ -31,11 +31,19 @@ impl Platform {
     };
 }
 
+pub struct Stroke {
+    pub key: Key,
+    /// The key is being held, and the system has typed it again.
+    pub is_repeat: bool,
+}
+
 pub struct Translator {
     platform: Platform,
     held: Vec<Raw>,
     /// The last key down was one that the editor has had already, so its control character is not news.
     was_named: bool,
+    /// Of the last key down, and so of the character that follows it.
+    is_repeat: bool,
 }
 
 fn named(key: Raw) -> Option<Code> {
@@ -61,7 +69,7 @@ fn named(key: Raw) -> Option<Code> {
 
 impl Translator {
     pub fn new(platform: Platform) -> Self {
-        Self { platform, held: Vec::new(), was_named: false }
+        Self { platform, held: Vec::new(), was_named: false, is_repeat: false }
     }
 
     /// A key let go while another window has the focus sends no event.
@@ -73,7 +81,14 @@ impl Translator {
         self.held.contains(&left) || self.held.contains(&right)
     }
 
-    pub fn translate(&mut self, event: RawEvent) -> Option<Key> {
+    pub fn translate(&mut self, event: RawEvent) -> Option<Stroke> {
+        if let RawEvent::Key(key, is_down) = event {
+            self.is_repeat = is_down && self.held.contains(&key);
+        }
+        Some(Stroke { key: self.key_of(event)?, is_repeat: self.is_repeat })
+    }
+
+    fn key_of(&mut self, event: RawEvent) -> Option<Key> {
         let control = self.holds(Raw::LeftCtrl, Raw::RightCtrl);
         let shift = self.holds(Raw::LeftShift, Raw::RightShift);
         let command = self.platform == Platform::Mac && self.holds(Raw::LeftSuper, Raw::RightSuper);

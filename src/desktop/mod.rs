@@ -10,7 +10,9 @@ mod event_sender;
 mod gear_config;
 mod keyboard;
 mod midi;
+mod native;
 pub mod osc;
+mod priority;
 mod recorder;
 pub mod render_line;
 mod session;
@@ -49,7 +51,7 @@ pub fn play(
     }
     match session.gauges.underruns.load(Relaxed) {
         0 => {}
-        count => tell(Notice::Problem(format!("underruns: {count}; a larger --buffer makes them rarer"))),
+        count => tell(Notice::Problem(format!("underruns: {count}"))),
     }
     session.finish(tell)
 }
@@ -65,6 +67,11 @@ pub fn list_devices() -> String {
         ("Audio outputs", audio),
         ("MIDI outputs", midi::names(Direction::Out)),
         ("MIDI inputs", midi::names(Direction::In)),
+        (
+            "Displays",
+            native::displays()
+                .map(|all| (1..).zip(all).map(|(number, display)| format!("{number}: {display}")).collect()),
+        ),
     ];
     let mut text = String::new();
     for (title, names) in lists {

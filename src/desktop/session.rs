@@ -1,23 +1,23 @@
 //! Starting the live threads, and stopping them so that nothing is left sounding or half written.
 
-use super::audio::{AudioOutput, Channels, DeviceRequest, Gauges, Order, SynthThread};
+use super::audio::{self, AudioOutput, Buffer, Channels, DeviceRequest, Gauges, Order, SynthThread};
 use super::config::Config;
 use super::event_sender::{EventSender, Outgoing};
 use super::midi::{Direction, PortRequest, PortWatcher};
 use super::osc::{self, Destination};
 use super::recorder::Recorder;
-use super::{clock, gear_config};
+use super::{clock, gear_config, native};
 use crate::engine::{Input, Performance};
 use crate::error::{Error, Result, bail};
 use crate::files::Inputs;
 use crate::player::{Message, Notice, Overdub, Player, Playlist, Report, Setup};
+use crate::song::Song;
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-const USUAL_BUFFER: i64 = 256;
 const MOST_WAITING_REPORTS: usize = 64;
 
 /// What a session with no editor plays.
@@ -39,6 +39,8 @@ pub struct Session {
     event_sender: JoinHandle<()>,
     /// By `RecordingId`. Each gives whether its file is whole.
     recordings: Vec<JoinHandle<bool>>,
+    /// The songs that the player has been given. Freeing one takes time, so the last hold on it is this one.
+    songs: Vec<Arc<Song>>,
 }
 
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
@@ -82,6 +84,7 @@ impl Session {
             recordings.push(thread);
         }
 
+        native::prepare_for_music();
         // The first reading starts the clock, which a callback must not be the one to do.
         clock::now();
         let event_sender = spawn("event sender", move || event_sender.run(&outbox))?;
@@ -120,13 +123,17 @@ impl Session {
         };
         let request = DeviceRequest {
             device: gear.device.clone(),
-            buffer: gear.buffer.unwrap_or(USUAL_BUFFER) as u32,
+            buffer: Buffer::new(gear.buffer.map(|frames| frames as u32)),
             rate: None,
         };
+        let (opener, attempts) = unbounded();
+        let device_notices = notice_sender.clone();
+        spawn("device opener", move || audio::opener::run(&attempts, &device_notices))?;
+        let songs = vec![performance.song.clone()];
         let synth_thread = spawn("synth", move || {
             // The first tick's MIDI must find its port open.
             ports_are_ready.recv_timeout(Duration::from_secs(2)).ok();
-            let output = AudioOutput::new(request, channels.notices.clone());
+            let output = AudioOutput::new(request, opener, channels.notices.clone());
             let player = Player::new(&performance, output.rate, setup);
             SynthThread::new(player, output, channels, recorders).run();
         })?;
@@ -141,10 +148,15 @@ impl Session {
             synth_thread,
             event_sender,
             recordings,
+            songs,
         })
     }
 
-    pub fn send(&self, message: Message) {
+    pub fn send(&mut self, message: Message) {
+        if let Message::Editor(Input::Song(_, song), _) = &message {
+            self.songs.retain(|held| Arc::strong_count(held) > 1 && !Arc::ptr_eq(held, song));
+            self.songs.push(song.clone());
+        }
         self.order(Order::Player(message));
     }
 
@@ -166,7 +178,7 @@ impl Session {
     }
 
     /// Changes one of the gear's settings, by its key in the config file.
-    pub fn change_gear(&self, key: &str, value: &str) -> Result<()> {
+    pub fn change_gear(&mut self, key: &str, value: &str) -> Result<()> {
         let name = Some(value.to_string()).filter(|name| !name.is_empty());
         match key {
             "device" => self.order(Order::Device(name)),

@@ -29,7 +29,7 @@ fn each_platforms_events_give_the_same_keys() {
         let keys: Vec<String> = events
             .iter()
             .filter_map(|event| translator.translate(*event))
-            .map(|key| key.to_string())
+            .map(|stroke| stroke.key.to_string())
             .collect();
         assert_eq!(keys, [expected], "{platform:?} {events:?}");
     }

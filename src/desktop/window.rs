@@ -1,7 +1,8 @@
 //! A minifb window: its keys in order, its mouse, and its pixels.
 
-use super::keyboard::{Platform, RawEvent, Translator};
-use crate::editor::{Key, Mouse};
+use super::keyboard::{Platform, RawEvent, Stroke, Translator};
+use super::native::{self, Display, NativeWindow};
+use crate::editor::Mouse;
 use crate::error::{Error, Result};
 use crate::view::Canvas;
 use crossbeam_channel::{Receiver, Sender};
@@ -16,12 +17,19 @@ impl minifb::InputCallback for Listener {
     }
 
     fn set_key_state(&mut self, key: minifb::Key, is_down: bool) {
+        if is_down && native::is_surely_a_new_press() {
+            self.0.send(RawEvent::Key(key, false)).ok();
+        }
         self.0.send(RawEvent::Key(key, is_down)).ok();
     }
 }
 
 pub struct Window {
+    /// It comes first, so that it is dropped while its window is still open.
+    native: NativeWindow,
     inner: minifb::Window,
+    /// While it fills a display: where it was before.
+    framed_place: Option<Display>,
     events: Receiver<RawEvent>,
     translator: Translator,
     was_active: bool,
@@ -34,23 +42,21 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn open(title: &str, (width, height): (usize, usize), borderless: bool) -> Result<Self> {
-        let options = WindowOptions {
-            borderless,
-            title: !borderless,
-            resize: true,
-            scale_mode: ScaleMode::UpperLeft,
-            ..WindowOptions::default()
-        };
+    pub fn open(title: &str, (width, height): (usize, usize)) -> Result<Self> {
+        let options =
+            WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..WindowOptions::default() };
         let mut inner = minifb::Window::new(title, width, height, options)
             .map_err(|cause| Error::new(format!("{cause:?}")))?;
         let (sender, events) = crossbeam_channel::unbounded();
+        let native = NativeWindow::attach(&inner, sender.clone())?;
         inner.set_input_callback(Box::new(Listener(sender)));
         // The caller paces itself, so that it can answer a key between frames.
         inner.set_target_fps(0);
         let translator = Translator::new(Platform::THIS);
         Ok(Self {
+            native,
             inner,
+            framed_place: None,
             events,
             translator,
             was_active: false,
@@ -68,6 +74,28 @@ impl Window {
     pub fn size(&self) -> (usize, usize) {
         let (width, height) = self.inner.get_size();
         (width.max(1), height.max(1))
+    }
+
+    pub fn has_focus(&mut self) -> bool {
+        self.native.has_focus(&mut self.inner)
+    }
+
+    pub fn focus(&self) {
+        self.native.focus();
+    }
+
+    pub fn fill(&mut self, display: Display) -> Result<()> {
+        self.framed_place.get_or_insert(self.native.place()?);
+        self.native.set_place(display, true)
+    }
+
+    /// Fills the display that it is on, or goes back to its frame.
+    pub fn toggle_fullscreen(&mut self) -> Result<()> {
+        if let Some(place) = self.framed_place.take() {
+            return self.native.set_place(place, false);
+        }
+        let place = self.native.place()?;
+        self.fill(Display::at(place.x + place.width / 2, place.y + place.height / 2)?)
     }
 
     pub fn set_title(&mut self, title: String) {
@@ -89,9 +117,9 @@ impl Window {
         Ok(())
     }
 
-    pub fn keys(&mut self) -> Vec<Key> {
+    pub fn keys(&mut self) -> Vec<Stroke> {
         let keys = self.events.try_iter().filter_map(|event| self.translator.translate(event)).collect();
-        let is_active = self.inner.is_active();
+        let is_active = self.has_focus();
         if std::mem::replace(&mut self.was_active, is_active) && !is_active {
             self.translator.release_all();
         }
@@ -99,25 +127,36 @@ impl Window {
     }
 
     /// Call it once after each update.
-    pub fn mouse(&mut self) -> Option<Mouse> {
-        let (right, down) = self.inner.get_scroll_wheel().unwrap_or_default();
+    pub fn mouse(&mut self) -> Vec<Mouse> {
+        let mut events = self.native.presses(&mut self.inner);
+        for event in &events {
+            if let Mouse::Press { point, .. } = event {
+                self.dragging = Some(*point);
+            }
+        }
+        events.extend(self.wheel());
+        events.extend(self.drag());
+        events
+    }
+
+    fn wheel(&mut self) -> Option<Mouse> {
+        let (right, down) = self.inner.get_scroll_wheel()?;
         self.turned = (self.turned.0 - right.clamp(-1.0, 1.0), self.turned.1 - down.clamp(-1.0, 1.0));
         let steps = (self.turned.0 as i32, self.turned.1 as i32);
-        if steps != (0, 0) {
-            self.turned = (0.0, 0.0);
-            return Some(Mouse::Wheel(steps.0, steps.1));
+        if steps == (0, 0) {
+            return None;
         }
+        self.turned = (0.0, 0.0);
+        Some(Mouse::Wheel(steps.0, steps.1))
+    }
+
+    fn drag(&mut self) -> Option<Mouse> {
+        let last = self.dragging.take()?;
         let right = self.inner.get_mouse_down(MouseButton::Right);
-        let pointer = self
-            .inner
-            .get_mouse_pos(MouseMode::Clamp)
-            .filter(|_| right || self.inner.get_mouse_down(MouseButton::Left));
-        match (
-            std::mem::replace(&mut self.dragging, pointer.map(|(x, y)| (x as usize, y as usize))),
-            self.dragging?,
-        ) {
-            (None, point) => Some(Mouse::Press { point, right }),
-            (Some(last), point) => (last != point).then_some(Mouse::Drag { point, right }),
-        }
+        let is_held = right || self.inner.get_mouse_down(MouseButton::Left);
+        let (x, y) = self.inner.get_mouse_pos(MouseMode::Clamp).filter(|_| is_held)?;
+        let point = (x as usize, y as usize);
+        self.dragging = Some(point);
+        (point != last).then_some(Mouse::Drag { point, right })
     }
 }

@@ -19,7 +19,9 @@ pub enum Request {
     CancelExport,
     Record(PathBuf),
     StopRecording,
-    ToggleProjector,
+    /// With a display's number, it fills that. With none, it opens or closes.
+    Projector(Option<usize>),
+    ToggleFullscreen,
     /// Changes a setting of the rig, by its name in the config file.
     GearConfig(&'static str, String),
     /// Binds the next MIDI control that moves to this command.

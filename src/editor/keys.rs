@@ -114,36 +114,3 @@ impl fmt::Display for Key {
         }
     }
 }
-
-/// Each key's line for the prompt.
-#[derive(Clone, Default)]
-pub struct Bindings(Vec<(Key, String)>);
-
-impl Bindings {
-    /// An empty line unbinds the key.
-    pub fn bind(&mut self, key: Key, line: &str) {
-        self.0.retain(|(bound, _)| *bound != key);
-        self.0.extend((!line.is_empty()).then(|| (key, line.to_string())));
-    }
-
-    pub fn line(&self, key: Key) -> Option<&str> {
-        self.0.iter().find(|(bound, _)| *bound == key).map(|(_, line)| line.as_str())
-    }
-
-    pub fn key_for(&self, line: &str) -> Option<String> {
-        self.0.iter().find(|(_, bound)| bound == line).map(|(key, _)| key.to_string())
-    }
-
-    /// The keys that run an action, with any argument.
-    pub fn keys_for(&self, action: &str) -> String {
-        let keys = self.0.iter().filter(|(_, line)| line.split(' ').next() == Some(action));
-        let names: Vec<String> = keys.map(|(key, _)| key.to_string()).collect();
-        match names.as_slice() {
-            [first, .., last] if names.len() == 8 => {
-                format!("{first} to {}", last.rsplit('+').next().unwrap_or(last))
-            }
-            [first, _, _, _] if first.ends_with("Left") => first.replace("Left", "arrows"),
-            _ => names.join(", "),
-        }
-    }
-}

@@ -54,13 +54,22 @@ pub struct Viewport {
     /// Font sizes above or below the one that suits the window.
     pub zoom: i32,
     pub projects_grid: bool,
+    /// How many quarters of the picture show through that grid.
+    pub grid_dimness: u32,
     /// While the projector softens flashes: what it last showed, and when.
     pub tamer: Option<(Tamer, Duration)>,
 }
 
 impl Viewport {
     pub fn new(zoom: i32) -> Self {
-        Self { size: (1280, 720), scroll: Place::default(), zoom, projects_grid: false, tamer: None }
+        Self {
+            size: (1280, 720),
+            scroll: Place::default(),
+            zoom,
+            projects_grid: false,
+            grid_dimness: 0,
+            tamer: None,
+        }
     }
 
     fn grid_font(&self) -> usize {

@@ -4,6 +4,7 @@
 //! to. Panels and actions change the `model`, and `view` paints it.
 
 pub mod actions;
+mod bindings;
 mod host;
 mod keys;
 mod layout;
@@ -16,6 +17,7 @@ mod tests;
 mod view;
 
 pub use actions::{check_line, default_bindings};
+pub use bindings::System;
 pub use host::{Export, Request, Status};
 pub use keys::{Code, Key};
 pub use model::{Document, Preferences};
@@ -30,6 +32,7 @@ use crate::view::{Area, Canvas};
 use actions::{recovering, saving, songs, watching};
 use host::Host;
 use model::Model;
+use panels::prompt::Prompt;
 use panels::{Panel, Response};
 use std::any::Any;
 use std::path::PathBuf;
@@ -54,14 +57,25 @@ impl Editor {
     }
 
     pub fn press(&mut self, key: Key) {
+        self.hear(key, false);
+    }
+
+    /// A key that is being held. It types and moves again, but switches nothing back and forth.
+    pub fn repeat(&mut self, key: Key) {
+        if self.panel.as_ref().is_none_or(|panel| panel.takes_repeats()) {
+            self.hear(key, true);
+        }
+    }
+
+    fn hear(&mut self, key: Key, is_repeat: bool) {
         self.model.send(Input::Key(key.to_string()));
         self.model.messages.latest.take_if(|message| message.is_error);
-        let outcome = self.route(key);
+        let outcome = self.route(key, is_repeat);
         self.model.conclude(outcome);
     }
 
     /// A panel that has no use for a key lets it through to its binding, so that the show stays in hand.
-    fn route(&mut self, key: Key) -> Result<()> {
+    fn route(&mut self, key: Key, is_repeat: bool) -> Result<()> {
         let response = match &mut self.panel {
             Some(panel) => panel.key(&mut self.model, key)?,
             None => {
@@ -80,7 +94,11 @@ impl Editor {
                     return Ok(());
                 };
                 let may_run = self.panel.as_ref().is_none_or(|panel| panel.lets_through(&line));
-                if may_run { actions::run_line(self, &line) } else { Ok(()) }
+                if may_run && (!is_repeat || actions::repeats(&line)) {
+                    actions::run_line(self, &line)
+                } else {
+                    Ok(())
+                }
             }
         }
     }
@@ -172,7 +190,8 @@ impl Editor {
 
     /// Gives the screen's place on the canvas.
     pub fn draw_projection(&mut self, canvas: &mut Canvas, size: (usize, usize)) -> Area {
-        view::projector::draw(&mut self.model, canvas, size)
+        let prompt = self.panel_as::<Prompt>().map(Prompt::text);
+        view::projector::draw(&mut self.model, canvas, size, prompt)
     }
 
     pub fn title(&self) -> String {
@@ -229,7 +248,10 @@ impl Editor {
     /// How the open panel works, or what the cell under the cursor means.
     fn hint(&self) -> String {
         let help = self.panel.as_ref().and_then(|panel| panel.help());
-        help.map_or_else(|| view::footer::hint(&self.model), String::from)
+        help.map_or_else(
+            || view::footer::hint(&self.model),
+            |help| self.model.preferences.bindings.system.spell(help),
+        )
     }
 
     fn open(&mut self, panel: impl Panel) -> Result<()> {

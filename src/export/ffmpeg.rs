@@ -6,7 +6,7 @@ use crate::song::Song;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 pub struct Ffmpeg {
     child: Child,
@@ -20,14 +20,42 @@ pub fn file_argument(file: &dyn Output) -> Result<OsString> {
     Ok(OsString::from_iter(["file:".as_ref(), path.as_os_str()]))
 }
 
+fn unstartable(cause: std::io::Error) -> Error {
+    match cause.kind() {
+        ErrorKind::NotFound => Error::new(
+            "this format needs ffmpeg, which is not on the PATH; install it, or render a wav or a gif",
+        ),
+        _ => Error::new(format!("cannot run ffmpeg: {cause}")),
+    }
+}
+
+fn failure(status: ExitStatus, said: &str) -> Error {
+    Error::new(format!("ffmpeg failed ({status}): {}", said.trim()))
+}
+
+/// Each choice is an encoder's name and then its options. Gives the words of the first that this ffmpeg has.
+pub fn choose_encoder(choices: &[&'static str]) -> Result<Vec<&'static str>> {
+    let listing = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).stdin(Stdio::null()).output();
+    let listing = listing.map_err(unstartable)?;
+    if !listing.status.success() {
+        return Err(failure(listing.status, &String::from_utf8_lossy(&listing.stderr)));
+    }
+    let listing = String::from_utf8_lossy(&listing.stdout);
+    let has = |name: &str| listing.lines().any(|line| line.split_whitespace().nth(1) == Some(name));
+    let mut choices: Vec<Vec<&str>> =
+        choices.iter().map(|choice| choice.split_whitespace().collect()).collect();
+    if let Some(index) = choices.iter().position(|words| has(words[0])) {
+        return Ok(choices.swap_remove(index));
+    }
+    let names: Vec<&str> = choices.iter().map(|words| words[0]).collect();
+    Err(Error::new(format!(
+        "this ffmpeg has no encoder for the format; install one that was built with {}",
+        names.join(" or ")
+    )))
+}
+
 impl Ffmpeg {
     pub fn start(inputs: &[OsString], output: &[&str], song: &Song, file: &dyn Output) -> Result<Self> {
-        let unstartable = |cause: std::io::Error| match cause.kind() {
-            ErrorKind::NotFound => Error::new(
-                "this format needs ffmpeg, which is not on the PATH; install it, or render a wav or a gif",
-            ),
-            _ => Error::new(format!("cannot run ffmpeg: {cause}")),
-        };
         let complaints = tempfile::tempfile().map_err(unwritable)?;
         let mut command = Command::new("ffmpeg");
         command.args(["-hide_banner", "-loglevel", "error", "-nostdin", "-xerror", "-y"]).args(inputs);
@@ -66,7 +94,7 @@ impl Ffmpeg {
         if status.success() && heard.is_ok() && !said.contains("Error") {
             return Ok(());
         }
-        Err(Error::new(format!("ffmpeg failed ({status}): {}", said.trim())))
+        Err(failure(status, &said))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Export;
 use super::destination::unwritable;
-use super::ffmpeg::{Ffmpeg, file_argument};
+use super::ffmpeg::{Ffmpeg, choose_encoder, file_argument};
 use super::film::Film;
 use super::sound_files::Mix;
 use crate::error::{Error, Result};
@@ -84,6 +84,13 @@ impl Export<'_> {
     }
 
     pub fn write_mp4(&self) -> Result<()> {
+        let encoder = choose_encoder(&[
+            "libx264 -preset veryfast -crf 14 -tune animation",
+            "h264_videotoolbox -b:v 12M -allow_sw 1",
+            "libopenh264 -b:v 12M",
+            "h264_mf -b:v 12M",
+            "mpeg4 -q:v 2",
+        ])?;
         let file = self.destination.create("")?;
         // It is never committed.
         let mut sound = self.destination.create("")?;
@@ -100,11 +107,15 @@ impl Export<'_> {
             ["-f", "rawvideo", "-pix_fmt", "rgb24", "-video_size", &size, "-framerate", &fps, "-i", "pipe:0"];
         let inputs =
             [frames.map(Into::into).to_vec(), self.raw_sound_input(file_argument(&*sound)?)].concat();
-        let scale =
-            format!("scale=iw*{0}:ih*{0}:flags=neighbor:out_color_matrix=bt709,format=yuv420p", film.scale);
-        let encoding = "-c:v libx264 -preset veryfast -crf 14 -tune animation -colorspace bt709 -color_primaries bt709 \
-                        -color_trc bt709 -c:a aac -b:a 256k -movflags +faststart -f mp4";
-        let output: Vec<&str> = ["-vf", &scale].into_iter().chain(encoding.split_whitespace()).collect();
+        // Newer ffmpegs take the colour tags from the frames, and older ones from the options.
+        let filters = format!(
+            "scale=iw*{0}:ih*{0}:flags=neighbor:out_color_matrix=bt709,format=yuv420p,\
+             setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709",
+            film.scale
+        );
+        let rest = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -c:a aac -b:a 256k -movflags +faststart -f mp4";
+        let output: Vec<&str> =
+            ["-vf", &filters, "-c:v"].into_iter().chain(encoder).chain(rest.split(' ')).collect();
         let mut ffmpeg = Ffmpeg::start(&inputs, &output, self.song(), &*file)?;
 
         let count = self.plan.duration().samples(VIDEO_FPS).max(1);

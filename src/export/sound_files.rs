@@ -3,7 +3,7 @@
 use super::Export;
 use super::audio::Peaks;
 use super::destination::{Output, unwritable};
-use super::ffmpeg::Ffmpeg;
+use super::ffmpeg::{Ffmpeg, choose_encoder};
 use super::options::SampleFormat;
 use super::wav::WavFormat;
 use crate::apu::Voice;
@@ -34,11 +34,15 @@ impl Export<'_> {
 
     pub fn write_ogg(&self) -> Result<()> {
         let rate = self.options.rate.min(HIGHEST_VORBIS_RATE).to_string();
-        self.encode(&["-c:a", "libvorbis", "-q:a", "7", "-ar", &rate, "-f", "ogg"])
+        // ffmpeg's own encoder is marked experimental, and writes only stereo. Both sides get the full level.
+        let own = "vorbis -q:a 8 -strict experimental -af pan=stereo|FL=FL+FC|FR=FR+FC";
+        let encoder = choose_encoder(&["libvorbis -q:a 7", own])?;
+        self.encode(&[&["-c:a"], &encoder[..], &["-ar", &rate, "-f", "ogg"]].concat())
     }
 
     pub fn write_mp3(&self) -> Result<()> {
-        self.encode(&["-c:a", "libmp3lame", "-q:a", "1", "-f", "mp3"])
+        let encoder = choose_encoder(&["libmp3lame -q:a 1", "libshine -b:a 256k", "mp3_mf -b:a 256k"])?;
+        self.encode(&[&["-c:a"], &encoder[..], &["-f", "mp3"]].concat())
     }
 
     /// No file replaces an old one until all are whole. A silent stem is left out.

@@ -162,3 +162,35 @@ fn compressed_formats_take_any_stated_rate() {
         assert_near(Sound::read(&folder.path("b.wav")).strongest(), 440.0, 2.0, format!("{name} at {rate}"));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn an_ffmpeg_without_the_usual_encoders_uses_others_or_names_what_to_install() {
+    let folder = Folder::new();
+    folder.write("song.toml", crate::support::song("", "*P04A0"));
+    let real = folder.tool("which", "ffmpeg");
+    let lean = format!(
+        "#!/bin/sh\ncase \"$*\" in\n*-encoders*) {0} \"$@\" | /bin/grep -v ' lib';;\n*' lib'*) exit 1;;\n*) exec {0} \"$@\";;\nesac\n",
+        real.trim()
+    );
+    folder.write("bin/ffmpeg", lean);
+    folder.tool("chmod", "+x bin/ffmpeg");
+    let render = |name: &str| {
+        let mut command =
+            folder.command(crate::support::BINARY, &format!("render song.toml --seconds 1 -o {name}"));
+        crate::support::Outcome::of(command.env("PATH", folder.path("bin")))
+    };
+    render("a.mp3").is_refused(&["install", "libmp3lame"]);
+    render("a.wav");
+    let level = |name: &str| Sound::read(&folder.path(name)).between(0.2, 0.8).rms();
+    for (name, codec) in [("a.ogg", "vorbis"), ("a.mp4", "mpeg4")] {
+        render(name);
+        assert!(
+            folder
+                .tool("ffprobe", &format!("-v error -show_streams {name}"))
+                .contains(&format!("codec_name={codec}"))
+        );
+        folder.tool("ffmpeg", &format!("-y -i {name} -af pan=mono|c0=c0 b.wav"));
+        assert!((level("b.wav") / level("a.wav") - 1.0).abs() < 0.05, "{name}");
+    }
+}

@@ -15,12 +15,17 @@ pub struct Playhead {
     pub underruns: AtomicU64,
     /// Calls that came after the device must have run dry. Sound servers do not report those.
     pub late_calls: AtomicU64,
+    /// By how many nanoseconds the worst of them was late, since this was last cleared.
+    pub worst_lateness: AtomicI64,
     /// The most frames that one call has asked for.
     pub largest_call: AtomicU64,
     /// When the ring's first sample was, or will be, heard, in nanoseconds on the live clock.
     pub first_heard: AtomicI64,
     pub has_started: AtomicBool,
     pub has_failed: AtomicBool,
+    /// The callback cannot wait for rtkit, so it leaves its name here at its first call, which is silent.
+    #[cfg(target_os = "linux")]
+    pub thread: std::sync::OnceLock<Option<crate::desktop::priority::Thread>>,
 }
 
 pub struct Callback {
@@ -58,6 +63,8 @@ impl Callback {
         let wanted = (out.len() / self.channels) as u64;
         out.fill(T::EQUILIBRIUM);
         playhead.calls.fetch_add(1, Relaxed);
+        #[cfg(target_os = "linux")]
+        playhead.thread.get_or_init(crate::desktop::priority::Thread::current);
         // Until the ring has first been filled, its being empty is no underrun.
         if !playhead.has_started.load(Relaxed) {
             return;
@@ -70,6 +77,7 @@ impl Callback {
         }
         playhead.first_heard.store(now + latency - self.nanoseconds(self.frames_taken), Relaxed);
         let largest = playhead.largest_call.fetch_max(wanted, Relaxed).max(wanted);
+        playhead.worst_lateness.fetch_max(now.saturating_sub(self.runs_dry_at), Relaxed);
         playhead.late_calls.fetch_add(u64::from(now > self.runs_dry_at), Relaxed);
         // Some hosts report no latency, but each keeps at least a call in hand.
         self.runs_dry_at = now + latency.max(self.nanoseconds(largest)) + self.nanoseconds(wanted);
@@ -136,5 +144,6 @@ mod tests {
             playhead.late_calls.load(Relaxed)
         });
         assert_eq!(late_calls, [0, 0, 0, 1, 1]);
+        assert_eq!(playhead.worst_lateness.load(Relaxed), clock::MILLISECOND);
     }
 }

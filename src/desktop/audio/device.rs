@@ -1,10 +1,12 @@
 //! Opening an audio device on its own terms. Opening or closing one can block for ever, so each stream lives
 //! and dies on a thread of its own.
 
+use super::buffer::Buffer;
 use super::callback::{Callback, Playhead};
 use crate::desktop::{clock, gear_config};
 use crate::engine::RATES;
 use crate::error::{Error, Result};
+use crate::player::Notice;
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{
     BufferSize, Device, ErrorKind, Host, SampleFormat, Stream, StreamConfig, SupportedBufferSize,
@@ -23,7 +25,7 @@ const MOST_OTHER_CONFIGS: usize = 16;
 #[derive(Clone, Debug)]
 pub struct DeviceRequest {
     pub device: Option<String>,
-    pub buffer: u32,
+    pub buffer: Buffer,
     /// The rate that was playing before, which a recording would rather keep.
     pub rate: Option<u32>,
 }
@@ -33,6 +35,7 @@ pub struct Feed {
     pub ring: HeapProd<f32>,
     pub playhead: Arc<Playhead>,
     pub rate: u32,
+    pub buffer: u32,
     pub name: String,
     /// Takes whether the stream is to stand still. Dropping it closes the stream.
     pub rest_requests: Sender<bool>,
@@ -52,7 +55,7 @@ fn named(device: Device) -> Option<(String, Device)> {
 
 pub fn names() -> Result<Vec<String>> {
     let _hushed = hush_alsa();
-    let host = cpal::default_host();
+    let host = default_host();
     let usual = host.default_output_device().and_then(|device| device.id().ok());
     let label = |(name, device): (String, Device)| {
         if device.id().ok() == usual { format!("{name} (default)") } else { name }
@@ -61,15 +64,21 @@ pub fn names() -> Result<Vec<String>> {
 }
 
 /// Opens a stream, hands it over, and keeps it until its feed is dropped.
-pub fn serve(request: &DeviceRequest, hand_over: &Sender<Result<Feed>>) {
+pub fn serve(request: &DeviceRequest, hand_over: &Sender<Result<Feed>>, notices: &Sender<Notice>) {
     let _hushed = hush_alsa();
-    // The sound library's threads inherit this.
-    clock::run_this_thread_in_real_time();
-    let host = cpal::default_host();
+    let host = default_host();
     let (rest_requests, rests) = crossbeam_channel::unbounded();
     match open(&host, request, rest_requests) {
         Ok((stream, feed)) => {
+            let name = feed.name.clone();
+            #[cfg(target_os = "linux")]
+            raise_callback(feed.playhead.clone(), notices.clone());
             drop(hand_over.send(Ok(feed)));
+            if let Err(error) = request.buffer.remember_for(&name) {
+                notices
+                    .send(Notice::Problem(format!("the buffer's size will not be remembered: {error}")))
+                    .ok();
+            }
             let mut _stand_in = None;
             // A stream that does not start again is noticed by its silence.
             for is_resting in rests {
@@ -84,6 +93,47 @@ pub fn serve(request: &DeviceRequest, hand_over: &Sender<Result<Feed>>) {
         }
         Err(error) => drop(hand_over.send(Err(error))),
     }
+}
+
+/// On other systems the callback's thread has its priority from the start.
+#[cfg(target_os = "linux")]
+fn raise_callback(playhead: Arc<Playhead>, notices: Sender<Notice>) {
+    static REFUSAL: std::sync::Once = std::sync::Once::new();
+    let advice = "no real-time priority, so a busy machine may cause gaps; install rtkit, or join a group that has \
+                  an rtprio limit (often `audio`)";
+    let raise = move || {
+        while playhead.thread.get().is_none() && Arc::strong_count(&playhead) > 1 {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        let Some(Some(thread)) = playhead.thread.get() else { return };
+        if thread.raise().is_err() {
+            REFUSAL.call_once(|| drop(notices.send(Notice::Problem(advice.into()))));
+        }
+    };
+    std::thread::Builder::new().name("priority".into()).spawn(raise).ok();
+}
+
+fn default_host() -> Host {
+    #[cfg(target_os = "linux")]
+    make_pulse_cookie();
+    cpal::default_host()
+}
+
+/// PipeWire refuses a client with no cookie, though any will do. PulseAudio's own library makes one likewise.
+#[cfg(target_os = "linux")]
+fn make_pulse_cookie() -> Option<()> {
+    use std::io::{Read, Write};
+    use std::os::unix::fs::OpenOptionsExt;
+    let home = dirs::home_dir()?;
+    let path = home.join(".config/pulse/cookie");
+    let others = [std::env::var_os("PULSE_COOKIE").unwrap_or_default().into(), home.join(".pulse-cookie")];
+    if path.exists() || others.iter().any(|other| other.exists()) {
+        return None;
+    }
+    let mut cookie = [0; 256];
+    std::fs::File::open("/dev/urandom").ok()?.read_exact(&mut cookie).ok()?;
+    std::fs::create_dir_all(path.parent()?).ok()?;
+    std::fs::File::options().write(true).create_new(true).mode(0o600).open(path).ok()?.write_all(&cookie).ok()
 }
 
 /// Keeps the sound server from putting the device to sleep, which would cost the next note its start.
@@ -118,14 +168,17 @@ fn open(host: &Host, request: &DeviceRequest, rest_requests: Sender<bool>) -> Re
         range.with_sample_rate(rate)
     });
     let mut refusal = usual.as_ref().err().map(ToString::to_string);
-    for (config, format) in offers(usual.ok(), others.collect(), request) {
+    let buffer = request.buffer.frames_for(&name);
+    // On macOS, asking for a rate sets the hardware's, under any program that has just changed it.
+    let old_rate = request.rate.filter(|_| !cfg!(target_os = "macos"));
+    for (config, format) in offers(usual.ok(), others.collect(), buffer, old_rate) {
         let (callback, ring, playhead) = Callback::new(config.sample_rate, config.channels.into());
         let rate = config.sample_rate;
         match start(&device, config, format, callback, playhead.clone()) {
             Ok(stream) => {
                 // The PulseAudio client clears four megabytes for every call, which is most of an idle program's work.
                 let can_rest = host.id().name() == "PulseAudio";
-                return Ok((stream, Feed { ring, playhead, rate, name, rest_requests, can_rest }));
+                return Ok((stream, Feed { ring, playhead, rate, buffer, name, rest_requests, can_rest }));
             }
             Err(cause) => drop(refusal.get_or_insert(cause.to_string())),
         }
@@ -137,7 +190,8 @@ fn open(host: &Host, request: &DeviceRequest, rest_requests: Sender<bool>) -> Re
 fn offers(
     usual: Option<SupportedStreamConfig>,
     mut others: Vec<SupportedStreamConfig>,
-    request: &DeviceRequest,
+    buffer: u32,
+    old_rate: Option<u32>,
 ) -> Vec<(StreamConfig, SampleFormat)> {
     others.sort_by_key(|config| {
         (
@@ -146,15 +200,15 @@ fn offers(
             config.sample_rate() != USUAL_RATE,
         )
     });
-    let at_old_rate = usual.as_ref().zip(request.rate).filter(|(usual, rate)| usual.sample_rate() != *rate);
+    let at_old_rate = usual.as_ref().zip(old_rate).filter(|(usual, rate)| usual.sample_rate() != *rate);
     let at_old_rate = at_old_rate.map(|(usual, rate)| {
         SupportedStreamConfig::new(usual.channels(), rate, *usual.buffer_size(), usual.sample_format())
     });
     let configs = at_old_rate.into_iter().chain(usual).chain(others.into_iter().take(MOST_OTHER_CONFIGS));
     let with_buffers = |config: SupportedStreamConfig| {
         let frames = match *config.buffer_size() {
-            SupportedBufferSize::Range { min, max } => request.buffer.min(max).max(min),
-            SupportedBufferSize::Unknown => request.buffer,
+            SupportedBufferSize::Range { min, max } => buffer.min(max).max(min),
+            SupportedBufferSize::Unknown => buffer,
         };
         [BufferSize::Fixed(frames), BufferSize::Default]
             .map(|buffer_size| (StreamConfig { buffer_size, ..config.config() }, config.sample_format()))
@@ -209,11 +263,7 @@ mod tests {
                 SampleFormat::I16,
             )
         };
-        let offers = offers(
-            Some(config(768_000)),
-            vec![config(44_100)],
-            &DeviceRequest { device: None, buffer: 256, rate: None },
-        );
+        let offers = offers(Some(config(768_000)), vec![config(44_100)], 256, None);
         let asked: Vec<_> = offers
             .iter()
             .map(|(config, format)| (config.sample_rate, config.channels, config.buffer_size, *format))

@@ -1,10 +1,14 @@
 //! The way of the samples: the synth thread makes them, `output` queues them, and the device's callback takes them.
 
+mod buffer;
 mod callback;
 mod device;
+mod dropouts;
+pub mod opener;
 mod output;
 mod synth_thread;
 
+pub use buffer::Buffer;
 pub use device::{DeviceRequest, USUAL_RATE, hush_alsa, names};
 pub use output::AudioOutput;
 pub use synth_thread::{Channels, Gauges, Order, SynthThread};

@@ -1,31 +1,33 @@
 //! Where the samples go: a device while there is one, and otherwise nowhere, at the wall clock's pace.
 
-use super::device::{self, DeviceRequest, Feed, USUAL_RATE};
+use super::buffer::Buffer;
+use super::device::{DeviceRequest, Feed, USUAL_RATE};
+use super::dropouts::Dropouts;
+use super::opener::Attempt;
 use crate::desktop::clock::{self, MILLISECOND, SECOND};
-use crate::desktop::gear_config::BUFFERS;
 use crate::error::{Error, Result};
 use crate::player::Notice;
 use crossbeam_channel::{Receiver, Sender};
 use ringbuf::traits::{Observer, Producer};
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread::JoinHandle;
 
 /// The song waits this long for its first device, so that its first notes are not lost.
 const FIRST_WAIT: i64 = 1500 * MILLISECOND;
 const RETRY: i64 = 400 * MILLISECOND;
-/// Attempts on a frozen server never return. With this many stuck, the next is tried only rarely.
-const MOST_STUCK: usize = 4;
-const SLOW_RETRY: i64 = 30 * SECOND;
+
 const SILENT_DEVICE: i64 = 250 * MILLISECOND;
 /// An idle sink can take a stream's first calls at once, and then sleep on for two seconds.
 const WAKING_DEVICE: i64 = 2250 * MILLISECOND;
 const FIRST_CALLS: u64 = 8;
 /// How far ahead of the wall clock the song runs with no device.
 const SILENT_LEAD: i64 = 20 * MILLISECOND;
-/// The ring holds this much more than a call takes, and half as much again after each underrun.
-const FIRST_MARGIN: i64 = 5 * MILLISECOND;
-const LARGEST_MARGIN: i64 = 150 * MILLISECOND;
-const MANY_UNDERRUNS: u64 = 5;
+/// A stream's first calls are uneven, which says nothing about its buffer.
+const SETTLING_TIME: i64 = SECOND / 2;
+/// A larger buffer waits this long for a quiet moment.
+const LONGEST_WAIT_FOR_QUIET: i64 = 8 * SECOND;
+const QUIET_LEVEL: f32 = 0.002;
+/// A stream that has been replaced stays open this long, to play what it still holds.
+const DRAINING_TIME: i64 = 300 * MILLISECOND;
 
 /// A running stream, and its counts when they were last read.
 struct OpenStream {
@@ -33,42 +35,52 @@ struct OpenStream {
     calls: u64,
     last_call: i64,
     underruns: u64,
-    /// The first call after a rest looks late but is no dropout, so it is counted here in advance.
     late_calls: u64,
     resting_since: Option<i64>,
+    /// Late calls count from here. The first after a rest looks late, but is no dropout.
+    settled_at: i64,
+}
+
+/// A change to a larger buffer, whose stream is opened beside the one that plays.
+struct Growth {
+    feed: Option<Feed>,
+    deadline: i64,
 }
 
 pub struct AudioOutput {
     request: DeviceRequest,
     open: Option<OpenStream>,
-    attempts: Vec<JoinHandle<()>>,
+    growth: Option<Growth>,
+    /// With the time at which it is closed.
+    replaced: Option<(Feed, i64)>,
+    opener: Sender<Attempt>,
     last_attempt: i64,
     opened: (Sender<Result<Feed>>, Receiver<Result<Feed>>),
     notices: Sender<Notice>,
     has_said_silent: bool,
-    has_advised: bool,
-    margin: i64,
+    is_quiet: bool,
     pub rate: u32,
-    pub underruns: u64,
+    pub dropouts: Dropouts,
     /// When frame 0 is heard, and how many frames have been pushed since.
     first_heard: i64,
     pushed: u64,
 }
 
 impl AudioOutput {
-    pub fn new(request: DeviceRequest, notices: Sender<Notice>) -> Self {
+    pub fn new(request: DeviceRequest, opener: Sender<Attempt>, notices: Sender<Notice>) -> Self {
         let mut output = Self {
             request,
             open: None,
-            attempts: Vec::new(),
-            last_attempt: clock::now() - SLOW_RETRY,
+            growth: None,
+            replaced: None,
+            opener,
+            last_attempt: clock::now() - RETRY,
             opened: crossbeam_channel::unbounded(),
             notices,
             has_said_silent: false,
-            has_advised: false,
-            margin: FIRST_MARGIN,
+            is_quiet: true,
             rate: USUAL_RATE,
-            underruns: 0,
+            dropouts: Dropouts::default(),
             first_heard: 0,
             pushed: 0,
         };
@@ -86,7 +98,8 @@ impl AudioOutput {
     pub fn change_device(&mut self, name: Option<String>) {
         self.request.device = name;
         self.has_said_silent = false;
-        self.last_attempt = clock::now() - SLOW_RETRY;
+        self.request.buffer = self.request.buffer.afresh();
+        self.last_attempt = clock::now() - RETRY;
         // An attempt that is under way was for the old device.
         self.opened = crossbeam_channel::unbounded();
         self.fall_silent();
@@ -100,7 +113,8 @@ impl AudioOutput {
             self.first_heard += now - open.resting_since.unwrap_or(now);
             open.resting_since = rests.then_some(now);
             open.last_call = now;
-            open.late_calls = open.feed.playhead.late_calls.load(Relaxed) + 1;
+            open.settled_at = now + SETTLING_TIME;
+
             open.feed.rest_requests.send(rests).ok();
         }
         rests
@@ -116,42 +130,90 @@ impl AudioOutput {
     }
 
     fn try_to_open(&mut self) {
-        self.attempts.retain(|attempt| !attempt.is_finished());
-        let pause = if self.attempts.len() < MOST_STUCK { RETRY } else { SLOW_RETRY };
-        if clock::now() - self.last_attempt >= pause {
-            let request = self.request.clone();
-            let hand_over = self.opened.0.clone();
-            self.attempts.extend(
-                std::thread::Builder::new()
-                    .name("device".into())
-                    .spawn(move || device::serve(&request, &hand_over)),
-            );
+        if clock::now() - self.last_attempt >= RETRY {
+            self.opener.send((self.request.clone(), self.opened.0.clone())).ok();
             self.last_attempt = clock::now();
         }
     }
 
     fn take(&mut self, opened: Result<Feed>) {
-        match opened {
+        match (opened, &mut self.growth) {
+            (Ok(feed), Some(growth)) => growth.feed = Some(feed),
+            // The device takes only one stream, so the old one has to go first.
+            (Err(_), Some(_)) => self.fall_silent(),
             _ if self.open.is_some() => {}
-            Ok(feed) => {
-                if self.has_said_silent {
-                    self.has_said_silent = false;
-                    self.notices.send(Notice::Info(format!("the sound is back, on {}", feed.name))).ok();
-                }
-                self.rate = feed.rate;
-                self.request.rate = Some(feed.rate);
-                self.pushed = 0;
-                self.first_heard = clock::now() + SILENT_LEAD;
-                self.open = Some(OpenStream {
-                    feed,
-                    calls: 0,
-                    last_call: clock::now(),
-                    underruns: 0,
-                    late_calls: 0,
-                    resting_since: None,
-                });
+            (Ok(feed), None) => self.play_into(feed),
+            (Err(cause), None) => self.say_silent(format!("no audio device: {cause}")),
+        }
+    }
+
+    fn play_into(&mut self, feed: Feed) {
+        if self.has_said_silent {
+            self.has_said_silent = false;
+            self.notices.send(Notice::Info(format!("the sound is back, on {}", feed.name))).ok();
+        }
+        let now = clock::now();
+        self.rate = feed.rate;
+        self.request.rate = Some(feed.rate);
+        self.pushed = 0;
+        self.first_heard = now + SILENT_LEAD;
+        let stream = OpenStream {
+            feed,
+            calls: 0,
+            last_call: now,
+            underruns: 0,
+            late_calls: 0,
+            resting_since: None,
+            settled_at: now + SETTLING_TIME,
+        };
+        self.replaced = self.open.replace(stream).map(|old| (old.feed, now + DRAINING_TIME));
+    }
+
+    /// Sets out for a larger buffer. After a second gap it no longer waits for quiet.
+    fn grow(&mut self, frames: u32) {
+        if let Some(growth) = &mut self.growth {
+            growth.deadline = clock::now();
+        } else if let Buffer::AtLeast(_) = self.request.buffer {
+            self.request.buffer = Buffer::AtLeast(frames);
+            self.growth = Some(Growth { feed: None, deadline: clock::now() + LONGEST_WAIT_FOR_QUIET });
+            self.opener.send((self.request.clone(), self.opened.0.clone())).ok();
+        }
+    }
+
+    /// Changing streams makes a short gap of its own, which silence hides.
+    fn finish_growing(&mut self) {
+        let now = clock::now();
+        self.replaced.take_if(|(_, closes_at)| now > *closes_at);
+        let is_ready = |growth: &mut Growth| {
+            let is_running = growth.feed.as_ref().is_some_and(|feed| feed.playhead.calls.load(Relaxed) > 1);
+            is_running && (self.is_quiet || now >= growth.deadline)
+        };
+        if let Some(Growth { feed: Some(feed), .. }) = self.growth.take_if(is_ready) {
+            let news = format!("after a gap, the buffer has grown to {} frames", feed.buffer);
+            self.notices.send(Notice::Info(news)).ok();
+            self.play_into(feed);
+        }
+    }
+
+    fn count_dropouts(&mut self) {
+        let Some(open) = &mut self.open else { return };
+        let playhead = &open.feed.playhead;
+        let underruns = playhead.underruns.load(Relaxed);
+        self.dropouts.count_underruns(underruns - open.underruns);
+        open.underruns = underruns;
+
+        let late_calls = playhead.late_calls.load(Relaxed);
+        let new_late_calls = late_calls - std::mem::replace(&mut open.late_calls, late_calls);
+        if new_late_calls > 0 {
+            let lateness = playhead.worst_lateness.swap(0, Relaxed);
+            if clock::now() > open.settled_at {
+                self.dropouts.count += new_late_calls;
+                let cure = self.dropouts.cure_for_lateness(open.feed.buffer, lateness, self.rate);
+                cure.into_iter().for_each(|frames| self.grow(frames));
             }
-            Err(cause) => self.say_silent(format!("no audio device: {cause}")),
+        }
+        if let Some(advice) = self.dropouts.advice(self.request.buffer) {
+            self.notices.send(Notice::Problem(advice)).ok();
         }
     }
 
@@ -165,6 +227,7 @@ impl AudioOutput {
 
     fn fall_silent(&mut self) {
         self.open = None;
+        self.growth = None;
         self.pushed = 0;
         self.first_heard = clock::now() + SILENT_LEAD;
     }
@@ -174,6 +237,8 @@ impl AudioOutput {
         while let Ok(opened) = self.opened.1.try_recv() {
             self.take(opened);
         }
+        self.count_dropouts();
+        self.finish_growing();
         let now = clock::now();
         let call = self.nanoseconds(self.call_frames());
         let Some(open) = &mut self.open else {
@@ -185,7 +250,6 @@ impl AudioOutput {
         };
         let playhead = &open.feed.playhead;
         let calls = playhead.calls.load(Relaxed);
-        let underruns = playhead.underruns.load(Relaxed);
         let first_heard = playhead.first_heard.load(Relaxed);
         if calls != open.calls {
             open.calls = calls;
@@ -198,20 +262,6 @@ impl AudioOutput {
                 error / (calls as i64).min(64)
             };
         }
-        if underruns > open.underruns {
-            self.underruns += underruns - open.underruns;
-            open.underruns = underruns;
-            self.margin = (self.margin * 3 / 2).min(LARGEST_MARGIN);
-        }
-        let late_calls = playhead.late_calls.load(Relaxed).max(open.late_calls);
-        self.underruns += late_calls - open.late_calls;
-        open.late_calls = late_calls;
-        if self.underruns >= MANY_UNDERRUNS && !self.has_advised {
-            self.has_advised = true;
-            let larger = (4 * i64::from(self.request.buffer)).min(*BUFFERS.end());
-            let advice = format!("the sound is dropping out; try --buffer {larger}");
-            self.notices.send(Notice::Problem(advice)).ok();
-        }
         let patience = if calls < FIRST_CALLS { WAKING_DEVICE } else { SILENT_DEVICE };
         let has_frozen = open.resting_since.is_none() && now - open.last_call > patience.max(3 * call);
         if playhead.has_failed.load(Relaxed) || has_frozen {
@@ -222,14 +272,14 @@ impl AudioOutput {
 
     fn call_frames(&self) -> u64 {
         self.open.as_ref().map_or(0, |open| {
-            open.feed.playhead.largest_call.load(Relaxed).max(2 * u64::from(self.request.buffer))
+            open.feed.playhead.largest_call.load(Relaxed).max(2 * u64::from(open.feed.buffer))
         })
     }
 
     pub fn wants_more(&self) -> bool {
         let Some(open) = &self.open else { return self.next_heard() < clock::now() + SILENT_LEAD };
         let ring = &open.feed.ring;
-        let wanted = self.nanoseconds(self.call_frames()) + self.margin;
+        let wanted = self.nanoseconds(self.call_frames()) + self.dropouts.margin();
         let wants_more = self.nanoseconds(ring.occupied_len() as u64) < wanted
             && ring.vacant_len() >= crate::apu::BLOCK_SAMPLES;
         open.feed.playhead.has_started.fetch_or(!wants_more, Relaxed);
@@ -240,6 +290,7 @@ impl AudioOutput {
         if let Some(open) = &mut self.open {
             open.feed.ring.push_slice(samples);
         }
+        self.is_quiet = samples.iter().all(|sample| sample.abs() < QUIET_LEVEL);
         self.pushed += samples.len() as u64;
     }
 }

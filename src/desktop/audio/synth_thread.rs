@@ -5,6 +5,7 @@ use super::output::AudioOutput;
 use crate::apu::{BLOCK_SAMPLES, LEAD_IN};
 use crate::desktop::clock::{self, MILLISECOND, SECOND};
 use crate::desktop::event_sender::Outgoing;
+use crate::desktop::priority;
 use crate::desktop::recorder::Recorder;
 use crate::player::{Message, Notice, Output, Player, RecordingId, Report};
 use crate::time::{CPU_HZ, Cycle};
@@ -74,7 +75,7 @@ impl SynthThread {
     }
 
     pub fn run(mut self) {
-        clock::run_this_thread_in_real_time();
+        priority::raise_this_thread();
         while self.over_at.is_none_or(|time| clock::now() < time) {
             self.output.tend();
             self.player.set_rate(self.output.rate);
@@ -105,11 +106,14 @@ impl SynthThread {
     }
 
     fn play_block(&mut self) {
+        let began = clock::now();
         let lead_in = clock::nanoseconds(LEAD_IN as u64, self.output.rate.into());
         self.zero_heard = self.output.next_heard() + lead_in - nanoseconds(self.player.now());
         self.output.push(self.player.next_block(&mut [0.0; BLOCK_SAMPLES]));
         self.pass_outputs_on();
         self.send_report();
+        let made = clock::nanoseconds(BLOCK_SAMPLES as u64, self.output.rate.into());
+        self.output.dropouts.count_work(clock::now() - began, made);
     }
 
     fn use_spare_time(&mut self) {
@@ -169,7 +173,7 @@ impl SynthThread {
     fn show_gauges(&self) {
         let gauges = &self.channels.gauges;
         gauges.is_silent.store(self.output.is_silent(), Relaxed);
-        gauges.underruns.store(self.output.underruns, Relaxed);
+        gauges.underruns.store(self.output.dropouts.count, Relaxed);
         gauges.is_recording.store(self.player.is_recording(), Relaxed);
     }
 
@@ -188,9 +192,8 @@ impl SynthThread {
             self.last_busy = clock::now();
             self.output.rest(false);
         }
-        let orders: Vec<Order> =
-            first.into_iter().chain(self.channels.orders.try_iter()).take(MOST_ORDERS_A_TURN).collect();
-        for order in orders {
+        let later = self.channels.orders.clone();
+        for order in first.into_iter().chain(later.try_iter()).take(MOST_ORDERS_A_TURN) {
             match order {
                 Order::Player(message) => self.player.handle(message),
                 Order::Midi(time, bytes) => {

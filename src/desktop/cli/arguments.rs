@@ -35,6 +35,12 @@ pub struct Arguments {
     /// Also open the projector window
     #[arg(long)]
     pub projector: bool,
+    /// Fill this display with the projector; `chipgrid devices` gives the numbers
+    #[arg(long, value_name = "N")]
+    pub display: Option<usize>,
+    /// Fill the screen with the editor
+    #[arg(long)]
+    pub fullscreen: bool,
     #[command(flatten)]
     pub dialect: DialectOption,
     #[command(flatten)]
@@ -127,7 +133,7 @@ Examples:
     /// Check, draw or re-cut a tile map
     #[command(subcommand)]
     Map(MapCommand),
-    /// List the audio devices and MIDI ports
+    /// List the audio devices, MIDI ports and displays
     Devices,
     /// List the built-in songs and lessons
     Songs,

@@ -29,6 +29,7 @@ fn config(options: &LiveOptions) -> std::result::Result<Config, Failure> {
 }
 
 pub fn edit(arguments: &Arguments) -> Outcome {
+    desktop::native::prepare_for_windows();
     let config = config(&arguments.live)?;
     let is_bare = arguments.songs.is_empty();
     let paths = if is_bare { vec![PathBuf::from(bundled::DEMO)] } else { arguments.songs.clone() };
@@ -50,6 +51,8 @@ pub fn edit(arguments: &Arguments) -> Outcome {
         is_bare,
         record: &arguments.live.record,
         projector: arguments.projector,
+        display: arguments.display,
+        fullscreen: arguments.fullscreen,
     };
     Ok(desktop::edit(opening, &config, &interruption(), tell)?)
 }

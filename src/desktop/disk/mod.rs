@@ -18,9 +18,13 @@ pub fn storage(recovery_folder: Option<PathBuf>) -> Rc<dyn Storage> {
     Rc::new(Disk { recovery_folder })
 }
 
+/// For what the program keeps for itself.
+pub fn state_folder() -> Option<PathBuf> {
+    Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("chipgrid"))
+}
+
 pub fn recovery_folder() -> Option<PathBuf> {
-    let state = dirs::state_dir().or_else(dirs::data_local_dir)?;
-    Some(state.join("chipgrid").join("recovery"))
+    Some(state_folder()?.join("recovery"))
 }
 
 impl FileReader for Disk {

@@ -14,4 +14,4 @@ mod table;
 pub(super) mod watching;
 
 pub use line::{check_line, run_line};
-pub use table::{Action, GROUPS, all, default_bindings, steers_the_show, works_on_the_grid};
+pub use table::{Action, GROUPS, all, default_bindings, repeats, steers_the_show, works_on_the_grid};

@@ -26,8 +26,8 @@ mod tune_typing;
 pub use cursor::places;
 pub use document::{Document, Edit};
 
+use super::bindings::Bindings;
 use super::host::{Host, Request};
-use super::keys::Bindings;
 use super::layout::{Layout, Viewport};
 use crate::error::Result;
 use crate::view::{Theme, ThemeName};

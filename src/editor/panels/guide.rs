@@ -198,7 +198,7 @@ impl Panel for Guide {
                     cells::operator_colour(model.analysis(), operator, theme),
                     operator.name,
                 ),
-                Entry::Action(keys, usage, _) => (format!(" {keys:<30}"), theme.logic, *usage),
+                Entry::Action(keys, usage, _) => (format!(" {keys:<35}"), theme.logic, *usage),
             };
             canvas.write(font, &mut line, &first, colour);
             canvas.write(font, &mut line, second, theme.text);

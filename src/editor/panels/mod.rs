@@ -2,6 +2,7 @@
 
 pub mod guide;
 pub mod instrument;
+pub mod menu;
 pub mod prompt;
 pub mod question;
 pub mod sprite;
@@ -31,6 +32,11 @@ pub trait Panel: Any {
     /// How it works, shown in place of the cursor's hint.
     fn help(&self) -> Option<&'static str> {
         None
+    }
+
+    /// Whether a key that is held goes on acting.
+    fn takes_repeats(&self) -> bool {
+        true
     }
 
     /// Whether a key that the panel ignored may run the line that it is bound to.

@@ -30,7 +30,7 @@ impl Prompt {
         prompt
     }
 
-    fn text(&self) -> String {
+    pub fn text(&self) -> String {
         self.line.iter().collect()
     }
 

@@ -64,6 +64,10 @@ impl Panel for Question {
         }
     }
 
+    fn takes_repeats(&self) -> bool {
+        false
+    }
+
     fn lets_through(&self, line: &str) -> bool {
         actions::steers_the_show(line)
     }

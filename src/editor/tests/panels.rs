@@ -187,3 +187,19 @@ fn quick_nudges_add_up_however_late_the_engines_reports_are() {
     }
     assert_eq!(app.sequencer.state.tempo.bpm.value(), 140.0);
 }
+
+#[test]
+fn every_action_has_a_key_that_needs_no_function_row_and_is_named_for_its_system() {
+    use crate::editor::{System, actions, default_bindings};
+    let mut bindings = default_bindings();
+    for action in actions::all() {
+        let keys = bindings.keys_for(action.name());
+        let needs_the_row = |key: &str| (1..=12).any(|number| key.contains(&format!("F{number}")));
+        assert!(keys.split(" or ").any(|key| !key.is_empty() && !needs_the_row(key)), "{}", action.name());
+    }
+    assert_eq!(bindings.keys_for("solo"), "Ctrl+F5 to F12 or Ctrl+M s0 to s7");
+    bindings.system = System { is_mac: false, keeps: System::KDE_AND_XFCE_KEEP };
+    assert_eq!(bindings.keys_for("solo"), "Ctrl+M s0 to s7");
+    bindings.system = System { is_mac: true, keeps: &[] };
+    assert_eq!(bindings.keys_for("fullscreen"), "Option+Enter or Cmd+M f");
+}

@@ -56,17 +56,18 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme, 
     line.cut_left(font.width);
     let place = format!(" row {}, column {} ", model.cursor.place.y + 1, model.cursor.place.x + 1);
     canvas.write(font, &mut line.cut_right(place.len() * font.width), &place, theme.quiet);
-    let key = |action| model.preferences.bindings.keys_for(action);
-    let tips = format!(
-        "{} guide · {} play/pause · {} commands · {} instrument · {} sprite · {} timeline · {} save",
-        key("guide"),
-        key("pause"),
-        key("prompt"),
-        key("instrument"),
-        key("sprite"),
-        key("timeline"),
-        key("save"),
-    );
+    let tips = [
+        ("guide", "guide"),
+        ("menu", "menu"),
+        ("pause", "play/pause"),
+        ("prompt", "commands"),
+        ("instrument", "instrument"),
+        ("sprite", "sprite"),
+        ("timeline", "timeline"),
+        ("save", "save"),
+    ];
+    let tip = |(line, label)| Some(format!("{} {label}", model.preferences.bindings.key_for(line)?));
+    let tips = tips.into_iter().filter_map(tip).collect::<Vec<_>>().join(" · ");
     let message = model
         .messages
         .latest

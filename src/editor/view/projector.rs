@@ -10,7 +10,12 @@ use crate::view::{Area, Canvas, FONTS, Font, GridView, ThemeName, cells};
 const LONGEST_STEP: f32 = 0.05;
 
 /// The screen at the largest whole-number scale, and the grid over it if that is on. Gives the screen's place.
-pub fn draw(model: &mut Model, canvas: &mut Canvas, (width, height): (usize, usize)) -> Area {
+pub fn draw(
+    model: &mut Model,
+    canvas: &mut Canvas,
+    (width, height): (usize, usize),
+    prompt: Option<String>,
+) -> Area {
     let scale = (width / WIDTH).min(height / HEIGHT).max(1);
     let screen = Area::new(
         width.saturating_sub(WIDTH * scale) / 2,
@@ -30,18 +35,41 @@ pub fn draw(model: &mut Model, canvas: &mut Canvas, (width, height): (usize, usi
         }
         None => canvas.picture(picture, screen.x, screen.y, scale),
     }
-    if !model.viewport.projects_grid {
-        return screen;
+    if model.viewport.projects_grid {
+        let dimness = model.viewport.grid_dimness;
+        let under = if dimness > 0 { canvas.pixels.clone() } else { Vec::new() };
+        draw_overlay(model, canvas, prompt);
+        for (pixel, under) in canvas.pixels.iter_mut().zip(under) {
+            *pixel = mix(*pixel, under, dimness);
+        }
     }
+    screen
+}
+
+/// So many quarters of the second colour, and the rest of the first.
+fn mix(first: u32, second: u32, quarters: u32) -> u32 {
+    // Red and blue lie far enough apart to be worked out together.
+    let part = |mask: u32| (((first & mask) * (4 - quarters) + (second & mask) * quarters) / 4) & mask;
+    part(0xff00ff) | part(0x00ff00)
+}
+
+fn draw_overlay(model: &Model, canvas: &mut Canvas, prompt: Option<String>) {
+    let (width, height) = (canvas.width, canvas.height);
     let analysis = model.analysis();
     let theme = ThemeName::Dark.colours();
+    let cursor = model.cursor.place;
     let (columns, rows) = model.document().grid.used_size();
+    let (columns, rows) = (columns.max(cursor.x + 1), rows.max(cursor.y + 1));
     let fits = |font: &&Font| {
         (columns + 2) * GridView::cell_size(font).0 <= width && (rows + 2) * font.height <= height
     };
     let font = FONTS.iter().rev().find(fits);
-    let (first, font) = font.map_or((model.viewport.scroll, &FONTS[1]), |font| (Place::default(), font));
-    let grid_view = GridView { area: Area::new(0, 0, width, height).inset(font.width), font, first };
+    let font = font.unwrap_or(&FONTS[1]);
+    let mut grid_view =
+        GridView { area: Area::new(0, 0, width, height).inset(font.width), font, first: Place::default() };
+    // A grid too large to fit turns by pages, so that the cursor is always in view.
+    let (across, down) = grid_view.span();
+    grid_view.first = Place::new(cursor.x - cursor.x % across.max(1), cursor.y - cursor.y % down.max(1));
     for place in grid_view
         .places()
         .filter(|place| cells::shown(analysis, *place) != EMPTY || *place == model.cursor.place)
@@ -63,5 +91,10 @@ pub fn draw(model: &mut Model, canvas: &mut Canvas, (width, height): (usize, usi
             (ink, paper.or(Some(theme.background))),
         );
     }
-    screen
+    if let Some(typed) = prompt {
+        let mut line = Area::new(0, 0, width, height).cut_bottom(font.height * 3 / 2);
+        canvas.fill(line, theme.panel);
+        canvas.write(font, &mut line, " > ", theme.cursor);
+        canvas.write(font, &mut line, &typed, theme.text);
+    }
 }

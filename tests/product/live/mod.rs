@@ -1,5 +1,6 @@
 //! The real program against real servers: PulseAudio, X and JACK, each started by the test.
 
+mod desktop;
 #[cfg(feature = "jack")]
 mod midi;
 mod network;

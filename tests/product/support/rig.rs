@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -73,11 +74,25 @@ impl JackName {
     }
 }
 
+fn give_up_priority() -> std::io::Result<()> {
+    const CAP_SYS_NICE: libc::c_ulong = 23;
+    // SAFETY: the limit outlives the call. A user who may not drop the capability does not have it.
+    unsafe {
+        libc::prctl(libc::PR_CAPBSET_DROP, CAP_SYS_NICE, 0, 0, 0);
+        libc::setrlimit(libc::RLIMIT_RTPRIO, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+    }
+    Ok(())
+}
+
 pub struct Rig {
     pub jack: JackName,
     folder: tempfile::TempDir,
     display: String,
     pub x_server: Option<Running>,
+    /// Its programs cannot raise their own priority, even when the tests run as root.
+    pub is_unprivileged: bool,
+    /// Where its programs find rtkit.
+    pub system_bus: Option<String>,
 }
 
 impl Rig {
@@ -87,6 +102,8 @@ impl Rig {
             folder: tempfile::tempdir().unwrap(),
             display: String::new(),
             x_server: None,
+            is_unprivileged: false,
+            system_bus: None,
         };
         // With this, ALSA reaches our server or nothing, and never the machine's own sound card.
         fs::write(rig.path("asound.conf"), "pcm.!default { type pulse }").unwrap();
@@ -112,7 +129,14 @@ impl Rig {
         command
             .env("PULSE_SERVER", format!("unix:{}", self.path("pulse.socket").display()))
             .env("PULSE_COOKIE", self.path("cookie"));
-        command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("none").display()));
+        let no_bus = format!("unix:path={}", self.path("none").display());
+        command
+            .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("session-bus").display()))
+            .env("DBUS_SYSTEM_BUS_ADDRESS", self.system_bus.as_ref().unwrap_or(&no_bus));
+        if self.is_unprivileged {
+            // SAFETY: it makes only two system calls.
+            unsafe { command.pre_exec(give_up_priority) };
+        }
         command
             .env("ALSA_CONFIG_PATH", self.path("asound.conf"))
             .env("DISPLAY", &self.display)
@@ -172,6 +196,26 @@ impl Rig {
         };
         wait_until("PulseAudio is up", lists_the_sink);
         server
+    }
+
+    /// PipeWire, behind PulseAudio's socket as on a desktop, with the same sink.
+    pub fn start_pipewire(&self) -> Vec<Running> {
+        let start =
+            |program| Running::start(self.command(program, "").stdout(Stdio::null()).stderr(Stdio::null()));
+        let address = format!("unix:{}", self.path("pulse.socket").display());
+        fs::create_dir_all(self.path("pipewire/pipewire-pulse.conf.d")).unwrap();
+        let socket = format!("pulse.properties = {{ server.address = [ \"{address}\" ] }}");
+        fs::write(self.path("pipewire/pipewire-pulse.conf.d/socket.conf"), socket).unwrap();
+        let bus = format!("--session --nofork --address=unix:path={}", self.path("session-bus").display());
+        let mut servers = vec![Running::start(&mut self.command("dbus-daemon", &bus))];
+        wait_until("the bus is up", || self.path("session-bus").exists());
+        servers.push(start("pipewire"));
+        wait_until("PipeWire is up", || self.path("pipewire-0").exists());
+        servers.extend([start("wireplumber"), start("pipewire-pulse")]);
+        wait_until("its socket is there", || self.path("pulse.socket").exists());
+        self.run("pactl", &format!("load-module module-null-sink sink_name=stage {FLOAT_SINK}"));
+        wait_until("the sink is the default", || self.run("pactl", "get-default-sink").trim() == "stage");
+        servers
     }
 
     /// The sink's left channel, as raw 32-bit floats on standard output.

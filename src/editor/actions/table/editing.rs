@@ -31,7 +31,8 @@ pub const ACTIONS: &[Action] = &[
             let Ok(by) = by.parse::<i8>() else { bail!("give a number of semitones, such as 7 or -12") };
             editor.model.nudge(by.into())
         },
-    ),
+    )
+    .in_menu(&["T"]),
     action(
         "audition",
         Listed(&[]),
@@ -45,13 +46,15 @@ pub const ACTIONS: &[Action] = &[
             });
             Ok(())
         },
-    ),
+    )
+    .in_menu(&["a"]),
     action(
         "tune [VOICE]",
         Listed(&["ctrl+shift+t"]),
         "Begins a tune: for a voice's number, or lead, bass or drums.",
         |editor, voice| editor.model.begin_tune(voice),
-    ),
+    )
+    .in_menu(&["u"]),
     action(
         "lane LETTER",
         Listed(&["ctrl+shift+l"]),
@@ -72,7 +75,8 @@ pub const ACTIONS: &[Action] = &[
         Listed(&[]),
         "Raises an old song to the newest format. It plays as before.",
         |editor, _| editor.model.raise_format(),
-    ),
+    )
+    .in_menu(&["R"]),
     action("copy", Listed(&["ctrl+c"]), "Copies the selection as plain text.", |editor, _| {
         editor.model.copy()
     }),

@@ -15,25 +15,32 @@ const fn gear(
 pub const ACTIONS: &[Action] = &[
     gear("device [NAME]", "Chooses the audio device by part of its name.", |editor, name| {
         editor.model.request(Request::GearConfig("device", name.into()))
-    }),
+    })
+    .in_menu(&["gd"]),
     gear("midi-out [NAME]", "Chooses the MIDI output, or none.", |editor, name| {
         editor.model.request(Request::GearConfig("midi_out", name.into()))
-    }),
+    })
+    .in_menu(&["go"]),
     gear("midi-in [NAME]", "Chooses the MIDI input, or none.", |editor, name| {
         editor.model.request(Request::GearConfig("midi_in", name.into()))
-    }),
+    })
+    .in_menu(&["gi"]),
     gear("offset MS", "Sends MIDI and OSC later, or earlier.", |editor, ms| {
         editor.model.request(Request::GearConfig("offset", ms.into()))
-    }),
+    })
+    .in_menu(&["gt"]),
     gear("keyboard VOICE [INSTRUMENT]", "Chooses what a MIDI keyboard plays.", |editor, line| {
         editor.model.request(Request::GearConfig("keyboard", line.into()))
-    }),
+    })
+    .in_menu(&["gk"]),
     gear("note-entry", "Switches whether a MIDI keyboard enters notes at the cursor.", |editor, _| {
         flip(&mut editor.model.cursor.enters_notes)
-    }),
+    })
+    .in_menu(&["gn"]),
     gear(
         "learn COMMAND",
         "Binds the next MIDI control that moves. With set:a, a knob sets the variable.",
         |editor, command| editor.model.request(Request::Learn(command.into())),
-    ),
+    )
+    .in_menu(&["gl"]),
 ];

@@ -7,7 +7,7 @@ mod playing;
 mod song;
 mod window;
 
-use crate::editor::keys::Bindings;
+use crate::editor::bindings::Bindings;
 use crate::editor::{Code, Editor, Key};
 use crate::error::{Result, bail};
 use Keys::{Arrows, Eight, Listed};
@@ -16,6 +16,8 @@ pub struct Action {
     /// Its name, then its argument: in capitals, and in brackets if it can be left out.
     pub usage: &'static str,
     keys: Keys,
+    /// What is typed in the menu, likewise. A `#` stands for each of eight digits, as in `keys`.
+    menu: &'static [&'static str],
     pub summary: &'static str,
     pub run: fn(&mut Editor, &str) -> Result<()>,
 }
@@ -30,6 +32,10 @@ enum Keys {
 }
 
 impl Action {
+    const fn in_menu(self, menu: &'static [&'static str]) -> Self {
+        Self { menu, ..self }
+    }
+
     pub fn name(&self) -> &'static str {
         self.usage.split(' ').next().unwrap_or_default()
     }
@@ -49,7 +55,7 @@ const fn action(
     summary: &'static str,
     run: fn(&mut Editor, &str) -> Result<()>,
 ) -> Action {
-    Action { usage, keys, summary, run }
+    Action { usage, keys, menu: &[], summary, run }
 }
 
 fn way(name: &str) -> Result<(i32, i32)> {
@@ -87,9 +93,27 @@ pub fn steers_the_show(line: &str) -> bool {
     let (name, argument) = line.split_once(' ').unwrap_or((line, ""));
     matches!(
         (name, argument.is_empty()),
-        ("pause" | "panic" | "tap" | "next" | "previous" | "record" | "projector", _)
+        ("pause" | "panic" | "tap" | "next" | "previous" | "record" | "projector" | "fullscreen", _)
             | ("part" | "mute" | "solo" | "tempo", false)
     )
+}
+
+/// Such a line is run again and again while its key is held.
+pub fn repeats(line: &str) -> bool {
+    let name = line.split(' ').next().unwrap_or_default();
+    moving::ACTIONS.iter().any(|action| action.name() == name)
+        || ["erase", "insert-", "delete-"].iter().any(|start| name.starts_with(start))
+        || matches!(
+            name,
+            "nudge" | "transpose" | "move" | "undo" | "redo" | "paste" | "tempo" | "zoom" | "step"
+        )
+}
+
+fn menu_entries(action: &Action) -> Vec<String> {
+    let (Eight(_, first), [pattern]) = (&action.keys, action.menu) else {
+        return action.menu.iter().map(|entry| entry.to_string()).collect();
+    };
+    (*first..first + 8).map(|digit| format!("{} {digit}", pattern.replace('#', &digit.to_string()))).collect()
 }
 
 pub fn default_bindings() -> Bindings {
@@ -114,6 +138,12 @@ pub fn default_bindings() -> Bindings {
             );
             debug_assert!(bindings.line(key).is_none(), "{key} is the default key of two actions");
             bindings.bind(key, format!("{} {argument}", action.name()).trim_end());
+        }
+        for entry in menu_entries(action) {
+            let (typed, argument) = entry.split_once(' ').unwrap_or((&entry, ""));
+            let hides = |(other, _): &(String, String)| other.starts_with(typed) || typed.starts_with(other);
+            debug_assert!(!bindings.menu.iter().any(hides), "{typed} is in the menu twice");
+            bindings.menu.push((typed.into(), format!("{} {argument}", action.name()).trim_end().into()));
         }
     }
     bindings

@@ -4,6 +4,7 @@ use super::{Action, Eight, Listed, action, flip};
 use crate::command::Timed;
 use crate::editor::Request;
 use crate::editor::actions::{looping, output, songs};
+use crate::error::bail;
 use crate::picture::flashing::Tamer;
 
 pub const ACTIONS: &[Action] = &[
@@ -46,20 +47,23 @@ pub const ACTIONS: &[Action] = &[
         Eight("", 1),
         "Switches a part on or off at the next bar, counting down the grid.",
         |editor, argument| editor.model.toggle_part(argument),
-    ),
+    )
+    .in_menu(&["#"]),
     action(
         "mute VOICE",
         Eight("shift+", 0),
         "Mutes a voice. So does a click on its scope.",
         |editor, voice| editor.model.command(Timed::parse(&format!("mute:{voice}"))?),
-    ),
+    )
+    .in_menu(&["m#"]),
     action(
         "solo VOICE",
         Eight("ctrl+", 0),
         "Solos a voice. So does a right click on its scope.",
         |editor, voice| editor.model.command(Timed::parse(&format!("solo:{voice}"))?),
-    ),
-    action("tap", Listed(&["ctrl+t"]), "Taps the tempo.", |editor, _| editor.model.tap()),
+    )
+    .in_menu(&["s#"]),
+    action("tap", Listed(&["ctrl+t"]), "Taps the tempo.", |editor, _| editor.model.tap()).in_menu(&["k"]),
     action(
         "tempo CHANGE",
         Listed(&["alt+left -1", "alt+right 1"]),
@@ -80,25 +84,45 @@ pub const ACTIONS: &[Action] = &[
         Listed(&["ctrl+n"]),
         "Starts the set list's next song on the bar, or the next built-in one.",
         |editor, _| songs::step_song(editor, 1),
-    ),
+    )
+    .in_menu(&["n"]),
     action("previous", Listed(&["ctrl+shift+n"]), "Likewise, the song before.", |editor, _| {
         songs::step_song(editor, -1)
-    }),
+    })
+    .in_menu(&["b"]),
     action(
         "record [FILE]",
         Listed(&["ctrl+shift+r"]),
         "Records a .take or a .wav from now, or stops recording.",
         output::record,
     ),
-    action("projector", Listed(&["ctrl+p"]), "Opens or closes the projector window.", |editor, _| {
-        editor.model.request(Request::ToggleProjector)
-    }),
+    action(
+        "projector [DISPLAY]",
+        Listed(&["ctrl+p"]),
+        "Opens or closes the projector window, or fills a display with it.",
+        |editor, number| {
+            let display = (!number.is_empty()).then(|| number.parse()).transpose();
+            let Ok(display) = display else { bail!("give a display's number, such as 2") };
+            editor.model.request(Request::Projector(display))
+        },
+    ),
     action(
         "project-grid",
         Listed(&["ctrl+shift+p"]),
         "Shows or hides the grid on the projector.",
         |editor, _| flip(&mut editor.model.viewport.projects_grid),
     ),
+    action(
+        "dim",
+        Listed(&[]),
+        "Makes the projector's grid fainter, in three steps, and then whole again.",
+        |editor, _| {
+            let viewport = &mut editor.model.viewport;
+            viewport.grid_dimness = (viewport.grid_dimness + 1) % 4;
+            Ok(())
+        },
+    )
+    .in_menu(&["d"]),
     action(
         "tame",
         Listed(&[]),
@@ -114,5 +138,6 @@ pub const ACTIONS: &[Action] = &[
             });
             Ok(())
         },
-    ),
+    )
+    .in_menu(&["F"]),
 ];

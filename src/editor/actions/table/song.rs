@@ -22,32 +22,37 @@ pub const ACTIONS: &[Action] = &[
         "Opens a file or a built-in song. This one stays open too.",
         songs::open_song,
     ),
-    action("new [orca]", Listed(&[]), "Starts an empty song.", songs::new_song),
+    action("new [orca]", Listed(&[]), "Starts an empty song.", songs::new_song).in_menu(&["N"]),
     action("reload", Listed(&[]), "Reads the file again, as one undo step.", |editor, _| {
         saving::reload(editor)
-    }),
+    })
+    .in_menu(&["L"]),
     action(
         "borrow NAME SONG",
         Listed(&[]),
         "Takes an instrument from another song. 3:z takes its 3 as this song's z.",
         assets::borrow_instrument,
-    ),
-    action("sample NAME FILE", Listed(&[]), "Adds or replaces a sample.", assets::add_sample),
+    )
+    .in_menu(&["B"]),
+    action("sample NAME FILE", Listed(&[]), "Adds or replaces a sample.", assets::add_sample).in_menu(&["S"]),
     action(
         "map NAME FILE",
         Listed(&[]),
         "Shows a tile map's summary, then adds or replaces it.",
         assets::add_map,
-    ),
+    )
+    .in_menu(&["M"]),
     action(
         "render FILE [OPTIONS]",
         Listed(&[]),
         "Exports in the background, with the command line's options.",
         output::render,
-    ),
+    )
+    .in_menu(&["e"]),
     action("cancel", Listed(&[]), "Cancels the export.", |editor, _| {
         editor.model.request(Request::CancelExport)
-    }),
+    })
+    .in_menu(&["c"]),
     action("quit", Listed(&["ctrl+q"]), "Quits, and asks first if there is unsaved work.", |editor, _| {
         saving::quit(editor)
     }),

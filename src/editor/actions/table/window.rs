@@ -1,31 +1,51 @@
 //! Actions that open panels and change the look.
 
 use super::{Action, Listed, action, flip, way};
+use crate::editor::Request;
 use crate::editor::panels::{
-    guide::Guide, instrument::InstrumentPanel, prompt::Prompt, sprite::SpritePanel, timeline::Timeline,
+    guide::Guide, instrument::InstrumentPanel, menu::Menu, prompt::Prompt, sprite::SpritePanel,
+    timeline::Timeline,
 };
 use crate::view::ThemeName;
 
 pub const ACTIONS: &[Action] = &[
     action("guide", Listed(&["f1"]), "Opens the guide to operators and keys.", |editor, _| {
         editor.toggle(Guide::new)
-    }),
+    })
+    .in_menu(&["?"]),
     action("instrument", Listed(&["f2"]), "Opens the instrument panel.", |editor, _| {
         editor.toggle(InstrumentPanel::new)
-    }),
-    action("sprite", Listed(&["f3"]), "Opens the sprite panel.", |editor, _| editor.toggle(SpritePanel::new)),
+    })
+    .in_menu(&["i"]),
+    action("sprite", Listed(&["f3"]), "Opens the sprite panel.", |editor, _| editor.toggle(SpritePanel::new))
+        .in_menu(&["p"]),
     action("timeline", Listed(&["f4"]), "Edits the schedule and the sections.", |editor, _| {
         editor.toggle(Timeline::new)
-    }),
+    })
+    .in_menu(&["t"]),
     action("roll", Listed(&["shift+f3"]), "Swaps the picture and the piano roll.", |editor, _| {
         flip(&mut editor.model.engine_view.swaps_picture)
-    }),
+    })
+    .in_menu(&["r"]),
     action(
         "prompt [TEXT]",
         Listed(&["ctrl+k"]),
         "Opens the prompt. Tab completes, and Up recalls.",
         |editor, text| editor.open(Prompt::new(text)),
     ),
+    action(
+        "menu",
+        Listed(&["ctrl+m"]),
+        "Opens the menu, in which a letter stands for a function key.",
+        |editor, _| editor.toggle(Menu::new),
+    ),
+    action(
+        "fullscreen",
+        Listed(&["alt+enter"]),
+        "Fills the display with the window that has the keyboard, or stops.",
+        |editor, _| editor.model.request(Request::ToggleFullscreen),
+    )
+    .in_menu(&["f"]),
     action("back", Listed(&["escape"]), "Closes a panel, or drops the selection.", |editor, _| {
         editor.panel = None;
         editor.model.cursor.anchor = editor.model.cursor.place;
@@ -40,10 +60,12 @@ pub const ACTIONS: &[Action] = &[
             editor.model.reveal_cursor();
             Ok(())
         },
-    ),
+    )
+    .in_menu(&["+ up", "- down"]),
     action("theme", Listed(&[]), "Switches between the dark and the light theme.", |editor, _| {
         let theme = &mut editor.model.preferences.theme;
         *theme = if *theme == ThemeName::Dark { ThemeName::Light } else { ThemeName::Dark };
         Ok(())
-    }),
+    })
+    .in_menu(&["l"]),
 ];

@@ -1,0 +1,84 @@
+//! Which key runs which line of the prompt, and how to name it on the system at hand.
+
+use super::Key;
+
+/// What is particular to the keyboard of the system that the editor runs on.
+#[derive(Clone, Copy, Default)]
+pub struct System {
+    pub is_mac: bool,
+    /// Keys that never reach the editor there. They are not shown.
+    pub keeps: &'static [&'static str],
+}
+
+impl System {
+    pub const KDE_AND_XFCE_KEEP: &[&str] =
+        &["Ctrl+F5", "Ctrl+F6", "Ctrl+F7", "Ctrl+F8", "Ctrl+F9", "Ctrl+F10", "Ctrl+F11", "Ctrl+F12"];
+
+    /// Renames the keys in a text to what is printed on them.
+    pub fn spell(self, text: &str) -> String {
+        if self.is_mac { text.replace("Ctrl+", "Cmd+").replace("Alt+", "Option+") } else { text.into() }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Bindings {
+    keys: Vec<(Key, String)>,
+    /// What is typed in the menu, and its line.
+    pub menu: Vec<(String, String)>,
+    pub system: System,
+}
+
+fn runs(line: &str, action: &str) -> bool {
+    line.split(' ').next() == Some(action)
+}
+
+/// "F5 to F12", or "Shift+arrows"
+fn summary(names: &[String]) -> String {
+    match names {
+        [first, .., last] if names.len() > 4 => {
+            format!("{first} to {}", last.rsplit(['+', ' ']).next().unwrap_or(last))
+        }
+        [first, _, _, _] if first.ends_with("Left") => first.replace("Left", "arrows"),
+        _ => names.join(", "),
+    }
+}
+
+impl Bindings {
+    /// An empty line unbinds the key.
+    pub fn bind(&mut self, key: Key, line: &str) {
+        self.keys.retain(|(bound, _)| *bound != key);
+        self.keys.extend((!line.is_empty()).then(|| (key, line.to_string())));
+    }
+
+    pub fn line(&self, key: Key) -> Option<&str> {
+        self.keys.iter().find(|(bound, _)| *bound == key).map(|(_, line)| line.as_str())
+    }
+
+    /// The names of the keys that arrive here and whose lines are wanted.
+    fn shortcuts(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        let names = self.keys.iter().filter(|(_, line)| is_wanted(line)).map(|(key, _)| key.to_string());
+        names
+            .filter(|name| !self.system.keeps.contains(&name.as_str()))
+            .map(|name| self.system.spell(&name))
+            .collect()
+    }
+
+    pub fn key_for(&self, line: &str) -> Option<String> {
+        self.shortcuts(|bound| bound == line).into_iter().next()
+    }
+
+    /// What is typed in the menu to run an action, with any argument.
+    pub fn menu_keys_for(&self, action: &str) -> String {
+        let typed = self.menu.iter().filter(|(_, line)| runs(line, action)).map(|(typed, _)| typed.clone());
+        summary(&typed.collect::<Vec<_>>())
+    }
+
+    /// All the keys that run an action, with any argument.
+    pub fn keys_for(&self, action: &str) -> String {
+        let typed = Some(self.menu_keys_for(action)).filter(|typed| !typed.is_empty());
+        let by_menu = self.key_for("menu").zip(typed).map(|(menu, typed)| format!("{menu} {typed}"));
+        let direct =
+            Some(summary(&self.shortcuts(|line| runs(line, action)))).filter(|keys| !keys.is_empty());
+        direct.into_iter().chain(by_menu).collect::<Vec<_>>().join(" or ")
+    }
+}

@@ -1,0 +1,67 @@
+//! The menu: a plain letter or two for each action whose own key a desktop, a laptop or a browser may lack.
+
+use super::{Panel, Response};
+use crate::editor::model::Model;
+use crate::editor::{Key, actions};
+use crate::error::{Result, bail};
+use crate::view::Canvas;
+
+const COLUMN_WIDTH: usize = 23;
+
+pub struct Menu {
+    typed: String,
+}
+
+impl Menu {
+    pub fn new(_model: &Model) -> Self {
+        Self { typed: String::new() }
+    }
+}
+
+impl Panel for Menu {
+    fn key(&mut self, model: &mut Model, key: Key) -> Result<Response> {
+        let Some(character) = key.typed() else { return Ok(Response::Ignored) };
+        self.typed.push(character);
+        let typed = self.typed.clone();
+        let found =
+            model.preferences.bindings.menu.iter().find(|(keys, _)| keys.starts_with(&typed)).cloned();
+        Ok(match found {
+            Some((keys, line)) if keys == typed => {
+                Response::close_then(move |editor| actions::run_line(editor, &line))
+            }
+            Some(_) => Response::Used,
+            None => Response::close_then(move |_| bail!("`{typed}` is not in the menu")),
+        })
+    }
+
+    fn draw(&self, model: &Model, canvas: &mut Canvas) {
+        let layout = model.layout();
+        let theme = model.theme();
+        let font = layout.font;
+        let entries: Vec<(String, &str)> = actions::all()
+            .map(|action| (model.preferences.bindings.menu_keys_for(action.name()), action.name()))
+            .filter(|(keys, _)| !keys.is_empty() && keys.starts_with(&self.typed))
+            .collect();
+        let columns = (layout.grid_view.area.width / font.width / COLUMN_WIDTH).max(1);
+        let rows = entries.len().div_ceil(columns).max(1);
+        let mut area = layout.panel(rows + 1);
+        canvas.fill(area, theme.panel);
+        area.cut_top(font.height / 2);
+        for entries in entries.chunks(rows) {
+            let mut column = area.cut_left(COLUMN_WIDTH * font.width);
+            for (keys, name) in entries {
+                let mut line = column.cut_top(font.height);
+                canvas.write(font, &mut line, &format!("{keys:>9} "), theme.logic);
+                canvas.write(font, &mut line, name, theme.text);
+            }
+        }
+    }
+
+    fn help(&self) -> Option<&'static str> {
+        Some("type what stands before an action · Escape closes")
+    }
+
+    fn takes_repeats(&self) -> bool {
+        false
+    }
+}
