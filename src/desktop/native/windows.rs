@@ -58,12 +58,14 @@ unsafe extern "system" fn listen(
     // SAFETY: the `NativeWindow` keeps the listener for as long as this function is installed.
     let listener = unsafe { &*(listener as *const Listener) };
     match message {
-        WM_KEYDOWN | WM_SYSKEYDOWN | WM_KEYUP | WM_SYSKEYUP if key == VK_MENU.into() => {
+        WM_KEYDOWN | WM_SYSKEYDOWN | WM_KEYUP | WM_SYSKEYUP if key == usize::from(VK_MENU) => {
             let is_down = matches!(message, WM_KEYDOWN | WM_SYSKEYDOWN);
             listener.keys.send(RawEvent::Key(minifb::Key::LeftAlt, is_down)).ok();
         }
         // SAFETY: the message is passed on as it came. Windows then closes the window.
-        WM_SYSKEYDOWN if key == VK_F4.into() => return unsafe { DefWindowProcW(window, message, key, more) },
+        WM_SYSKEYDOWN if key == usize::from(VK_F4) => {
+            return unsafe { DefWindowProcW(window, message, key, more) };
+        }
         WM_LBUTTONDOWN | WM_RBUTTONDOWN => {
             let point = ((more as i16).max(0) as usize, ((more >> 16) as i16).max(0) as usize);
             listener.presses.send(Mouse::Press { point, right: message == WM_RBUTTONDOWN }).ok();

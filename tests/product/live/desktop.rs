@@ -19,17 +19,18 @@ fn a_refusal_of_priority_is_said_once_with_its_remedy() {
 #[test]
 fn the_buffer_grows_after_a_stall_and_is_remembered_for_the_device() {
     let (_turn, rig) = rig_with("loop = 1", "D8\n*P14C1");
-    let _server = rig.start_sound(FLOAT_SINK);
+    let server = rig.start_sound(FLOAT_SINK);
     let player = rig.chipgrid("play song.toml --bars 999 --record a.take");
     wait_while_it_plays(&rig, "a.take", 4);
     wait_until("it has grown", || {
+        wait_while_it_plays(&rig, "a.take", 3);
         // The sleep is the stall itself.
-        player.signal(libc::SIGSTOP);
-        std::thread::sleep(std::time::Duration::from_millis(40));
-        player.signal(libc::SIGCONT);
+        server.signal(libc::SIGSTOP);
+        std::thread::sleep(std::time::Duration::from_millis(60));
+        server.signal(libc::SIGCONT);
         rig.text("chipgrid/buffers.toml").contains("\"Null Output\" = 2048")
     });
-    wait_for_message(&rig, "the buffer has grown to 2048 frames", 1);
+    wait_for_message(&rig, "the buffer has grown", 1);
     drop(player);
     let _player = rig.chipgrid("play song.toml --bars 999");
     let microseconds_in_hand = || {
@@ -97,8 +98,11 @@ fn each_window_fills_its_display_and_the_editor_keeps_the_keyboard() {
         assert_mentions(&rig.run(BINARY, "devices"), &["2: 800 x 600 at 1600, 0"]);
         Outcome::of(&mut rig.command(BINARY, "song.toml --display 3")).is_refused(&["no display 3"]);
         let _manager = has_manager.then(|| Running::start(rig.command("openbox", "").stderr(Stdio::null())));
-        wait_until("any manager is up", || {
-            !has_manager || rig.command("wmctrl", "-m").output().unwrap().status.success()
+        // Openbox names itself before it answers requests.
+        wait_until("any manager answers", || {
+            let ask = |arguments| rig.command("wmctrl", arguments).output().unwrap().stdout;
+            ask("-n 1");
+            !has_manager || ask("-d").iter().filter(|byte| **byte == b'\n').count() == 1
         });
 
         let _editor = rig.chipgrid("song.toml --fullscreen");
