@@ -4,6 +4,7 @@ use crate::apu::Voice;
 use crate::error::{Error, Result, bail, excerpt, suggestion};
 use crate::grid::cell;
 use crate::grid::{LIMIT, Place};
+use crate::mix::{FULL, Knob, LEVELS};
 use crate::stored::stored_as_serde;
 use crate::time::{BPM, Decimal, MOST_BARS, SWING};
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,18 @@ pub enum Command {
     Bang(u8),
     Mute(Voice),
     Solo(Voice),
+    /// With the bars that it takes to get there.
+    RampBpm(Decimal, u32),
+    /// In dB, likewise.
+    Level(f64, u32),
+    /// Moves the level of the moment, in dB.
+    NudgeLevel(f64),
+    Turn(Knob, Voice, u8),
+    Blackout,
+    Clear,
+    Next(Handover),
+    /// Moves the ticks later by so many milliseconds.
+    Phase(i32),
     /// One tick, while stopped.
     Step,
     /// Changes the tempo of the moment, by millionths of a bpm.
@@ -39,6 +52,13 @@ pub enum Command {
     Write(String, Place),
     /// The MIDI controller that knob 0 stands for.
     FirstKnob(u8),
+}
+
+/// How the next song begins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Handover {
+    pub keeps_tempo: bool,
+    pub fade_bars: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -87,6 +107,32 @@ fn voice(text: &str) -> Option<Voice> {
     Voice::new(whole(text)?.try_into().ok()?)
 }
 
+fn bars(text: &str) -> Option<u32> {
+    Some(whole(text)?.clamp(0, MOST_BARS.into()) as u32)
+}
+
+fn level(text: &str) -> Option<f64> {
+    let level = if text.eq_ignore_ascii_case("off") { *LEVELS.start() } else { decimal(text)? };
+    Some(level.clamp(*LEVELS.start(), *LEVELS.end()))
+}
+
+fn turn(knob: Knob, arguments: &[&str]) -> Option<Command> {
+    let amount =
+        cell::name(arguments[1]).or(whole(arguments[1]).map(|number| number.clamp(0, FULL.into()) as u8));
+    Some(Command::Turn(knob, voice(arguments[0])?, amount?))
+}
+
+fn next(arguments: &[&str]) -> Option<Command> {
+    let mut handover = Handover::default();
+    for argument in arguments {
+        match argument.eq_ignore_ascii_case("keep") {
+            true => handover.keeps_tempo = true,
+            false => handover.fade_bars = bars(argument)?,
+        }
+    }
+    Some(Command::Next(handover))
+}
+
 const fn word(example: &'static str, summary: &'static str, build: fn(&[&str]) -> Option<Command>) -> Word {
     Word { example, summary, build }
 }
@@ -109,6 +155,13 @@ pub const VOCABULARY: &[Word] = &[
     word("onward", "Ends a repeat, so that the song plays on.", |_| Some(Command::Repeat(None))),
     word("bpm:140", "Sets the tempo.", |arguments| {
         Some(Command::Bpm(Decimal::clamped(decimal(arguments[0])?, BPM)))
+    }),
+    word("bpm:160:4", "Gets to a tempo over so many bars.", |arguments| {
+        let bpm = Decimal::clamped(decimal(arguments[0])?, BPM);
+        bars(arguments[1]).map(|bars| if bars == 0 { Command::Bpm(bpm) } else { Command::RampBpm(bpm, bars) })
+    }),
+    word("phase:-5", "Moves the beat later or earlier, by up to 1000 ms.", |arguments| {
+        Some(Command::Phase(whole(arguments[0])?.clamp(-1000, 1000) as i32))
     }),
     word("swing:60", "Sets the swing.", |arguments| {
         Some(Command::Swing(Decimal::clamped(decimal(arguments[0])?, SWING)))
@@ -137,6 +190,30 @@ pub const VOCABULARY: &[Word] = &[
     }),
     word("mute:0", "Mutes a voice, or unmutes it.", |arguments| voice(arguments[0]).map(Command::Mute)),
     word("solo:0", "Solos a voice, or stops soloing it.", |arguments| voice(arguments[0]).map(Command::Solo)),
+    word("level:-6", "Sets the master fader, in dB: from -60, or `off`, to 12.", |arguments| {
+        Some(Command::Level(level(arguments[0])?, 0))
+    }),
+    word("level:off:4", "Gets to a level over so many bars.", |arguments| {
+        Some(Command::Level(level(arguments[0])?, bars(arguments[1])?))
+    }),
+    word("pan:0:z", "Sets where a voice rests, from 0 at the left to z at the right.", |arguments| {
+        turn(Knob::Pan, arguments)
+    }),
+    word("echo:0:c", "Sets how much of a voice is sent to the echo.", |arguments| {
+        turn(Knob::Echo, arguments)
+    }),
+    word("lowpass:0:k", "Sets how far a voice's low-pass is closed.", |arguments| {
+        turn(Knob::LowPass, arguments)
+    }),
+    word("blackout", "Makes the picture black, or shows it again.", |_| Some(Command::Blackout)),
+    word("clear", "Empties the screen's layers.", |_| Some(Command::Clear)),
+    word("next", "Starts the set list's next song on the bar.", next),
+    word(
+        "next:keep",
+        "Likewise, at the present tempo. With a number for `keep`, it fades in over so many bars.",
+        next,
+    ),
+    word("next:keep:4", "Does both.", next),
 ];
 
 impl Timed {
@@ -154,7 +231,9 @@ impl Timed {
         });
         let (body, wait) = waiting.unwrap_or((text, Wait::Now));
         let parts: Vec<&str> = body.splitn(3, ':').map(str::trim).collect();
-        let Some(word) = VOCABULARY.iter().find(|word| word.name().eq_ignore_ascii_case(parts[0])) else {
+        let forms = VOCABULARY.iter().filter(|word| word.name().eq_ignore_ascii_case(parts[0]));
+        let Some(word) = forms.min_by_key(|word| word.example.split(':').count().abs_diff(parts.len()))
+        else {
             bail!(
                 "`{}` is not a command{}",
                 excerpt(parts[0]),
@@ -166,6 +245,19 @@ impl Timed {
         let malformed =
             || Error::new(format!("`{}` is malformed; write it like `{}`", excerpt(text), word.example));
         Ok(Self { command: command.ok_or_else(malformed)?, wait })
+    }
+
+    /// A song of format 1 plays as it did when these words meant nothing.
+    pub fn in_song_of_format(self, format: u32) -> Result<Self> {
+        use Command::*;
+        let is_new = matches!(
+            self.command,
+            Repeat(_) | RampBpm(..) | Level(..) | Turn(..) | Blackout | Clear | Next(_) | Phase(_)
+        );
+        if is_new && format < 2 {
+            bail!("`{self}` needs format = 2");
+        }
+        Ok(self)
     }
 
     /// Reads the text of a `;`, or of Orca's `$`.
@@ -259,6 +351,20 @@ impl fmt::Display for Timed {
             Command::Bang(name) => write!(f, "bang:{}", letter(name)),
             Command::Mute(voice) => write!(f, "mute:{}", voice.index()),
             Command::Solo(voice) => write!(f, "solo:{}", voice.index()),
+            Command::RampBpm(bpm, bars) => write!(f, "bpm:{bpm}:{bars}"),
+            Command::Level(level, 0) => write!(f, "level:{level}"),
+            Command::Level(level, bars) => write!(f, "level:{level}:{bars}"),
+            Command::Turn(knob, voice, amount) => {
+                write!(f, "{}:{}:{}", knob.name(), voice.index(), letter(amount))
+            }
+            Command::NudgeLevel(change) => write!(f, "fader {change:+}"),
+            Command::Blackout => write!(f, "blackout"),
+            Command::Clear => write!(f, "clear"),
+            Command::Next(Handover { keeps_tempo, fade_bars }) => {
+                let fade = if *fade_bars > 0 { format!(":{fade_bars}") } else { String::new() };
+                write!(f, "next{}{fade}", if *keeps_tempo { ":keep" } else { "" })
+            }
+            Command::Phase(milliseconds) => write!(f, "phase:{milliseconds}"),
             Command::Step => write!(f, "run"),
             Command::NudgeBpm(millionths) => write!(f, "tempo {:+}", f64::from(*millionths) / 1e6),
             Command::FirstKnob(controller) => write!(f, "cc:{controller}"),
@@ -271,4 +377,4 @@ impl fmt::Display for Timed {
     }
 }
 
-stored_as_serde!(Timed);
+stored_as_serde!(Timed, Handover);

@@ -202,7 +202,9 @@ fn takes() {
 #[test]
 fn osc_packets() {
     let bundle = [&b"#bundle\0\0\0\0\0\0\0\0\x01\0\0\0\x10"[..], &osc::encode("/bar", &[2])].concat();
-    fuzz(&[&osc::encode("/set/a", &[3]), &bundle], 200, |bytes| !osc::commands(bytes).is_empty());
+    fuzz(&[&osc::encode("/set/a", &[3]), &bundle], 200, |bytes| {
+        osc::messages(bytes, std::time::SystemTime::now()).iter().any(|(_, message)| message.command.is_ok())
+    });
 }
 
 #[test]

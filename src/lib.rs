@@ -21,6 +21,7 @@ mod error;
 mod eval;
 mod files;
 mod grid;
+mod mix;
 mod picture;
 mod song;
 mod sound;

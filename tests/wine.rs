@@ -61,7 +61,7 @@ fn it_renders_types_saves_and_plays() {
     rig.run("xdotool", &format!("mousemove --window {window} 12 40 click 1"));
     rig.type_text("D4\r*P14C", 30);
     rig.press("Left Left alt+Up ctrl+s");
-    wait_until("it is saved with the octave nudged", || rig.text("song.toml").contains("D4\n*P15C"));
+    wait_until("it is saved with the octave nudged", || rig.text("song.toml").contains("\n*P15C"));
     rig.press("alt+Return");
     wait_until("it fills the screen", || {
         rig.run("xdotool", &format!("getwindowgeometry {window}")).contains("2400x1080")

@@ -94,6 +94,20 @@ impl Filters {
         self.nes = (filter == Filter::Nes).then(|| self.nes.take().unwrap_or_else(sections));
     }
 
+    /// The same response, with no signal in it.
+    pub fn emptied(&self) -> Self {
+        let nes =
+            self.nes.clone().map(|sections| sections.map(|section| Section { carried: 0.0, ..section }));
+        Self { sum: 0.0, nes, ..*self }
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        self.sum += other.sum;
+        for (own, other) in self.nes.iter_mut().flatten().zip(other.nes.iter().flatten()) {
+            own.carried += other.carried;
+        }
+    }
+
     #[inline(always)]
     pub fn run<const N: usize>(&mut self, rises: &[f32; N], samples: &mut [f32; N]) {
         // The sum's response to one rise, over a group of samples, and the same for what came before the group.

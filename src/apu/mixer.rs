@@ -3,12 +3,14 @@
 //! Channels bend each other only within a group, so each group jumps from edge to edge on its own.
 
 use super::synth::Synth;
-use super::{Apu, Channel, Voice};
+use super::{Apu, Channel, NEVER, Voice};
 use crate::stored::stored;
 use crate::time::Cycle;
 
 /// One step of a VRC6 channel, such that its pulses are as loud as the console's.
 const VRC6_STEP: f32 = pulse_level(15) / 15.0;
+
+const VRC6_VOICES: [Voice; 3] = [Voice::PULSE_3, Voice::PULSE_4, Voice::SAW];
 
 pub const fn pulse_level(sum: u8) -> f32 {
     95.88 * sum as f32 / (8128.0 + 100.0 * sum as f32)
@@ -32,7 +34,7 @@ pub fn tnd_level(triangle: u8, noise: u8, dmc: u8) -> f32 {
 }
 
 /// Each group's output as last sent to the synthesiser.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct GroupLevels {
     pulses: f32,
     tnd: f32,
@@ -61,11 +63,40 @@ fn step_to(level: f32, last: &mut f32, at: Cycle, synth: &mut Synth) {
 }
 
 impl Apu {
-    /// Sends the synthesiser every change of level from now until `end`.
-    pub(super) fn mix_until(&mut self, end: Cycle, synth: &mut Synth) {
-        self.mix_pulses(end, synth);
-        self.mix_tnd(end, synth);
-        for (channel, last) in self.vrc6.iter_mut().zip(&mut self.levels.vrc6) {
+    /// The level of each group, with only the voices that are heard.
+    pub(super) fn levels_of(&self, hears: impl Fn(Voice) -> bool) -> GroupLevels {
+        let heard = |voice, level| if hears(voice) { level } else { 0 };
+        let pulses =
+            heard(Voice::PULSE_1, self.pulses[0].level()) + heard(Voice::PULSE_2, self.pulses[1].level());
+        let noise = heard(Voice::NOISE, self.noise.level());
+        GroupLevels {
+            pulses: PULSE_LEVELS[usize::from(pulses) % 32],
+            tnd: tnd_level(
+                heard(Voice::TRIANGLE, self.triangle.level()),
+                noise,
+                heard(Voice::SAMPLE, self.dmc.level()),
+            ),
+            vrc6: std::array::from_fn(|index| {
+                VRC6_STEP * f32::from(heard(VRC6_VOICES[index], self.vrc6[index].level()))
+            }),
+        }
+    }
+
+    /// Sends the synthesiser every change of level from now until `end`, and gives the levels reached.
+    /// A voice that it does not hear is left where it is, for another call.
+    #[inline(always)]
+    pub(super) fn mix_until(
+        &mut self,
+        end: Cycle,
+        synth: &mut Synth,
+        mut levels: GroupLevels,
+        hears: impl Fn(Voice) -> bool,
+    ) -> GroupLevels {
+        self.mix_pulses(end, synth, &mut levels.pulses, [Voice::PULSE_1, Voice::PULSE_2].map(&hears));
+        levels.tnd =
+            self.mix_tnd(end, synth, levels.tnd, [Voice::TRIANGLE, Voice::NOISE, Voice::SAMPLE].map(&hears));
+        let vrc6 = self.vrc6.iter_mut().zip(&mut levels.vrc6).zip(VRC6_VOICES);
+        for ((channel, last), _) in vrc6.filter(|(_, voice)| hears(*voice)) {
             let mut at = self.now;
             loop {
                 step_to(VRC6_STEP * f32::from(channel.level()), last, at, synth);
@@ -76,19 +107,16 @@ impl Apu {
                 channel.take_edge();
             }
         }
+        levels
     }
 
-    fn mix_pulses(&mut self, end: Cycle, synth: &mut Synth) {
-        let mut edges = [self.pulses[0].next_edge(), self.pulses[1].next_edge()];
-        let mut outputs = [self.pulses[0].level(), self.pulses[1].level()];
+    #[inline(always)]
+    fn mix_pulses(&mut self, end: Cycle, synth: &mut Synth, last: &mut f32, heard: [bool; 2]) {
+        let mut edges = [0, 1].map(|index| if heard[index] { self.pulses[index].next_edge() } else { NEVER });
+        let mut outputs = [0, 1].map(|index| u8::from(heard[index]) * self.pulses[index].level());
         let mut at = self.now;
         loop {
-            step_to(
-                PULSE_LEVELS[usize::from(outputs[0] + outputs[1]) % 32],
-                &mut self.levels.pulses,
-                at,
-                synth,
-            );
+            step_to(PULSE_LEVELS[usize::from(outputs[0] + outputs[1]) % 32], last, at, synth);
             let first = usize::from(edges[1] < edges[0]);
             at = edges[first];
             if at >= end {
@@ -101,17 +129,22 @@ impl Apu {
         }
     }
 
-    fn mix_tnd(&mut self, end: Cycle, synth: &mut Synth) {
+    #[inline(always)]
+    fn mix_tnd(&mut self, end: Cycle, synth: &mut Synth, mut last: f32, heard: [bool; 3]) -> f32 {
+        let [hears_triangle, hears_noise, hears_dmc] = heard;
         let now = self.now;
-        let mut last = self.levels.tnd;
         let Self { triangle, noise, dmc, .. } = &mut *self;
-        let volume = noise.volume();
+        let volume = u8::from(hears_noise) * noise.volume();
         // With the noise low, and with it high.
-        let both = |triangle: u8, dmc: u8| [tnd_level(triangle, 0, dmc), tnd_level(triangle, volume, dmc)];
+        let both = |triangle: u8, dmc: u8| {
+            [0, volume]
+                .map(|noise| tnd_level(u8::from(hears_triangle) * triangle, noise, u8::from(hears_dmc) * dmc))
+        };
         let mut levels = both(triangle.level(), dmc.level());
         step_to(levels[usize::from(noise.is_high())], &mut last, now, synth);
         loop {
-            let at = triangle.next_edge().min(dmc.next_edge()).min(end);
+            let triangles_edge = if hears_triangle { triangle.next_edge() } else { NEVER };
+            let at = triangles_edge.min(if hears_dmc { dmc.next_edge() } else { NEVER }).min(end);
             if volume > 0 && noise.is_hiss() {
                 let period = noise.period();
                 let heights = [levels[0] - levels[1], levels[1] - levels[0]];
@@ -125,7 +158,7 @@ impl Apu {
             if at == end {
                 break;
             }
-            let is_triangles = at == triangle.next_edge();
+            let is_triangles = at == triangles_edge;
             if is_triangles {
                 triangle.take_edge()
             } else {
@@ -141,7 +174,7 @@ impl Apu {
             }
             last = level;
         }
-        self.levels.tnd = last;
+        last
     }
 
     /// One voice's level, from 0 to 1, at `points` instants spaced `apart` from now, as if nothing more were written.

@@ -1,5 +1,6 @@
 //! The 2A03's sound unit and the VRC6. Timed register writes are the only way in.
 
+mod bus;
 mod counters;
 mod dmc;
 mod filter;
@@ -15,6 +16,7 @@ mod triangle;
 mod voice;
 mod vrc6;
 
+pub use bus::{Bus, Buses, Sink};
 pub use dmc::{BIT_PERIODS, Banks, LONGEST_SAMPLE};
 pub use filter::Filter;
 pub use kernel::windowed_sinc;
@@ -110,14 +112,19 @@ impl Apu {
             && self.frame.next_beat() >= now
     }
 
+    /// Every voice is in the console's mix again.
+    pub fn rejoin_voices(&mut self) {
+        self.levels = self.levels_of(|_| true);
+    }
+
     pub fn insert_samples(&mut self, banks: Banks) {
         self.dmc.banks = banks;
     }
 
-    pub fn run_until(&mut self, end: Cycle, synth: &mut Synth) {
+    pub fn run_until(&mut self, end: Cycle, sink: &mut impl Sink) {
         while self.now < end {
             let beat = self.frame.next_beat();
-            self.mix_until(beat.min(end), synth);
+            sink.take_from(self, beat.min(end));
             self.now = beat.min(end);
             if beat < end {
                 let beat = self.frame.take_beat();
@@ -127,8 +134,8 @@ impl Apu {
     }
 
     /// Writes must come in order of time.
-    pub fn write(&mut self, Write { at, address, value }: Write, synth: &mut Synth) {
-        self.run_until(at, synth);
+    pub fn write(&mut self, Write { at, address, value }: Write, sink: &mut impl Sink) {
+        self.run_until(at, sink);
         let now = self.now;
         match (address, Voice::at_address(address)) {
             (_, Some(voice)) => self.write_voice(voice, address, value),

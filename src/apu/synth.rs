@@ -93,6 +93,26 @@ impl Synth {
         self.filters.tune(filter, BASE_GAIN * libm::pow(10.0, gain_db / 20.0), self.rate);
     }
 
+    pub fn is_new(&self) -> bool {
+        self.blocks_made == 0
+    }
+
+    /// Starts afresh, in step with another that is between two blocks.
+    pub(super) fn start_beside(&mut self, other: &Self) {
+        self.rate = other.rate;
+        self.origin = other.origin;
+        self.blocks_made = other.blocks_made;
+        self.rises.fill(0.0);
+        self.filters = other.filters.emptied();
+        self.kernel.clone_from(&other.kernel);
+    }
+
+    /// Takes over the sound that another, in step with it, has yet to give out.
+    pub(super) fn absorb(&mut self, other: &Self) {
+        self.rises.iter_mut().zip(&other.rises).for_each(|(own, other)| *own += other);
+        self.filters.absorb(&other.filters);
+    }
+
     /// The first cycle of a block, and how far into the block's first sample it falls, in 1 / CPU_HZ.
     fn start_of(&self, block: u64) -> (Cycle, u64) {
         let exact = block * BLOCK_SAMPLES as u64 * CPU_HZ;

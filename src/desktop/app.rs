@@ -185,7 +185,7 @@ impl App {
                 Notice::Problem(text) => self.editor.complain(text),
                 Notice::KeyDown(key) => self.editor.enter_note(*key),
                 Notice::KeyUp(key) => self.editor.release_note(*key),
-                Notice::Learnt(control, line) => match config::remember(*control, line) {
+                Notice::Learnt(control, line) => match config::remember(control, line) {
                     Ok(()) => self.editor.say(format!("{control} now does {line}")),
                     Err(error) => {
                         self.editor.complain(format!("{control} does {line} only until you quit: {error}"))

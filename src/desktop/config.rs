@@ -87,7 +87,7 @@ impl Config {
 }
 
 /// Adds a learnt control to the file, and leaves the rest of it as it is.
-pub fn remember(control: Control, line: &str) -> Result<()> {
+pub fn remember(control: &Control, line: &str) -> Result<()> {
     let path = path().ok_or_else(|| Error::new("this system has no folder for a config file"))?;
     let old = read(&path)?;
     Config::parse(&old).map_err(|error| error.in_file(path.display()))?;

@@ -1,13 +1,20 @@
 //! OSC and plain UDP.
 
+use super::clock;
 use crate::command::Timed;
 use crate::error::{Error, Result, excerpt};
-use rosc::{OscMessage, OscPacket, OscType};
+use crate::player::Osc;
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use rosc::{OscMessage, OscPacket, OscTime, OscType};
+use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::time::{Duration, SystemTime};
 
 /// More than this a second is a flood, and the system drops what is not read.
 const MOST_A_SECOND: u32 = 500;
 const LARGEST_PACKET: usize = 1536;
+/// For a time tag.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 /// Somewhere to send datagrams.
 pub struct Destination {
@@ -57,56 +64,109 @@ pub fn bind(address: &str) -> Result<UdpSocket> {
     UdpSocket::bind(own).map_err(|cause| unusable(format!("cannot listen there: {cause}")))
 }
 
-/// Passes commands on until `obey` says that nobody wants them any more.
-pub fn listen(socket: &UdpSocket, mut obey: impl FnMut(Timed) -> bool) {
+/// Passes each message on, with the time on the live clock at which it is due, until nobody wants them any more.
+pub fn listen(socket: &UdpSocket, heard: &Sender<(i64, Osc)>) {
     // A packet too large for the buffer would be cut short, and its start taken for all of it.
     let mut packet = [0; u16::MAX as usize];
-    let mut window_began = super::clock::now();
+    let mut window_began = clock::now();
     let mut cost = 0;
     loop {
-        let commands = socket.recv(&mut packet).map_or(Vec::new(), |size| commands(&packet[..size]));
-        cost += commands.len().max(1) as u32;
-        for command in commands {
-            let is_wanted = obey(command);
-            if !is_wanted {
+        let messages =
+            socket.recv(&mut packet).map_or(Vec::new(), |size| messages(&packet[..size], SystemTime::now()));
+        let now = clock::now();
+        cost += messages.len().max(1) as u32;
+        for (wait, message) in messages {
+            if heard.send((now + wait.as_nanos() as i64, message)).is_err() {
                 return;
             }
         }
         if cost >= MOST_A_SECOND / 10 {
-            std::thread::sleep(super::clock::until(window_began + super::clock::SECOND / 10));
-            window_began = super::clock::now();
+            std::thread::sleep(clock::until(window_began + clock::SECOND / 10));
+            window_began = clock::now();
             cost = 0;
         }
     }
 }
 
-/// The musical commands in a packet. Anything else in it is dropped.
-pub fn commands(packet: &[u8]) -> Vec<Timed> {
-    if packet.len() > LARGEST_PACKET {
-        return Vec::new();
+/// Holds each message back until it would be heard on time. `latency` is from the player to the speakers.
+pub fn keep_time(heard: &Receiver<(i64, Osc)>, latency: impl Fn() -> i64, mut obey: impl FnMut(Osc) -> bool) {
+    // By time, and then by order of arrival. The limits on waiting and on the rate keep it short.
+    let mut waiting = BTreeMap::<(i64, u64), Osc>::new();
+    for count in 0.. {
+        while let Some(due) = waiting.first_entry().filter(|first| first.key().0 - latency() <= clock::now())
+        {
+            if !obey(due.remove()) {
+                return;
+            }
+        }
+        let wait =
+            waiting.first_key_value().map_or(LONGEST_WAIT, |((time, _), _)| clock::until(time - latency()));
+        match heard.recv_timeout(wait) {
+            Ok((time, message)) => drop(waiting.insert((time, count), message)),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return,
+        }
     }
+}
+
+/// The messages in a packet, each with how long after `now` its time tag is.
+pub fn messages(packet: &[u8], now: SystemTime) -> Vec<(Duration, Osc)> {
+    let refused = |address: &str, why: String| {
+        (Duration::ZERO, Osc { address: address.into(), position: None, command: Err(why) })
+    };
+    if packet.len() > LARGEST_PACKET {
+        return vec![refused("packet", format!("it is larger than {LARGEST_PACKET} bytes"))];
+    }
+    let Ok((_, packet)) = rosc::decoder::decode_udp(packet) else {
+        return vec![refused("packet", "it is malformed".into())];
+    };
     let mut found = Vec::new();
-    let mut waiting = Vec::from_iter(rosc::decoder::decode_udp(packet).ok().map(|(_, packet)| packet));
-    while let Some(packet) = waiting.pop() {
+    let mut waiting = vec![(Duration::ZERO, packet)];
+    while let Some((wait, packet)) = waiting.pop() {
         match packet {
-            OscPacket::Message(message) => found.extend(command(&message)),
-            OscPacket::Bundle(bundle) => waiting.extend(bundle.content.into_iter().rev()),
+            OscPacket::Message(message) if wait > LONGEST_WAIT => {
+                let why = format!(
+                    "its time tag is {} s ahead, and the limit is {}",
+                    wait.as_secs(),
+                    LONGEST_WAIT.as_secs()
+                );
+                found.push(refused(&message.addr, why));
+            }
+            OscPacket::Message(message) => found.push((wait, read(message))),
+            OscPacket::Bundle(bundle) => {
+                let wait = wait.max(time_until(bundle.timetag, now));
+                waiting.extend(bundle.content.into_iter().rev().map(|packet| (wait, packet)));
+            }
         }
     }
     found
 }
 
+fn time_until(tag: OscTime, now: SystemTime) -> Duration {
+    let seconds = |time: OscTime| f64::from(time.seconds) + f64::from(time.fractional) / 2f64.powi(32);
+    let ahead = OscTime::try_from(now).map_or(0.0, |now| seconds(tag) - seconds(now));
+    Duration::from_secs_f64(ahead.max(0.0))
+}
+
+fn read(message: OscMessage) -> Osc {
+    let position = match message.args[..] {
+        [] => Some(1.0),
+        [OscType::Float(number)] => Some(number.into()),
+        [OscType::Double(number)] => Some(number),
+        [OscType::Int(number)] => Some(number.into()),
+        [OscType::Bool(is_on)] => Some(u8::from(is_on).into()),
+        _ => None,
+    };
+    let command = command(&message).map_err(|error| error.to_string());
+    Osc { address: message.addr, position: position.filter(|number: &f64| number.is_finite()), command }
+}
+
 /// The address's parts and then the arguments are the command's words: `/set/a 3`, `/set a 3` and
 /// `/chipgrid "set:a:3"` are all `set:a:3`.
-fn command(message: &OscMessage) -> Option<Timed> {
-    let path: Vec<String> = message
-        .addr
-        .split('/')
-        .filter(|part| !part.is_empty())
-        .skip_while(|part| *part == "chipgrid")
-        .map(String::from)
-        .collect();
-    let takes_decimals = path.first().is_some_and(|name| name == "bpm" || name == "swing");
+fn command(message: &OscMessage) -> Result<Option<Timed>> {
+    let parts = message.addr.split('/').filter(|part| !part.is_empty());
+    let path: Vec<String> = parts.skip_while(|part| *part == "chipgrid").map(String::from).collect();
+    let takes_decimals = path.first().is_some_and(|name| ["bpm", "swing", "level"].contains(&name.as_str()));
     let word = |argument: &OscType| match argument {
         OscType::String(text) => Some(text.clone()),
         OscType::Int(number) => Some(number.to_string()),
@@ -116,15 +176,41 @@ fn command(message: &OscMessage) -> Option<Timed> {
         OscType::Bool(is_on) => Some(u8::from(*is_on).to_string()),
         _ => None,
     };
-    let words = message.args.iter().map(word).collect::<Option<Vec<String>>>()?;
+    let words: Option<Vec<String>> = message.args.iter().map(word).collect();
+    let words = words.ok_or_else(|| Error::new("an argument is neither a number nor a text"))?;
     // A button sends 1 as it goes down and 0 as it comes up.
-    let as_button = || Timed::parse(&path.join(":")).ok().filter(|_| words == ["1"]);
-    Timed::parse(&[path.clone(), words.clone()].concat().join(":")).ok().or_else(as_button)
+    match Timed::parse(&path.join(":")) {
+        Ok(timed) if words == ["1"] || words == ["0"] => Ok((words == ["1"]).then_some(timed)),
+        _ => Timed::parse(&[path, words].concat().join(":")).map(Some),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn commands(packet: &[u8]) -> Vec<Timed> {
+        messages(packet, SystemTime::now())
+            .into_iter()
+            .filter_map(|(_, message)| message.command.ok()?)
+            .collect()
+    }
+
+    #[test]
+    fn a_bundle_waits_for_its_time_tag_within_the_limit() {
+        let now = SystemTime::UNIX_EPOCH + Duration::from_secs(1_800_000_000);
+        let after = |seconds: f64| {
+            let timetag =
+                (now - Duration::from_secs(60) + Duration::from_secs_f64(60.0 + seconds)).try_into().unwrap();
+            let content = vec![OscPacket::Message(OscMessage { addr: "/stop".into(), args: Vec::new() })];
+            let packet =
+                rosc::encoder::encode(&OscPacket::Bundle(rosc::OscBundle { timetag, content })).unwrap();
+            let (wait, message) = messages(&packet, now).remove(0);
+            (wait.as_millis(), message.command.err())
+        };
+        assert_eq!([after(-5.0), after(2.25)], [(0, None), (2250, None)]);
+        assert_eq!(after(11.0), (0, Some("its time tag is 11 s ahead, and the limit is 10".into())));
+    }
 
     #[test]
     fn osc_takes_musical_commands_and_nothing_else() {

@@ -9,7 +9,7 @@ use crate::player::{Medium, Notice, Overdub, Piece, RecordingId};
 use crate::take::TakeWriter;
 use crossbeam_channel::{Receiver, Sender};
 use std::fs::File;
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
@@ -87,10 +87,10 @@ fn write_take(
     file.sync_all()
 }
 
-/// A WAV has one rate and holds 4 GB, so past either the sound goes on in another file.
+/// It is mono until its sides differ. A WAV has one rate and holds 4 GB, so past either the sound goes on in another file.
 fn write_wavs(
     mut file: File,
-    path: PathBuf,
+    mut path: PathBuf,
     pieces: &Receiver<Piece>,
     notices: &Sender<Notice>,
 ) -> io::Result<()> {
@@ -100,15 +100,24 @@ fn write_wavs(
     file.write_all(&format.header(0, "", "", None))?;
     for piece in pieces {
         let Piece::Sound(samples, rate) = piece else { continue };
-        if frames > 0 && (rate != format.rate || frames + samples.len() as u64 > format.most_frames()) {
+        let channels = format.channels.max(1 + u16::from(samples.iter().any(|[left, right]| left != right)));
+        let is_full = frames + samples.len() as u64 > WavFormat { channels, ..format }.most_frames();
+        if frames > 0 && (rate != format.rate || is_full) {
             let next = files::unused_name(files::folder_of(&path), &files::stem(&path), "wav");
             file = File::create(&next)?;
             frames = 0;
             file.write_all(&format.header(0, "", "", None))?;
             notices.send(Notice::Info(format!("the recording goes on in {}", next.display()))).ok();
+            path = next;
+        }
+        if channels > format.channels {
+            format.channels = channels;
+            drop(file);
+            file = widen(&path, format, frames)?;
         }
         format.rate = rate;
-        format.encode(&samples, &mut bytes);
+        let kept: Vec<f32> = samples.iter().flat_map(|sides| &sides[..channels.into()]).copied().collect();
+        format.encode(&kept, &mut bytes);
         file.write_all(&bytes)?;
         // The header is kept true all along, so a crash leaves a file that opens.
         frames += samples.len() as u64;
@@ -117,4 +126,24 @@ fn write_wavs(
         file.seek(SeekFrom::End(0))?;
     }
     file.sync_all()
+}
+
+/// Makes a mono recording stereo, and opens it at its end. The old file stays until the new one is whole.
+fn widen(path: &Path, stereo: WavFormat, frames: u64) -> io::Result<File> {
+    let header = stereo.header(frames, "", "", None);
+    let mut old = io::BufReader::new(File::open(path)?);
+    old.seek(SeekFrom::Start(header.len() as u64))?;
+    let mut new =
+        io::BufWriter::new(files::Draft::new(path, &files::Inputs::default()).map_err(io::Error::other)?);
+    new.write_all(&header)?;
+    let mut sample = [0; 2];
+    for _ in 0..frames {
+        old.read_exact(&mut sample)?;
+        new.write_all([sample; 2].as_flattened())?;
+    }
+    drop(old);
+    new.into_inner()?.commit().map_err(io::Error::other)?;
+    let mut file = File::options().write(true).open(path)?;
+    file.seek(SeekFrom::End(0))?;
+    Ok(file)
 }

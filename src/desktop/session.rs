@@ -15,6 +15,7 @@ use crate::song::Song;
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -98,14 +99,15 @@ impl Session {
             move || PortWatcher::new(&gear, outgoing, orders, notices).run(&requested_ports, ready)
         };
         spawn("midi ports", watch_ports)?;
+        let gauges = Arc::<Gauges>::default();
         if let Some(socket) = osc_in {
-            let orders = orders.clone();
-            let obey =
-                move |timed| orders.send(Order::Player(Message::Outside(Input::Command(timed)))).is_ok();
-            spawn("osc", move || osc::listen(&socket, obey))?;
+            let (orders, gauges) = (orders.clone(), gauges.clone());
+            let (hear, heard) = unbounded();
+            let obey = move |message| orders.send(Order::Player(Message::Osc(message))).is_ok();
+            spawn("osc", move || osc::listen(&socket, &hear))?;
+            spawn("osc timer", move || osc::keep_time(&heard, || gauges.latency.load(Relaxed), obey))?;
         }
 
-        let gauges = Arc::<Gauges>::default();
         let (report_sender, reports) = crossbeam_channel::bounded(MOST_WAITING_REPORTS);
         let channels = Channels {
             orders: inbox,

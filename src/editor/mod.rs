@@ -168,6 +168,8 @@ impl Editor {
             model.reveal_cursor();
         }
         model.tend_roll();
+        let prompt = self.panel_as::<Prompt>().map(Prompt::text);
+        self.model.share_typing(prompt);
     }
 
     pub fn take_requests(&mut self) -> Vec<Request> {
@@ -211,6 +213,9 @@ impl Editor {
             self.complain(format!("no recovery copy: {error}"));
         }
         watching::notice_changes(self);
+        if let Err(error) = songs::refresh_cue(self) {
+            self.complain(error);
+        }
     }
 
     /// Call it before quitting. It waits for the copies, and gives the names of the songs that have one.

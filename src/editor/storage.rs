@@ -19,6 +19,8 @@ pub trait Storage: FileReader {
     /// At most `limit` of a folder's names. The name of a folder ends in a slash.
     fn list(&self, folder: &Path, limit: usize) -> Vec<String>;
     fn home_folder(&self) -> Option<PathBuf>;
+    /// It need not exist yet.
+    fn snippet_folder(&self) -> Option<PathBuf>;
     /// Begins one window's use of the recovery copies, if this host keeps any.
     fn recovery(&self) -> Option<Box<dyn Recovery>>;
 }

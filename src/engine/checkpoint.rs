@@ -2,28 +2,46 @@
 //!
 //! To change the form, add a step to `UPGRADES` that turns the last version into the new one.
 
+use super::desk::Desk;
 use super::sequencer::State;
+use super::transitions::Transitions;
 use crate::apu::{Apu, Synth};
 use crate::error::{Error, Result, bail};
+use crate::mix::Knobs;
 use crate::stored::{Stored, stored};
 use crate::time::Cycle;
 use serde_json::Value;
 
 /// The first turns version 1 into version 2, and so on.
-const UPGRADES: &[fn(&mut Value)] = &[];
+const UPGRADES: &[fn(&mut Value)] = &[add_the_desk];
 const VERSION: usize = UPGRADES.len() + 1;
+
+fn add_the_desk(json: &mut Value) {
+    let added = [
+        ("", "desk", Value::Null),
+        ("/state", "transitions", Transitions::default().store()),
+        ("/state/driver", "knobs", Knobs::default().store()),
+    ];
+    for (path, key, value) in added {
+        if let Some(table) = json.pointer_mut(path).and_then(Value::as_object_mut) {
+            table.insert(key.into(), value);
+        }
+    }
+}
 
 #[derive(Clone)]
 pub struct Checkpoint {
     pub(super) state: State,
     pub(super) apu: Apu,
     pub(super) synth: Synth,
+    pub(super) desk: Option<Box<Desk>>,
 }
 
 stored!(Checkpoint {
     "state": state;
     "apu": apu;
     "synth": synth;
+    "desk": desk;
 });
 
 impl Checkpoint {
@@ -53,6 +71,7 @@ impl Checkpoint {
         let now = checkpoint.now();
         let clocks_agree = checkpoint.apu.is_at(now)
             && checkpoint.synth.is_at(now)
+            && checkpoint.desk.as_ref().is_none_or(|desk| desk.is_in_step_with(&checkpoint.synth, now))
             && checkpoint.state.driver.is_at(now)
             && checkpoint.state.next_tick.cycle() >= now;
         if !clocks_agree {

@@ -1,6 +1,7 @@
 //! The engine as the library's users see it.
 
-use super::console::Console;
+use super::console::{Console, Sides};
+use super::desk::Desk;
 use super::events::{self, Event, EventLog};
 use super::sequencer::{Sequencer, Wants};
 use super::{Checkpoint, Input, Length, Performance};
@@ -76,6 +77,7 @@ impl Engine {
         let mut engine = Performance::of(Arc::new(song.clone())).engine(rate, wants);
         engine.sequencer.log = Some(EventLog::new(&engine.sequencer.state.driver));
         engine.events = events::room();
+        engine.console.desk = song.may_mix().then(|| Desk::new(rate));
         Ok(engine)
     }
 
@@ -85,13 +87,30 @@ impl Engine {
 
     /// Fills `samples` with the next of the song, in mono. Full scale is ±1.
     pub fn render(&mut self, samples: &mut [f32]) {
+        self.render_with(samples, |samples, [left, right]| {
+            for (sample, (left, right)) in samples.iter_mut().zip(left.iter().zip(right)) {
+                *sample = (left + right) / 2.0;
+            }
+        });
+    }
+
+    /// Likewise in stereo: each frame is the left side and then the right.
+    pub fn render_stereo(&mut self, frames: &mut [[f32; 2]]) {
+        self.render_with(frames, |frames, [left, right]| {
+            for (frame, (left, right)) in frames.iter_mut().zip(left.iter().zip(right)) {
+                *frame = [*left, *right];
+            }
+        });
+    }
+
+    fn render_with<T>(&mut self, frames: &mut [T], fill: impl Fn(&mut [T], Sides)) {
         let mut filled = 0;
-        while filled < samples.len() {
-            let piece = self.console.take(&mut self.sequencer, samples.len() - filled);
-            samples[filled..][..piece.len()].copy_from_slice(piece);
-            filled += piece.len();
+        while filled < frames.len() {
+            let piece = self.console.take(&mut self.sequencer, frames.len() - filled);
+            fill(&mut frames[filled..], piece);
+            filled += piece[0].len();
         }
-        self.rendered += samples.len() as u64;
+        self.rendered += frames.len() as u64;
 
         let rate = self.rate();
         self.events.clear();
@@ -228,7 +247,7 @@ impl Engine {
         });
         let mut json = self.checkpoint().to_json();
         json["rendered"] = self.rendered.store();
-        json["samples"] = self.console.waiting().to_vec().store();
+        json["samples"] = self.console.waiting().map(<[f32]>::to_vec).store();
         json["commands"] = commands.collect::<Vec<_>>().store();
         json.to_string()
     }
@@ -239,18 +258,18 @@ impl Engine {
         let json: serde_json::Value = serde_json::from_str(saved)
             .map_err(|cause| Error::new("this is not a saved state").at(cause.line(), cause.column()))?;
         let rendered: u64 = stored::field(&json, "rendered", &[Check::AtMost(LARGEST)])?;
-        let samples: Vec<f32> = stored::field(&json, "samples", &[])?;
+        let [left, right]: [Vec<f32>; 2] = stored::field(&json, "samples", &[])?;
         let commands: Vec<(Cycle, Timed)> = stored::field(&json, "commands", &[])?;
-        let Checkpoint { state, apu, synth } = Checkpoint::from_json(json)?;
+        let Checkpoint { state, apu, synth, desk } = Checkpoint::from_json(json)?;
         if synth.rate() != self.rate() {
             bail!("it was saved at {} Hz, and this engine runs at {}", synth.rate(), self.rate());
         }
-        if samples.len() > BLOCK_SAMPLES {
+        if left.len() > BLOCK_SAMPLES || left.len() != right.len() {
             bail!("the state is damaged: it has more than a block of samples");
         }
         self.console = match state.now {
             0 => Console::new(self.rate(), 0),
-            _ => Console::resume(apu, synth, &samples),
+            _ => Console::resume(apu, synth, desk, [&left, &right]),
         };
         self.sequencer = Sequencer::resume(self.song().clone(), state, self.sequencer.wants);
         self.sequencer.log = Some(EventLog::new(&self.sequencer.state.driver));

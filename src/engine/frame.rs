@@ -76,6 +76,9 @@ impl Sequencer {
     }
 
     pub fn picture_at(&self, time: f64) -> Picture {
+        if self.state.transitions.is_black {
+            return Picture::BLACK;
+        }
         self.state.screen.picture(time, &self.song.art, &self.tones())
     }
 
@@ -85,6 +88,9 @@ impl Sequencer {
 
     /// `last` is a frame since which no operator has run, if there is one.
     pub(super) fn frame(&self, last: Option<&Arc<Frame>>) -> Arc<Frame> {
+        if self.state.transitions.is_black {
+            return Arc::new(Frame { scene: None, painted: Box::new(Picture::BLACK).into() });
+        }
         let time = self.frame_time();
         let screen = match last.and_then(|frame| Some((frame, frame.scene.as_ref()?))) {
             Some((frame, scene)) if scene.time == time => return frame.clone(),

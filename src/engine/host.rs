@@ -1,6 +1,7 @@
 //! The rest of the engine's face: what our own players and exports need, which is not promised to others.
 
-use super::{Change, Checkpoint, Engine, GearEvent, Input, Snapshot};
+use super::console::Sides;
+use super::{Change, Checkpoint, Engine, GearEvent, Input, Snapshot, Typing};
 use crate::apu::{BLOCK_SAMPLES, Voice, Write};
 use crate::eval::Variables;
 use crate::grid::Grid;
@@ -17,7 +18,7 @@ impl Engine {
     }
 
     /// The next samples, up to a point at which inputs can be applied and the state saved.
-    pub(crate) fn next_block(&mut self) -> &[f32] {
+    pub(crate) fn next_block(&mut self) -> Sides<'_> {
         self.console.take(&mut self.sequencer, BLOCK_SAMPLES)
     }
 
@@ -133,6 +134,14 @@ impl Engine {
         Voice::ALL.iter().any(|voice| self.sequencer.state.driver.sounding(*voice).is_some())
     }
 
+    pub(crate) fn is_echoing(&self) -> bool {
+        self.console.desk.as_ref().is_some_and(|desk| desk.echo.is_ringing())
+    }
+
+    pub(crate) fn typing(&self) -> Option<&Typing> {
+        self.sequencer.typing.as_ref()
+    }
+
     pub(crate) fn running_grid(&self) -> &Grid {
         self.sequencer.state.machine.grid()
     }
@@ -165,6 +174,7 @@ impl Engine {
             state: self.sequencer.state.clone(),
             apu: console.apu.clone(),
             synth: console.synth.clone(),
+            desk: console.desk.clone(),
         }
     }
 }

@@ -39,6 +39,8 @@ pub enum Input {
     Follow(Follow),
     /// A key as the window saw it. It changes nothing; what it did follows as other inputs.
     Key(String),
+    /// Likewise, what the performer sees.
+    Typing(Typing),
     /// Writes every register again, so that an exported stream can loop to here.
     #[serde(skip)]
     Restate,
@@ -56,6 +58,19 @@ pub enum Change {
     /// Like `OnBar`, but it waits even while stopped: the song was cued before a take began.
     Cued,
     AtEnd,
+    /// It waits for a `next`.
+    Ready,
+}
+
+/// What the editor shows that the engine does not know of.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Typing {
+    pub cursor: Place,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<String>,
+    /// The cells that have been typed, but are held back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub held: Vec<(Place, char)>,
 }
 
 /// What an outside MIDI clock asks.

@@ -5,11 +5,14 @@
 
 mod checkpoint;
 mod console;
+mod desk;
+mod echo;
 mod events;
 mod facade;
 mod frame;
 mod host;
 mod input;
+mod mix_survey;
 mod outbound;
 mod performance;
 mod piano_roll;
@@ -23,12 +26,14 @@ mod signals;
 mod snapshot;
 #[cfg(test)]
 mod tests;
+mod transitions;
 mod transport;
 
 pub use checkpoint::Checkpoint;
 pub use events::{Event, EventKind};
 pub use facade::{Engine, Position, RATES};
-pub use input::{Change, Follow, Input};
+pub use input::{Change, Follow, Input, Typing};
+pub use mix_survey::MixSurvey;
 pub use outbound::{GearEvent, NOTE_OFF, NOTE_ON, PULSES_A_BEAT, Sync};
 pub use performance::{Length, Performance};
 pub use preview::{PlayedNote, Preview, Switches};

@@ -55,6 +55,11 @@ impl Performance {
         self.end.map_or(Length::Ticks(self.song.ticks), take)
     }
 
+    /// Whether it holds what the editor showed.
+    pub fn has_typing(&self) -> bool {
+        self.script.iter().any(|(_, input)| matches!(input, Input::Typing(_)))
+    }
+
     /// Adds an input, after those already due by then.
     pub fn insert(&mut self, at: Cycle, input: Input) {
         self.script.insert(self.script.partition_point(|(due, _)| *due <= at), (at, input));
@@ -104,7 +109,12 @@ impl Performance {
 
     pub fn engine(&self, rate: u32, wants: Wants) -> Engine {
         let mut console = match &self.checkpoint {
-            Some(checkpoint) => Console::resume(checkpoint.apu.clone(), checkpoint.synth.clone(), &[]),
+            Some(checkpoint) => Console::resume(
+                checkpoint.apu.clone(),
+                checkpoint.synth.clone(),
+                checkpoint.desk.clone(),
+                [&[]; 2],
+            ),
             None => Console::new(rate, 0),
         };
         console.set_rate(rate, self.start());

@@ -33,6 +33,7 @@ impl Sequencer {
             }
             Input::Follow(message) => self.follow(message),
             Input::Key(_) => {}
+            Input::Typing(typing) => self.typing = Some(typing),
             Input::Restate => self.state.driver.restate(self.song.kit.chip, self.state.now),
             Input::Song(Change::Settings, song) => self.change_settings(song),
             Input::Song(change, song)
@@ -40,12 +41,16 @@ impl Sequencer {
             {
                 self.next_song = None;
                 self.start_song(song);
-                self.state.playing = false;
-                self.command(Timed::now(Command::Play));
+                self.play_at_once();
             }
             Input::Song(Change::Cued, song) => self.next_song = Some((Change::OnBar, song)),
             Input::Song(change, song) => self.next_song = Some((change, song)),
         }
+    }
+
+    fn play_at_once(&mut self) {
+        self.state.playing = false;
+        self.command(Timed::now(Command::Play));
     }
 
     pub(super) fn land_held_edits(&mut self) {
@@ -77,7 +82,11 @@ impl Sequencer {
             return self.enqueue(timed);
         }
         self.jumped = false;
+        let is_next = matches!(timed.command, Command::Next(_));
         self.obey(timed.command);
+        if is_stopped && is_next && self.hand_over(false) {
+            self.play_at_once();
+        }
     }
 
     /// The zones that were there when the click came all act, whatever the first of them changes.
@@ -147,6 +156,7 @@ impl Sequencer {
         // A tempo that a cue or a performer set stays, unless it is the tempo that was edited.
         if song.tempo.bpm != self.song.tempo.bpm {
             self.state.tempo.bpm = song.tempo.bpm;
+            self.state.transitions.tempo_ramp = None;
         }
         if song.tempo.swing != self.song.tempo.swing {
             self.state.tempo.swing = song.tempo.swing;

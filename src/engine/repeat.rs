@@ -138,6 +138,9 @@ impl Search<'_> {
             let tick_length = (self.sequencer.next_tick() - now).cycle();
             tick_length.hash(&mut notes);
             tick_length.hash(&mut own_notes);
+            let desk = (self.sequencer.knobs(), self.sequencer.state.transitions.fader.level().to_bits());
+            desk.hash(&mut notes);
+            desk.hash(&mut own_notes);
             // Then again after each note of a tune that falls between the ticks.
             loop {
                 let kit = &self.sequencer.song.kit;
@@ -178,7 +181,8 @@ impl Search<'_> {
             (trace.sound, trace.memory).hash(&mut hasher);
         }
         (state.t, state.repeat, state.prepared, &state.banged).hash(&mut hasher);
-        format!("{:?}", (state.tempo, state.pair_swing, state.gliding_to, &state.queue)).hash(&mut hasher);
+        format!("{:?}", (state.tempo, state.pair_swing, state.gliding_to, &state.queue, &state.transitions))
+            .hash(&mut hasher);
         hasher.finish()
     }
 

@@ -94,6 +94,13 @@ impl Sequencer {
         state.screen = there.screen;
         state.tempo = there.tempo;
         state.gliding_to = there.gliding_to;
+        state.transitions.tempo_ramp = there.transitions.tempo_ramp;
+        state.transitions.knobs = there.transitions.knobs.or(&state.transitions.knobs);
+        // The fader is the performer's, unless the song itself moves it.
+        state.transitions.fader.undo_fade_out();
+        if there.transitions.fader.is_touched() {
+            state.transitions.fader = there.transitions.fader;
+        }
         state.played = there.played;
         state.queue = there.queue;
         state.banged = there.banged;

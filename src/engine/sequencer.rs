@@ -1,11 +1,12 @@
 //! The song in time: ticks, and the driver's steps between them. It knows no sample rate.
 
 use super::events::EventLog;
-use super::input::{Change, Input};
+use super::input::{Change, Input, Typing};
 use super::outbound::{GearEvent, Outbound};
 use super::piano_roll;
 use super::sections::CurrentSection;
 use super::seek::Seeker;
+use super::transitions::Transitions;
 use crate::apu::Voice;
 use crate::command::Timed;
 use crate::eval::tune::{self, Tunes};
@@ -71,6 +72,7 @@ pub struct State {
     pub(super) section: Option<CurrentSection>,
     /// The first and the last of the bars that a performer has asked to repeat.
     pub(super) repeat: Option<(u32, u32)>,
+    pub(super) transitions: Transitions,
 }
 
 stored!(State {
@@ -97,6 +99,7 @@ stored!(State {
     "edited": edited;
     "section": section;
     "repeat": repeat;
+    "transitions": transitions;
 });
 
 pub struct Sequencer {
@@ -109,6 +112,8 @@ pub struct Sequencer {
     pub(super) limit: Cycle,
     pub(super) next_song: Option<(Change, Arc<Song>)>,
     pub(super) seeker: Option<Box<Seeker>>,
+    /// Only for a video of a take.
+    pub(super) typing: Option<Typing>,
     /// Only for the library's users.
     pub(super) log: Option<EventLog>,
     /// As they are in the grid as written, and where the sections fall with them.
@@ -165,6 +170,7 @@ impl State {
             edited: false,
             section: None,
             repeat: None,
+            transitions: Transitions::default(),
         }
     }
 }
@@ -184,6 +190,7 @@ impl Sequencer {
             limit: Cycle::MAX,
             next_song: None,
             seeker: None,
+            typing: None,
             log: None,
             tunes: Tunes::default(),
             timeline: None,
@@ -299,6 +306,7 @@ impl Sequencer {
         if self.state.playing || self.state.stepping {
             self.prepare();
         }
+        self.step_ramps();
         // While stopped the position stands still, so the swing alternates by the ticks that pass instead.
         let parity = if self.state.playing { self.state.t % 2 } else { self.state.odd_elapsed.into() };
         if parity == 0 {
@@ -309,7 +317,7 @@ impl Sequencer {
             self.tick_lengths = Some((tempo, tempo.tick_lengths(self.song.meter)));
         }
         let length = self.tick_lengths.map_or(Exact::default(), |(_, lengths)| lengths[parity as usize]);
-        self.state.next_tick = self.state.next_tick + length;
+        self.state.next_tick = self.state.next_tick + self.shifted(length);
         self.state.driver.set_tick_span(now, self.state.next_tick.cycle() - now);
         self.elapsed += 1;
         self.state.odd_elapsed = !self.state.odd_elapsed;

@@ -73,6 +73,7 @@ impl Sequencer {
             _ => {}
         }
         let read = self.song.dialect.read_command(&String::from_iter(text));
+        let read = read.and_then(|timed| timed.in_song_of_format(self.song.settings.format));
         if let Some(error) = read.as_ref().err().filter(|_| !text.is_empty()) {
             self.warn(format!("{place} of the grid: {error}"));
         }

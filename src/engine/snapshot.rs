@@ -27,6 +27,9 @@ pub struct Snapshot {
     pub now: Cycle,
     revision: u64,
     pub song_is_waiting: bool,
+    /// The master fader's, in dB.
+    pub level: f64,
+    pub is_black: bool,
     pub grid: Arc<Grid>,
     pub frame: Arc<Frame>,
     frame_time: f64,
@@ -68,7 +71,10 @@ impl Sequencer {
         Snapshot {
             now: state.now,
             revision: self.revision,
-            song_is_waiting: self.next_song.as_ref().is_some_and(|(change, _)| *change == Change::OnBar),
+            song_is_waiting: state.transitions.handover.is_some()
+                || self.next_song.as_ref().is_some_and(|(change, _)| *change == Change::OnBar),
+            level: state.transitions.fader.level(),
+            is_black: state.transitions.is_black,
             grid: last.map_or_else(|| Arc::new(state.machine.grid().clone()), |last| last.grid.clone()),
             frame: self.frame(last.map(|last| &last.frame)),
             frame_time: self.frame_time(),
@@ -115,6 +121,18 @@ impl Sequencer {
 impl Snapshot {
     pub(super) fn with_chip(self, apu: Apu) -> Self {
         Self { apu, ..self }
+    }
+
+    /// The same moment, with another song's grid at rest in place of the running one.
+    pub fn show_instead(&mut self, grid: &Grid) {
+        if *self.grid != *grid {
+            self.grid = Arc::new(grid.clone());
+        }
+        self.variables = Variables::new();
+        self.fired.clear();
+        self.tune_playheads.clear();
+        self.section = None;
+        self.edits_are_waiting = false;
     }
 
     /// Whether the grid, the picture or the transport may have changed since.

@@ -1,6 +1,5 @@
 //! What happens between ticks: commands, the schedule, cues, loops and changes of song.
 
-use super::input::Change;
 use super::sequencer::Sequencer;
 use crate::command::{Command, Timed, Wait};
 use crate::eval::Machine;
@@ -51,10 +50,7 @@ impl Sequencer {
         if self.is_on_bar() {
             // A song that loops, or has no length of its own, waits for the performer.
             let is_over = span.has_ended && self.song.states_its_length && span.loop_tick.is_none();
-            if let Some((_, song)) = self.next_song.take_if(|(change, _)| *change == Change::OnBar || is_over)
-            {
-                self.start_song(song);
-            }
+            self.hand_over(is_over);
         }
         if let Some(start) = span.loop_tick.filter(|_| span.has_ended && !self.jumped) {
             self.state.section = None;
@@ -68,6 +64,10 @@ impl Sequencer {
             self.refresh_tunes();
             self.enter_section(set_by_hand);
             self.begin_bar(set_by_hand);
+            // A cue's `next` means this bar.
+            if self.state.transitions.handover.is_some() {
+                self.hand_over(false);
+            }
         }
         // After a jump to the middle of a bar.
         self.enter_section(set_by_hand);
@@ -96,7 +96,11 @@ impl Sequencer {
         let mut changed = 0;
         for Timed { command, .. } in due.drain(..) {
             changed |= command.variable().and_then(|name| 1u64.checked_shl(name.into())).unwrap_or(0);
+            let cuts_in = wait == Wait::Beat && matches!(command, Command::Next(_));
             self.obey(command);
+            if cuts_in {
+                self.hand_over(false);
+            }
         }
         self.due_commands = due;
         changed
@@ -143,7 +147,18 @@ impl Sequencer {
             }
             Command::Step => state.stepping = true,
             Command::Restart => self.restart(),
-            Command::Panic => self.cut_notes(),
+            Command::Panic => {
+                state.transitions.hushes_echo = true;
+                self.cut_notes();
+            }
+            Command::RampBpm(bpm, bars) => self.ramp_tempo(bpm, bars),
+            Command::Level(level, bars) => self.move_fader(level, bars),
+            Command::NudgeLevel(change) => self.move_fader(self.state.transitions.fader.level() + change, 0),
+            Command::Turn(knob, voice, amount) => state.transitions.knobs.set(voice, knob, amount),
+            Command::Blackout => state.transitions.is_black ^= true,
+            Command::Clear => state.screen.clear_all(),
+            Command::Next(handover) => state.transitions.handover = self.next_song.as_ref().map(|_| handover),
+            Command::Phase(milliseconds) => self.shift_phase(milliseconds),
             Command::Bar(bar) => {
                 let last_bar = self.last_bar();
                 self.jump(self.song.meter.start_of(bar.min(last_bar)));
@@ -155,11 +170,13 @@ impl Sequencer {
             Command::Bpm(bpm) => {
                 state.tempo.bpm = Decimal::clamped(bpm.value(), BPM);
                 state.gliding_to = None;
+                state.transitions.tempo_ramp = None;
             }
             Command::NudgeBpm(millionths) => {
                 let bpm = state.tempo.bpm.value() + f64::from(millionths) / 1e6;
                 state.tempo.bpm = Decimal::clamped(bpm, BPM);
                 state.gliding_to = None;
+                state.transitions.tempo_ramp = None;
             }
             Command::FirstKnob(controller) => state.machine.first_knob = Some(controller),
             Command::GlideBpm(bpm) => state.gliding_to = Some(bpm),
@@ -207,6 +224,9 @@ impl Sequencer {
         state.screen = Screen::new();
         state.tempo = self.song.tempo;
         state.gliding_to = None;
+        state.transitions.tempo_ramp = None;
+        state.transitions.knobs = Default::default();
+        state.transitions.fader.undo_fade_out();
         state.queue.clear();
         state.banged.clear();
     }
@@ -215,6 +235,7 @@ impl Sequencer {
         self.state.source = song.grid.clone();
         self.state.held_edits.clear();
         self.state.repeat = None;
+        self.state.transitions.handover = None;
         self.state.driver.clear_mutes();
         self.adopt(song);
         self.seeker = None;

@@ -50,41 +50,48 @@ impl Export<'_> {
         let total = self.samples();
         let mut engine = self.plan.engine(rate);
         engine.isolate(only);
-        let mut buffer = vec![0.0; PIECE];
+        let channels = usize::from(self.wav_format().channels);
+        let mut render = |samples: &mut [f32]| match channels {
+            1 => engine.render(samples),
+            _ => engine.render_stereo(samples.as_chunks_mut().0),
+        };
+        let mut buffer = vec![0.0; PIECE * channels];
 
         // A seamless loop ends by turning into what led up to its start, so the wave runs on unbroken.
         let skipped = self.plan.from.samples(rate);
-        let mut lead_up =
-            vec![0.0; ((SEAM_SECONDS * f64::from(rate)) as u64).min(skipped).min(total) as usize];
-        let unheard = skipped - lead_up.len() as u64;
+        let seam = ((SEAM_SECONDS * f64::from(rate)) as u64).min(skipped).min(total);
+        let mut lead_up = vec![0.0; seam as usize * channels];
+        let unheard = skipped - seam;
         for start in (0..unheard).step_by(PIECE) {
             self.progress.report(0.0)?;
-            engine.render(&mut buffer[..(unheard - start).min(PIECE as u64) as usize]);
+            render(&mut buffer[..(unheard - start).min(PIECE as u64) as usize * channels]);
         }
-        engine.render(&mut lead_up);
+        render(&mut lead_up);
 
-        let fading = ((self.options.fade.unwrap_or(0.0) * f64::from(rate)) as u64)
-            .min(total)
-            .max(lead_up.len() as u64);
+        let fading = ((self.options.fade.unwrap_or(0.0) * f64::from(rate)) as u64).min(total).max(seam);
         let mut peaks = Peaks::default();
         for start in (0..total).step_by(PIECE) {
             self.progress.report(start as f64 / total as f64)?;
-            let piece = &mut buffer[..(total - start).min(PIECE as u64) as usize];
-            engine.render(piece);
+            let piece = &mut buffer[..(total - start).min(PIECE as u64) as usize * channels];
+            render(piece);
             let unfaded = (total - fading).saturating_sub(start) as usize;
-            for (index, sample) in piece.iter_mut().enumerate().skip(unfaded) {
-                let into_fade = start + index as u64 - (total - fading);
+            for (index, sample) in piece.iter_mut().enumerate().skip(unfaded.saturating_mul(channels)) {
+                let into_fade = start + (index / channels) as u64 - (total - fading);
                 let kept =
                     0.5 + 0.5 * libm::cosf(std::f32::consts::PI * (into_fade + 1) as f32 / fading as f32);
-                *sample = kept * *sample + (1.0 - kept) * lead_up.get(into_fade as usize).unwrap_or(&0.0);
+                *sample = kept * *sample
+                    + (1.0 - kept)
+                        * lead_up.get(into_fade as usize * channels + index % channels).unwrap_or(&0.0);
             }
             if gain != 1.0 {
                 piece.iter_mut().for_each(|sample| *sample *= gain);
             }
             peaks.peak = peaks.peak.max(peak(piece));
             if peaks.peak > 1.0 && peaks.first_over.is_none() {
-                peaks.first_over =
-                    piece.iter().position(|sample| sample.abs() > 1.0).map(|index| start + index as u64);
+                peaks.first_over = piece
+                    .iter()
+                    .position(|sample| sample.abs() > 1.0)
+                    .map(|index| start + (index / channels) as u64);
             }
             sink(piece)?;
         }

@@ -1,10 +1,10 @@
 //! The frames of a plan: the screen, with the running grid beside it if that is asked for.
 
 use super::{Export, Progress};
-use crate::engine::{Engine, Wants};
+use crate::engine::{Engine, Typing, Wants};
 use crate::error::Result;
 use crate::eval::GridAnalysis;
-use crate::grid::Place;
+use crate::grid::{LIMIT, Place};
 use crate::picture::palette::{COLOURS, PALETTES};
 use crate::picture::{HEIGHT, WIDTH};
 use crate::time::Exact;
@@ -20,6 +20,8 @@ pub struct Film {
     /// That of the frame on the canvas.
     palette: [u32; COLOURS],
     beside: Option<GridView>,
+    /// A line under the grid has the tempo and the prompt.
+    shows_typing: bool,
     screen_scale: usize,
     pub canvas: Canvas,
     /// How much the encoder still has to enlarge the canvas.
@@ -43,6 +45,7 @@ impl Film {
             is_exact: false,
             palette: PALETTES[0].colours,
             beside,
+            shows_typing: export.plan.performance.has_typing(),
             screen_scale,
             canvas,
             scale,
@@ -71,18 +74,37 @@ impl Film {
         let song = self.engine.song();
 
         let theme = ThemeName::Dark.colours();
-        if let Some(grid_view) = self.beside {
+        if let Some(mut grid_view) = self.beside {
             let snapshot = self.engine.snapshot(None);
-            let analysis = GridAnalysis::new(
-                self.engine.running_grid(),
-                song.dialect,
-                Some(snapshot.live()),
-                &song.kit,
-                &song.art,
-            );
+            let typing = self.engine.typing().cloned();
+            let mut grid = self.engine.running_grid().clone();
+            for (place, cell) in
+                typing.iter().flat_map(|typing| &typing.held).filter(|(at, _)| at.x.max(at.y) < LIMIT)
+            {
+                grid = grid.grown_to((place.x + 1, place.y + 1));
+                grid.set(*place, *cell);
+            }
+            let analysis =
+                GridAnalysis::new(&grid, song.dialect, Some(snapshot.live()), &song.kit, &song.art);
+            let mut line =
+                grid_view.area.cut_bottom(if self.shows_typing { grid_view.font.height * 3 / 2 } else { 0 });
+            typing.iter().for_each(|typing| grid_view.turn_page_to(typing.cursor));
             self.canvas.pixels.fill(theme.background);
             grid_view.paint(&mut self.canvas, &analysis, &snapshot.fired, theme);
             grid_view.paint_music(&mut self.canvas, &analysis, song.meter, &snapshot.tune_playheads, theme);
+            let position =
+                format!("bar {}  {:.1} bpm  ", song.meter.bar_of(snapshot.t), snapshot.tempo.bpm.value());
+            self.canvas.write(grid_view.font, &mut line, &position, theme.quiet);
+            if let Some(Typing { cursor, prompt, .. }) = typing {
+                grid_view.paint_cell(
+                    &mut self.canvas,
+                    cursor,
+                    grid.get(cursor),
+                    (theme.background, Some(theme.cursor)),
+                );
+                let prompt = prompt.map_or(String::new(), |typed| format!("> {typed}"));
+                self.canvas.write(grid_view.font, &mut line, &prompt, theme.text);
+            }
         }
         let picture = self.engine.picture_at(screen_time);
         self.palette = picture.palette;
@@ -95,7 +117,8 @@ impl Film {
 fn grid_view(export: &Export, height: usize) -> GridView {
     const MOST_COLUMNS: usize = 120;
     let (columns, rows) = export.plan.performance.used_grid_size();
-    let (columns, rows) = ((columns + 2).clamp(16, MOST_COLUMNS), rows + 1);
+    let (fewest_columns, more_rows) = if export.plan.performance.has_typing() { (40, 3) } else { (16, 1) };
+    let (columns, rows) = ((columns + 2).clamp(fewest_columns, MOST_COLUMNS), rows + more_rows);
     let fits = |font: &&Font| {
         (rows + 1) * font.height <= height && columns * GridView::cell_size(font).0 <= 2 * height
     };

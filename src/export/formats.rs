@@ -1,5 +1,6 @@
 //! Every format that can be exported, each declared once. The command line's choices and help follow from this.
 
+use super::wav::WavFormat;
 use super::{Export, Options, STANDARD_OUTPUT};
 use crate::error::{Error, Result};
 use crate::files;
@@ -23,7 +24,7 @@ pub struct Format {
     /// Whether it can say which stretch to repeat.
     pub has_loop_points: bool,
     /// The most seconds that it holds, and the words for that limit, if it has one of its own.
-    pub(super) longest: fn(&Options) -> Option<(f64, &'static str)>,
+    pub(super) longest: fn(WavFormat) -> Option<(f64, &'static str)>,
     pub(super) write: fn(&Export) -> Result<()>,
 }
 
@@ -44,8 +45,8 @@ const fn format(
 pub static FORMATS: &[Format] = &[
     Format {
         has_loop_points: true,
-        longest: |options| {
-            let seconds = options.wav_format().most_frames() / u64::from(options.rate);
+        longest: |sound| {
+            let seconds = sound.most_frames() / u64::from(sound.rate);
             Some((seconds as f64, "at which this WAV would pass the format's limit of 4 GB"))
         },
         ..format(&["wav"], Content::Sound, |export| export.write_wavs())

@@ -49,6 +49,10 @@ impl Export<'_> {
         &self.plan.performance.song
     }
 
+    fn wav_format(&self) -> wav::WavFormat {
+        self.options.wav_format(self.plan.mix.is_stereo())
+    }
+
     /// For a format that is made whole in memory.
     fn write_whole(&self, bytes: &[u8]) -> Result<()> {
         let mut file = self.destination.create("")?;
@@ -95,6 +99,11 @@ fn write(
     let plan = Plan::new(performance, format, options, progress)?;
     let export = Export { plan, options, progress, destination, warnings: RefCell::default() };
     export.warn_all(export.plan.warning.clone());
+    let left_out = export.plan.mix.names();
+    if format.content == formats::Content::Registers && !left_out.is_empty() {
+        export
+            .warn_all([format!("a console has no mixing desk, so this leaves out: {}", left_out.join(", "))]);
+    }
     let written = (format.write)(&export);
     if written.is_err() {
         // Ctrl+C reaches ffmpeg too, and its failure is then not the news.

@@ -87,9 +87,9 @@ pub struct Options {
     /// The sample format of a WAV or a FLAC
     #[cfg_attr(feature = "desktop", arg(long, value_enum, default_value_t, ignore_case = true))]
     pub format: SampleFormat,
-    /// 1, or 2 for the same sound on both sides
-    #[cfg_attr(feature = "desktop", arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=2)))]
-    pub channels: u16,
+    /// 1 or 2 [default: 2 if the song pans or echoes]
+    #[cfg_attr(feature = "desktop", arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=2)))]
+    pub channels: Option<u16>,
     /// The picture's scale, 1 to 16; 1 is 160 × 120 [default: 4, and 6 for mp4]
     #[cfg_attr(feature = "desktop", arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=16)))]
     pub scale: Option<u16>,
@@ -101,7 +101,11 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn wav_format(&self) -> WavFormat {
-        WavFormat { rate: self.rate, channels: self.channels, format: self.format }
+    pub fn wav_format(&self, is_stereo: bool) -> WavFormat {
+        WavFormat {
+            rate: self.rate,
+            channels: self.channels.unwrap_or(1 + u16::from(is_stereo)),
+            format: self.format,
+        }
     }
 }

@@ -3,7 +3,9 @@
 use super::formats::Content;
 use super::options::Options;
 use super::{Format, Progress};
-use crate::engine::{Engine, Length, Looping, MOST_MINUTES, MOST_PASSES, Passes, Performance, Wants};
+use crate::engine::{
+    Engine, Length, Looping, MOST_MINUTES, MOST_PASSES, MixSurvey, Passes, Performance, Wants,
+};
 use crate::error::{Result, bail};
 use crate::time::{Cycle, Exact, LONGEST_SECONDS};
 use std::ops::Range;
@@ -22,6 +24,7 @@ pub struct Plan {
     pub repeat: Option<(Exact, Exact)>,
     /// Why the export does not loop as the song does.
     pub warning: Option<String>,
+    pub mix: MixSurvey,
 }
 
 impl Plan {
@@ -31,9 +34,11 @@ impl Plan {
         options: &Options,
         progress: &Progress,
     ) -> Result<Self> {
-        let (longest, limit) = (format.longest)(options)
-            .filter(|(seconds, _)| *seconds < LONGEST_SECONDS)
-            .unwrap_or((LONGEST_SECONDS, "the limit"));
+        let limit_for = |is_stereo| {
+            let own = (format.longest)(options.wav_format(is_stereo));
+            own.filter(|(seconds, _)| *seconds < LONGEST_SECONDS).unwrap_or((LONGEST_SECONDS, "the limit"))
+        };
+        let (longest, limit) = limit_for(false);
         let asked = options.length.length(performance.song.meter.ticks_per_bar());
         let performance = with_options(performance, options, asked)?;
         let song = &performance.song;
@@ -45,6 +50,9 @@ impl Plan {
         let go_on = || progress.check();
         let time_of = |length| performance.duration(length, longest, limit, &go_on);
         let last_tick_ends = time_of(length)?;
+        let mix = performance.survey_mix(last_tick_ends, &go_on)?;
+        let (longest, limit) = limit_for(mix.is_stereo());
+        let time_of = |length| performance.duration(length, longest, limit, &go_on);
         let to = time_of(Length::Seconds(last_tick_ends.seconds() + options.tail.unwrap_or(0.0)))?;
         let mut plan = Self {
             performance: performance.clone(),
@@ -53,6 +61,7 @@ impl Plan {
             to: if options.tail.is_some() { to } else { last_tick_ends },
             repeat: None,
             warning: None,
+            mix,
         };
 
         let Some(loop_tick) = loop_tick else { return Ok(plan) };
@@ -112,7 +121,12 @@ impl Plan {
         if options.seamless || options.loops.is_some_and(|loops| loops > stretch.end as u64) {
             stretch = after_first_pass(&stretch);
         }
-        let (start, end) = times(passes, &stretch);
+        let (mut start, mut end) = times(passes, &stretch);
+        // The echoes of earlier passes must all be there already.
+        let ringing = Exact::from_seconds(self.mix.ringing_seconds);
+        while options.seamless && end > start && start < passes.start_of(0) + ringing {
+            (start, end) = (end, end + (end - start));
+        }
         self.end_ticks_at(end);
         self.repeat = Some((start, end));
         if options.seamless {

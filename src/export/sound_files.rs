@@ -77,7 +77,7 @@ impl Export<'_> {
     /// ffmpeg's arguments for reading what `write_raw_sound` writes.
     pub fn raw_sound_input(&self, source: OsString) -> Vec<OsString> {
         let rate = self.options.rate.to_string();
-        let channels = self.options.channels.to_string();
+        let channels = self.wav_format().channels.to_string();
         let mut arguments =
             ["-f", "f32le", "-ar", &rate, "-ac", &channels, "-i"].map(OsString::from).to_vec();
         arguments.push(source);
@@ -85,7 +85,7 @@ impl Export<'_> {
     }
 
     pub fn write_raw_sound(&self, mix: Mix, write: impl FnMut(&[u8]) -> Result<()>) -> Result<Peaks> {
-        self.write_samples(WavFormat { format: SampleFormat::F32, ..self.options.wav_format() }, mix, write)
+        self.write_samples(WavFormat { format: SampleFormat::F32, ..self.wav_format() }, mix, write)
     }
 
     fn write_samples(
@@ -102,7 +102,7 @@ impl Export<'_> {
     }
 
     fn write_wav(&self, mix: Mix, file: &mut dyn Output) -> Result<Peaks> {
-        let format = self.options.wav_format();
+        let format = self.wav_format();
         let settings = &self.song().settings;
         let mut write = |bytes: &[u8]| file.write_all(bytes).map_err(unwritable);
         let frame = |time: Exact| (time - self.plan.from).samples(format.rate);

@@ -78,9 +78,9 @@ impl WavFormat {
         &[0][..(frames * self.frame_bytes() % 2) as usize]
     }
 
-    /// Replaces `bytes` with the samples' encoding.
+    /// Replaces `bytes` with the samples' encoding. Those of two channels come by turns.
     pub fn encode(self, samples: &[f32], bytes: &mut Vec<u8>) {
-        bytes.resize(samples.len() * self.frame_bytes() as usize, 0);
+        bytes.resize(samples.len() * self.sample_bytes(), 0);
         match self.format {
             // Adding 1.5 × 2²³ leaves the rounded value in the low bits, and unlike `round` it vectorises.
             SampleFormat::S16 => self.fill(samples, bytes, |sample| {
@@ -98,13 +98,6 @@ impl WavFormat {
 
     fn fill<const N: usize>(self, samples: &[f32], bytes: &mut [u8], encode: impl Fn(f32) -> [u8; N]) {
         let slots = bytes.as_chunks_mut::<N>().0;
-        if self.channels == 1 {
-            slots.iter_mut().zip(samples).for_each(|(slot, sample)| *slot = encode(*sample));
-        } else {
-            slots
-                .chunks_mut(self.channels.into())
-                .zip(samples)
-                .for_each(|(frame, sample)| frame.fill(encode(*sample)));
-        }
+        slots.iter_mut().zip(samples).for_each(|(slot, sample)| *slot = encode(*sample));
     }
 }

@@ -50,6 +50,8 @@ pub struct Picture {
 }
 
 impl Picture {
+    pub const BLACK: Self = Self { pixels: [0; WIDTH * HEIGHT], palette: [0; palette::COLOURS] };
+
     pub fn colours(&self) -> impl Iterator<Item = u32> + '_ {
         self.pixels.iter().map(|pixel| self.palette[usize::from(*pixel) % palette::COLOURS])
     }

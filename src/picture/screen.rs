@@ -123,6 +123,13 @@ impl Screen {
         }
     }
 
+    /// For the performer, so no tick's budget applies.
+    pub fn clear_all(&mut self) {
+        self.strokes.iter_mut().for_each(Vec::clear);
+        self.looks.iter_mut().for_each(Vec::clear);
+        self.layers.iter_mut().for_each(|layer| layer.fill(CLEAR));
+    }
+
     pub fn clear(&mut self, layer: usize) {
         if self.spend(4) {
             self.strokes[layer].clear();

@@ -1,14 +1,14 @@
-//! What a MIDI keyboard, its knobs and its pads do.
+//! What a MIDI keyboard, its knobs and pads, and OSC messages do.
 
+use super::binding::{Binding, Control, Fader};
 use crate::apu::Voice;
-use crate::command::{Command, Timed};
+use crate::command::Timed;
 use crate::engine::{Input, NOTE_OFF, NOTE_ON};
 use crate::error::{Error, Result, excerpt};
 use crate::grid::cell;
 use crate::sound::instrument;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::str::FromStr;
 
 const CONTROL_CHANGE: u8 = 0xB0;
@@ -59,56 +59,19 @@ impl From<Keyboard> for String {
     }
 }
 
-/// A knob, a button or a pad.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Control {
-    is_note: bool,
-    number: u8,
-    /// From 1, as gear shows it.
-    channel: u8,
-}
-
-impl Control {
-    /// "cc 74 on 1" or "note 36 on 10"
-    pub fn parse(text: &str) -> Result<Self> {
-        let control = match text.to_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
-            [kind @ ("cc" | "note"), number, "on", channel] => match (number.parse(), channel.parse()) {
-                (Ok(number @ ..=127), Ok(channel @ 1..=16)) => {
-                    Some(Self { is_note: kind == "note", number, channel })
-                }
-                _ => None,
-            },
-            _ => None,
-        };
-        let advice = "write it like \"cc 74 on 1\" or \"note 36 on 10\", with a number up to 127 and a channel from 1 to 16";
-        control.ok_or_else(|| Error::new(format!("`{}` is not a control; {advice}", excerpt(text))))
-    }
-}
-
-impl fmt::Display for Control {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} on {}", if self.is_note { "note" } else { "cc" }, self.number, self.channel)
-    }
-}
-
-/// What a control does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Binding {
-    /// The control's position, from 0 to z, goes into the variable.
-    Variable(u8),
-    Press(Timed),
-}
-
-impl Binding {
-    pub fn parse(text: &str) -> Result<Self> {
-        let variable = text.trim().strip_prefix("set:").and_then(cell::name);
-        variable.map_or_else(|| Timed::parse(text).map(Self::Press), |name| Ok(Self::Variable(name)))
-    }
+/// A message that has come over OSC.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Osc {
+    pub address: String,
+    /// Its one argument, if that is a number. With no argument it is 1, as from a button.
+    pub position: Option<f64>,
+    /// What it spells, which is nothing for a button that is let go, or why it is no command.
+    pub command: std::result::Result<Option<Timed>, String>,
 }
 
 #[derive(Debug)]
 pub enum Outcome {
+    Refused(String),
     Input(Input),
     KeyDown(u8),
     KeyUp(u8),
@@ -125,6 +88,8 @@ pub struct Controls {
     keys: Vec<(u8, u8)>,
     /// Knobs and buttons that are past half way.
     pressed: BTreeSet<Control>,
+    /// So that a fader that is not understood says so once.
+    last_refused: Option<String>,
 }
 
 impl Controls {
@@ -144,30 +109,63 @@ impl Controls {
             CONTROL_CHANGE => (false, value & 127),
             _ => return Vec::new(),
         };
-        let control = Control { is_note, number: number & 127, channel: (status & 15) + 1 };
+        let control = Control::Midi { is_note, number: number & 127, channel: (status & 15) + 1 };
         let is_down = if is_note { value > 0 } else { value >= 64 };
-        let was_down = self.pressed.contains(&control);
-        if is_down {
-            self.pressed.insert(control);
-        } else {
-            self.pressed.remove(&control);
+        // A variable has always been given 128ths, and the other faders must reach their tops.
+        let is_variable = matches!(self.bindings.get(&control), Some(Binding::Fader(Fader::Variable(_))));
+        let position = f64::from(value) / if is_variable { 128.0 } else { 127.0 };
+        match self.work(control, position, is_down, is_note) {
+            None if is_note => self.play(number & 127, value),
+            outcomes => outcomes.unwrap_or_default(),
         }
-        // A key that is let go is not the one that the performer means.
-        let learnt = self.learning.take_if(|_| is_down || !is_note);
-        if let Some((binding, line)) = learnt {
-            self.bindings.insert(control, binding);
-            return vec![Outcome::Learnt(control, line)];
-        }
-        let command = match self.bindings.get(&control) {
-            Some(Binding::Variable(name)) => {
-                Timed::now(Command::Set(*name, cell::digit(i32::from(value) * 36 / 128)))
+    }
+
+    /// A message that spells a command always means that command.
+    pub fn hear_osc(&mut self, Osc { address, position, command }: Osc) -> Vec<Outcome> {
+        let why = match command {
+            Ok(timed) => {
+                return timed.map(|timed| Outcome::Input(Input::Command(timed))).into_iter().collect();
             }
-            // Some pads send no note-off, so each of their note-ons counts.
-            Some(Binding::Press(timed)) if is_down && (is_note || !was_down) => timed.clone(),
-            None if is_note => return self.play(control.number, value),
-            _ => return Vec::new(),
+            Err(why) => why,
         };
-        vec![Outcome::Input(Input::Command(command))]
+        let path = address
+            .trim_start_matches("/chipgrid")
+            .strip_prefix("/fader/")
+            .map(|path| path.replace('/', ":"));
+        let fader = path.and_then(|path| Fader::parse(&path).or(Fader::parse(&format!("set:{path}"))));
+        if let Some((fader, position)) = fader.zip(position) {
+            return vec![Outcome::Input(Input::Command(fader.at(position)))];
+        }
+        let control = Control::Osc(address.clone());
+        if let Some(outcomes) =
+            position.and_then(|position| self.work(control, position, position >= 0.5, position == 1.0))
+        {
+            return outcomes;
+        }
+        let refusal = format!("OSC {} was refused: {why}", excerpt(&address));
+        let is_news = self.last_refused.replace(address.clone()) != Some(address);
+        is_news.then_some(Outcome::Refused(refusal)).into_iter().collect()
+    }
+
+    /// Gives None for a control that has no binding. Some pads never say that they are let go, so each hit counts.
+    fn work(&mut self, control: Control, position: f64, is_down: bool, is_pad: bool) -> Option<Vec<Outcome>> {
+        // A pad that is let go is not the one that the performer means.
+        let learnt = self.learning.take_if(|_| is_down || !is_pad);
+        if learnt.is_none() && !self.bindings.contains_key(&control) {
+            return None;
+        }
+        let was_down =
+            if is_down { !self.pressed.insert(control.clone()) } else { self.pressed.remove(&control) };
+        if let Some((binding, line)) = learnt {
+            self.bindings.insert(control.clone(), binding);
+            return Some(vec![Outcome::Learnt(control, line)]);
+        }
+        let command = match &self.bindings[&control] {
+            Binding::Fader(fader) => fader.at(position),
+            Binding::Press(timed) if is_down && (is_pad || !was_down) => timed.clone(),
+            Binding::Press(_) => return Some(Vec::new()),
+        };
+        Some(vec![Outcome::Input(Input::Command(command))])
     }
 
     fn note(&self, key: u8, velocity: u8) -> Outcome {

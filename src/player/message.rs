@@ -1,8 +1,8 @@
 //! What goes into a player and what comes out. Messages, notices and reports can be serialised, for a host whose
 //! editor shares no memory with its player.
 
-use super::controls::{Binding, Control, Keyboard};
 use super::recording::{Medium, Piece, RecordingId};
+use super::{Binding, Control, Keyboard, Osc};
 use crate::engine::{GearEvent, Input};
 use crate::time::Cycle;
 use serde::{Deserialize, Serialize};
@@ -12,8 +12,7 @@ use serde::{Deserialize, Serialize};
 pub enum Message {
     /// For the song at this place in the set list.
     Editor(Input, usize),
-    /// For whichever song is playing.
-    Outside(Input),
+    Osc(Osc),
     /// With the cycle that was being heard when it came.
     Midi(f64, Vec<u8>),
     /// The MIDI input was unplugged.

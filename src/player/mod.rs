@@ -3,6 +3,7 @@
 //! A host gives it [`Message`]s, asks it for blocks of samples at the pace of its device, and passes its
 //! [`Output`]s and [`Report`]s on. Every time is one of the engine's cycles.
 
+mod binding;
 mod controls;
 mod follower;
 #[cfg(any(test, feature = "bench"))]
@@ -17,7 +18,8 @@ mod set_list;
 #[cfg(test)]
 mod tests;
 
-pub use controls::{Binding, Control, Keyboard};
+pub use binding::{Binding, Control};
+pub use controls::{Keyboard, Osc};
 pub use message::{Message, Notice, Output};
 pub use midi_sync::sync_bytes;
 pub use overdub::Overdub;
@@ -100,7 +102,10 @@ impl Player {
     pub fn handle(&mut self, message: Message) {
         match message {
             Message::Editor(input, document) => self.hear_editor(input, document),
-            Message::Outside(input) => self.apply(input),
+            Message::Osc(message) => {
+                let outcomes = self.controls.hear_osc(message);
+                self.act_on(outcomes);
+            }
             Message::Midi(at, bytes) => self.hear_midi(at, &bytes),
             Message::MidiGone => {
                 let outcomes = self.controls.let_go();
@@ -118,15 +123,17 @@ impl Player {
     }
 
     /// Plays on by a block, and gives its samples. There are fewer at the very start, and at a playlist's end.
-    pub fn next_block<'a>(&mut self, buffer: &'a mut [f32; BLOCK_SAMPLES]) -> &'a [f32] {
+    pub fn next_block<'a>(&mut self, buffer: &'a mut [[f32; 2]; BLOCK_SAMPLES]) -> &'a [[f32; 2]] {
         self.follow_playlist();
         self.begin_recordings();
 
         let left = self.samples_left().unwrap_or(u64::MAX);
-        let made = self.engine.next_block();
-        let count = left.min(made.len() as u64) as usize;
+        let [made_left, made_right] = self.engine.next_block();
+        let count = left.min(made_left.len() as u64) as usize;
         let block = &mut buffer[..count];
-        block.copy_from_slice(&made[..count]);
+        for (index, frame) in block.iter_mut().enumerate() {
+            *frame = [made_left[index], made_right[index]];
+        }
         self.samples_made += count as u64;
         self.recordings.add_sound(block);
 
@@ -203,6 +210,7 @@ impl Player {
         self.reporter.has_shown_stillness()
             && !self.is_seeking()
             && !self.is_recording()
+            && !self.engine.is_echoing()
             && self.follower.is_none()
     }
 
@@ -232,7 +240,9 @@ impl Player {
         self.reporter.count_input();
         let is_playing = document == self.set_list.playing(&self.engine);
         match input {
-            Input::Song(Change::Now | Change::OnBar | Change::AtEnd, _) => {
+            // It was cued again after an edit, but has started since.
+            Input::Song(Change::AtEnd | Change::Ready, _) if is_playing => return,
+            Input::Song(Change::Now | Change::OnBar | Change::AtEnd | Change::Ready, _) => {
                 self.set_list.cue(document, &self.engine)
             }
             // It was made for a song that has ended since.
@@ -260,6 +270,7 @@ impl Player {
                 Outcome::Input(input) => self.apply(input),
                 Outcome::KeyDown(key) => self.tell(Notice::KeyDown(key)),
                 Outcome::KeyUp(key) => self.tell(Notice::KeyUp(key)),
+                Outcome::Refused(why) => self.tell(Notice::Problem(why)),
                 Outcome::Learnt(control, line) => self.tell(Notice::Learnt(control, line)),
             }
         }
@@ -268,7 +279,7 @@ impl Player {
     fn follow_playlist(&mut self) {
         let Some(playlist) = &mut self.playlist else { return };
         match playlist.cue(&self.engine) {
-            Some(Cue::Next(song)) => self.apply(Input::Song(Change::OnBar, song)),
+            Some(Cue::Next(change, song)) => self.apply(Input::Song(change, song)),
             Some(Cue::EndAt(end)) => {
                 self.engine.end_at(end.cycle());
                 self.end = Some(end);

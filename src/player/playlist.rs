@@ -1,6 +1,6 @@
 //! For `play`: going from song to song, and knowing when the last one is over.
 
-use crate::engine::{Engine, Length};
+use crate::engine::{Change, Engine, Length};
 use crate::song::Song;
 use crate::time::Exact;
 use std::collections::VecDeque;
@@ -16,21 +16,25 @@ pub struct Playlist {
     /// The count of ticks, and the time, when the playing song began.
     first_tick: u64,
     began: Exact,
+    /// The engine's count when the playing song began.
+    songs_started: u64,
     state: State,
 }
 
 #[derive(Clone, Copy, Default)]
 enum State {
     #[default]
+    Beginning,
+    /// The engine has the next song ready, for a `next` that comes before the end.
     Playing,
-    /// The next song has begun once the engine's count is no longer this.
-    Cued { songs_started: u64 },
+    /// The next song starts on the bar.
+    Cued,
     /// The end is set. A take may still change song before it.
     Ending,
 }
 
 pub enum Cue {
-    Next(Arc<Song>),
+    Next(Change, Arc<Song>),
     EndAt(Exact),
 }
 
@@ -48,14 +52,20 @@ impl Playlist {
     pub(super) fn cue(&mut self, engine: &Engine) -> Option<Cue> {
         let ticks =
             if self.counts_only_played_ticks { engine.ticks_scanned() } else { engine.ticks_elapsed() };
-        match self.state {
-            State::Playing => {}
-            State::Cued { songs_started } if songs_started != engine.songs_started() => {
-                self.first_tick = ticks.saturating_sub(engine.next_t());
-                self.began = Exact::from_cycle(engine.now());
+        // A take changes song by itself, and has none to come.
+        if engine.songs_started() != self.songs_started && self.songs_to_come.pop_front().is_some() {
+            self.songs_started = engine.songs_started();
+            self.first_tick = ticks.saturating_sub(engine.next_t());
+            self.began = Exact::from_cycle(engine.now());
+            self.state = State::Beginning;
+        }
+        match (self.state, self.songs_to_come.front()) {
+            (State::Beginning, Some(song)) => {
                 self.state = State::Playing;
+                return Some(Cue::Next(Change::Ready, song.clone()));
             }
-            State::Cued { .. } | State::Ending => return None,
+            (State::Beginning | State::Playing, _) => {}
+            (State::Cued | State::Ending, _) => return None,
         }
         let end = match self.length.unwrap_or(Length::Ticks(engine.song().ticks)) {
             Length::Ticks(length) if ticks - self.first_tick < length => return None,
@@ -69,7 +79,7 @@ impl Playlist {
         if end > engine.next_tick() {
             return None;
         }
-        self.state = State::Cued { songs_started: engine.songs_started() };
-        self.songs_to_come.pop_front().map(Cue::Next)
+        self.state = State::Cued;
+        self.songs_to_come.front().map(|song| Cue::Next(Change::OnBar, song.clone()))
     }
 }

@@ -22,7 +22,7 @@ pub enum Medium {
 pub enum Piece {
     Entry(Entry),
     /// With its rate.
-    Sound(Vec<f32>, u32),
+    Sound(Vec<[f32; 2]>, u32),
 }
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub struct Recordings {
     waiting: Vec<(RecordingId, Medium)>,
     running: Vec<(RecordingId, Medium)>,
     /// The samples since the last flush.
-    sound: Vec<f32>,
+    sound: Vec<[f32; 2]>,
     flushed_at: Cycle,
 }
 
@@ -71,7 +71,7 @@ impl Recordings {
         }
     }
 
-    pub fn add_sound(&mut self, samples: &[f32]) {
+    pub fn add_sound(&mut self, samples: &[[f32; 2]]) {
         if self.running.iter().any(|(_, medium)| *medium == Medium::Sound) {
             self.sound.extend_from_slice(samples);
         }

@@ -42,7 +42,8 @@ impl Host {
     fn play(&mut self, seconds: f64) {
         let until = self.player.now() + (seconds * CPU_HZ as f64) as Cycle;
         while self.player.now() < until && !self.player.is_over() {
-            self.samples.extend(self.player.next_block(&mut [0.0; BLOCK_SAMPLES]));
+            self.samples
+                .extend(self.player.next_block(&mut [[0.0; 2]; BLOCK_SAMPLES]).iter().map(|[left, _]| left));
             self.player.work_ahead();
             self.player.watch_midi_clock(self.player.now() as f64);
             self.report = self.player.report().or(self.report.take());
@@ -54,7 +55,9 @@ impl Host {
         for output in self.player.take_outputs() {
             match output {
                 Output::Notice(notice) => self.notices.push(notice),
-                Output::Recorded(_, Piece::Sound(samples, _)) => self.recorded.extend(samples),
+                Output::Recorded(_, Piece::Sound(samples, _)) => {
+                    self.recorded.extend(samples.iter().map(|[left, _]| left))
+                }
                 Output::Recorded(_, Piece::Entry(entry)) => {
                     self.take += &match &mut self.overdub {
                         Some(overdub) => overdub.lines(entry, &mut self.writer),
@@ -93,7 +96,11 @@ fn recording() -> Setup {
 }
 
 fn command(text: &str) -> Message {
-    Message::Outside(Input::Command(Timed::parse(text).unwrap()))
+    Message::Osc(Osc {
+        address: String::new(),
+        position: None,
+        command: Ok(Some(Timed::parse(text).unwrap())),
+    })
 }
 
 fn edit(document: usize, cell: char) -> Message {

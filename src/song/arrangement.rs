@@ -85,6 +85,12 @@ pub struct Arrangement {
 }
 
 impl Arrangement {
+    /// Those of every cue and zone.
+    pub fn commands(&self) -> impl Iterator<Item = &Timed> {
+        let zones = self.zones.iter().map(|zone| &zone.action);
+        self.cues.values().flatten().chain(zones).flat_map(|action| &action.commands)
+    }
+
     /// A variable's row of the schedule, which is empty if it has none.
     pub fn row(&self, name: u8) -> &[char] {
         self.schedule.iter().find(|(other, _)| *other == name).map_or(&[], |(_, row)| row)

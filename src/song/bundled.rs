@@ -24,6 +24,10 @@ pub fn lessons() -> Vec<&'static Path> {
     SONGS.get_dir("lessons").map(paths).unwrap_or_default()
 }
 
+pub fn snippets() -> Vec<&'static Path> {
+    SONGS.get_dir("snippets").map(paths).unwrap_or_default()
+}
+
 pub fn names() -> Vec<String> {
     songs().into_iter().chain(lessons()).map(files::stem).collect()
 }

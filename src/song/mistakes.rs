@@ -1,7 +1,6 @@
 //! What is probably wrong in a song's grid.
 
 use super::Song;
-use super::arrangement::Action;
 use crate::command::Command;
 use crate::eval::{self, GridAnalysis, PartPlan};
 use crate::grid::Place;
@@ -16,9 +15,7 @@ impl Song {
     fn part_plan(&self) -> PartPlan {
         let arrangement = &self.arrangement;
         let mut plan = PartPlan::default();
-        let zones = arrangement.zones.iter().map(|zone| &zone.action);
-        let actions = arrangement.cues.values().flatten().chain(zones);
-        for timed in actions.flat_map(|action: &Action| &action.commands) {
+        for timed in arrangement.commands() {
             if let Command::Set(name, _) | Command::Toggle(name) = timed.command {
                 plan.cued |= 1 << name;
             }

@@ -7,6 +7,7 @@ pub mod explain;
 mod foreign;
 mod library;
 mod mistakes;
+mod mix;
 pub mod order;
 mod overrides;
 mod pack;
@@ -16,6 +17,7 @@ pub mod rewrite;
 mod samples;
 mod schema;
 mod settings;
+pub mod snippet;
 mod source;
 pub mod syntax;
 
@@ -56,6 +58,7 @@ pub struct Song {
     pub(crate) grid: Grid,
     pub(crate) kit: Kit,
     pub(crate) art: Art,
+    pub(crate) mix: crate::mix::Mix,
     pub(crate) routes: [Route; CHANNELS],
     pub(crate) order: Option<order::Order>,
     /// Where its sections fall in its own grid.

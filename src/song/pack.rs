@@ -5,9 +5,22 @@ use super::rewrite::{self, Text};
 use super::{Files, Song, Source, schema};
 use crate::error::Result;
 use crate::grid::cell;
+use crate::sound::Sample;
 use std::path::Path;
 use std::sync::Arc;
-use toml_edit::InlineTable;
+use toml_edit::{InlineTable, Value};
+
+impl Sample {
+    /// A path for its bits within a folder, and the entry of a song file that plays them from there.
+    pub(super) fn entry(&self, folder: &str) -> (String, Value) {
+        let path = format!("{folder}/{}.dmc", self.name.replace(['/', '\\'], "-"));
+        let mut entry = InlineTable::new();
+        entry.insert("file", path.as_str().into());
+        entry.insert("rate", i64::from(self.rate).into());
+        entry.extend(self.level.map(|level| ("level", i64::from(level))));
+        (path, entry.into())
+    }
+}
 
 impl Song {
     /// A source that reads back as the same song. A sample becomes the chip's own bits, a sprite its eight rows,
@@ -22,12 +35,8 @@ impl Song {
         let mut files = Files::new();
         for (key, slot) in file.samples.keys().filter_map(key_and_slot) {
             let Some(sample) = self.kit.sample(slot) else { continue };
-            let path = format!("samples/{key}/{}.dmc", sample.name.replace(['/', '\\'], "-"));
-            let mut entry = InlineTable::new();
-            entry.insert("file", path.as_str().into());
-            entry.insert("rate", i64::from(sample.rate).into());
-            entry.extend(sample.level.map(|level| ("level", i64::from(level))));
-            text.set(&["samples", key], Some(entry.into()));
+            let (path, entry) = sample.entry(&format!("samples/{key}"));
+            text.set(&["samples", key], Some(entry));
             files.insert(path, Arc::new(Asset::new(sample.bytes.clone())));
         }
         for (key, slot) in file.sprites.keys().filter_map(key_and_slot) {

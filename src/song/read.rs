@@ -83,7 +83,12 @@ impl Reader<'_> {
         Ok(slots)
     }
 
-    fn action(&mut self, when: &Option<Spanned<Texts>>, commands: &Spanned<Texts>) -> Result<Action> {
+    fn action(
+        &mut self,
+        format: u32,
+        when: &Option<Spanned<Texts>>,
+        commands: &Spanned<Texts>,
+    ) -> Result<Action> {
         let mut action = Action { when: Vec::new(), commands: Vec::new() };
         if let Some(when) = when {
             let conditions =
@@ -92,7 +97,7 @@ impl Reader<'_> {
             action.when = conditions.ok_or_else(|| self.fault(when, cause))?;
         }
         for text in commands.get_ref().as_slice() {
-            match Timed::parse(text) {
+            match Timed::parse(text).and_then(|timed| timed.in_song_of_format(format)) {
                 Ok(command) => action.commands.push(command),
                 Err(error) => self.warn(commands, error),
             }
@@ -118,7 +123,11 @@ impl Reader<'_> {
         }
         for cue in &file.cues {
             let bar = self.whole("bar", &Some(cue.bar.clone()), 1..=MOST_BARS)?.unwrap_or(1);
-            arrangement.cues.entry(bar.into()).or_default().push(self.action(&cue.when, &cue.commands)?);
+            arrangement.cues.entry(bar.into()).or_default().push(self.action(
+                file.settings.format,
+                &cue.when,
+                &cue.commands,
+            )?);
         }
         for zone in &file.zones {
             let wholes: Vec<i32> = zone
@@ -139,7 +148,9 @@ impl Reader<'_> {
                     return Err(self.fault(&zone.area, cause));
                 }
             };
-            arrangement.zones.push(Zone { area, action: self.action(&zone.when, &zone.commands)? });
+            arrangement
+                .zones
+                .push(Zone { area, action: self.action(file.settings.format, &zone.when, &zone.commands)? });
         }
         Ok(arrangement)
     }
@@ -261,6 +272,7 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
         first_line,
         kit,
         art,
+        mix: reader.mix(&file)?,
         order,
         timeline,
         routes: reader.routes(&file, chip)?,

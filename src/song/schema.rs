@@ -31,6 +31,7 @@ pub struct SongFile {
     pub palettes: Slots<String>,
     pub channels: Slots<ChannelTable>,
     pub schedule: Slots<String>,
+    pub mix: Option<MixTable>,
     pub cues: Vec<CueTable>,
     pub zones: Vec<ZoneTable>,
 }
@@ -45,6 +46,16 @@ pub struct InstrumentTable {
     pub duty: Option<Spanned<String>>,
     pub noise: Number,
     pub rate: Number,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a [mix] table")]
+pub struct MixTable {
+    pub pan: Option<Spanned<String>>,
+    pub echo: Option<Spanned<String>>,
+    pub lowpass: Option<Spanned<String>>,
+    pub echo_ticks: Number,
+    pub feedback: Number,
 }
 
 /// A path alone stands for a table with only `file`.

@@ -5,6 +5,7 @@ use super::note::{Effect, Note, Owner};
 use super::registers::Registers;
 use super::voice_state::{Sounding, Span, Trace, VoiceState};
 use crate::apu::{Chip, Voice, Write};
+use crate::mix::Knobs;
 use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
 use std::collections::VecDeque;
@@ -19,6 +20,8 @@ pub struct Driver {
     notes_started: u64,
     tick: Span,
     registers: Registers,
+    /// Those that an `E` is holding in this tick.
+    pub knobs: Knobs,
 }
 
 stored!(Driver {
@@ -29,6 +32,7 @@ stored!(Driver {
     "notes_started": notes_started where AtMost(LARGEST);
     "tick": tick where AtMost(LARGEST);
     "registers": registers;
+    "knobs": knobs;
 });
 
 impl Driver {
@@ -41,6 +45,7 @@ impl Driver {
             notes_started: 0,
             tick: Span::default(),
             registers: Registers::default(),
+            knobs: Knobs::default(),
         };
         driver.registers.writes.reserve(256);
         driver.registers.reset(0, chip == Chip::Vrc6);
@@ -187,6 +192,7 @@ impl Driver {
 
     /// Ends the notes whose length has run out. Effects last only while their operator runs, so they end too.
     pub fn begin_tick(&mut self, now: Cycle) {
+        self.knobs = Knobs::default();
         for (state, due) in self.voices.iter_mut().zip(&mut self.due) {
             state.effects = Default::default();
             let Some(sounding) = &mut state.sounding else { continue };
@@ -203,6 +209,11 @@ impl Driver {
 
     pub fn set_tick_span(&mut self, start: Cycle, length: Cycle) {
         self.tick = Span { start, length };
+    }
+
+    /// How much of the tick has passed, from 0 to 1.
+    pub fn share_of_tick(&self, now: Cycle) -> f64 {
+        (now.saturating_sub(self.tick.start) as f64 / self.tick.length.max(1) as f64).min(1.0)
     }
 
     pub fn next_due(&self) -> Option<Cycle> {

@@ -18,6 +18,13 @@ pub struct GridView {
 }
 
 impl GridView {
+    /// For a view that cannot be scrolled: a grid too large for it turns by pages.
+    pub fn turn_page_to(&mut self, place: Place) {
+        let (across, down) = self.span();
+        let first = |line: usize, span: usize| line.min(crate::grid::LIMIT) / span.max(1) * span;
+        self.first = Place::new(first(place.x, across), first(place.y, down));
+    }
+
     /// A little wider than the font, so that columns read as easily as rows.
     pub fn cell_size(font: &Font) -> (usize, usize) {
         (font.width + font.width / 4 + font.width / 4 % 2, font.height)

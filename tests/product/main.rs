@@ -10,6 +10,7 @@ mod library;
 mod live;
 mod loops;
 mod maps;
+mod mixing;
 mod motion;
 mod orca;
 mod pasted;

@@ -29,7 +29,7 @@ pub struct Playhead {
 }
 
 pub struct Callback {
-    ring: HeapCons<f32>,
+    ring: HeapCons<[f32; 2]>,
     playhead: Arc<Playhead>,
     rate: u32,
     channels: usize,
@@ -39,7 +39,7 @@ pub struct Callback {
 
 impl Callback {
     /// The ring holds four seconds, as some devices start by asking for two.
-    pub fn new(rate: u32, channels: usize) -> (Self, HeapProd<f32>, Arc<Playhead>) {
+    pub fn new(rate: u32, channels: usize) -> (Self, HeapProd<[f32; 2]>, Arc<Playhead>) {
         let (producer, ring) = HeapRb::new(4 * rate as usize).split();
         let playhead = Arc::new(Playhead::default());
         let callback = Self {
@@ -62,17 +62,21 @@ impl Callback {
         let playhead = &self.playhead;
         let wanted = (out.len() / self.channels) as u64;
         out.fill(T::EQUILIBRIUM);
-        playhead.calls.fetch_add(1, Relaxed);
+        let is_first = playhead.calls.fetch_add(1, Relaxed) == 0;
         #[cfg(target_os = "linux")]
         playhead.thread.get_or_init(crate::desktop::priority::Thread::current);
+        // The first call fills the device's whole queue, and the ring should not stay that long for its sake.
         // Until the ring has first been filled, its being empty is no underrun.
-        if !playhead.has_started.load(Relaxed) {
+        if is_first || !playhead.has_started.load(Relaxed) {
             return;
         }
         let mut taken = 0;
-        for (frame, sample) in out.chunks_exact_mut(self.channels).zip(self.ring.pop_iter()) {
+        for (frame, [left, right]) in out.chunks_exact_mut(self.channels).zip(self.ring.pop_iter()) {
             // On a surround device, only the front pair plays.
-            frame[..self.channels.min(2)].fill(T::from_sample(sample.clamp(-1.0, 0.999_999_9)));
+            let sides = if self.channels == 1 { [(left + right) / 2.0; 2] } else { [left, right] };
+            for (slot, sample) in frame.iter_mut().zip(sides) {
+                *slot = T::from_sample(sample.clamp(-1.0, 0.999_999_9));
+            }
             taken += 1;
         }
         playhead.first_heard.store(now + latency - self.nanoseconds(self.frames_taken), Relaxed);
@@ -118,7 +122,7 @@ mod tests {
         let at_first = HEAP_CALLS.get();
         let (mut callback, mut ring, playhead) = Callback::new(48_000, 3);
         assert!(HEAP_CALLS.get() > at_first, "the count must work");
-        ring.push_slice(&[0.5, -2.0, 0.25]);
+        ring.push_slice(&[[0.5, 0.25], [-2.0; 2], [0.25; 2]]);
         let before = HEAP_CALLS.get();
         let mut early = [9.0f32; 3];
         let mut whole = [9i16; 6];
@@ -130,7 +134,7 @@ mod tests {
         assert_eq!(HEAP_CALLS.get(), before);
         assert_eq!(
             (early, whole, short),
-            ([0.0; 3], [16_384, 16_384, 0, -32_768, -32_768, 0], [160, 160, 128, 128, 128, 128])
+            ([0.0; 3], [16_384, 8192, 0, -32_768, -32_768, 0], [160, 160, 128, 128, 128, 128])
         );
         assert_eq!(playhead.underruns.load(Relaxed), 1);
     }

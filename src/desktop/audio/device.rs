@@ -32,7 +32,7 @@ pub struct DeviceRequest {
 
 /// The way into a running stream. Dropping it closes the stream.
 pub struct Feed {
-    pub ring: HeapProd<f32>,
+    pub ring: HeapProd<[f32; 2]>,
     pub playhead: Arc<Playhead>,
     pub rate: u32,
     pub buffer: u32,

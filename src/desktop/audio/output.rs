@@ -286,11 +286,11 @@ impl AudioOutput {
         wants_more
     }
 
-    pub fn push(&mut self, samples: &[f32]) {
+    pub fn push(&mut self, samples: &[[f32; 2]]) {
         if let Some(open) = &mut self.open {
             open.feed.ring.push_slice(samples);
         }
-        self.is_quiet = samples.iter().all(|sample| sample.abs() < QUIET_LEVEL);
+        self.is_quiet = samples.as_flattened().iter().all(|sample| sample.abs() < QUIET_LEVEL);
         self.pushed += samples.len() as u64;
     }
 }

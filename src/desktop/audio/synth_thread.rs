@@ -13,7 +13,7 @@ use crossbeam_channel::{Receiver, Sender};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
 use std::time::Duration;
 
 const POLL: Duration = Duration::from_millis(2);
@@ -44,6 +44,8 @@ pub struct Gauges {
     pub is_silent: AtomicBool,
     pub is_recording: AtomicBool,
     pub underruns: AtomicU64,
+    /// From the player to the speakers, in nanoseconds.
+    pub latency: AtomicI64,
 }
 
 /// What the thread talks through.
@@ -98,7 +100,7 @@ impl SynthThread {
         while self.output.wants_more() && clock::now() < deadline {
             if self.player.is_over() {
                 self.over_at.get_or_insert(self.output.next_heard() + DRAINING_TIME);
-                self.output.push(&[0.0; BLOCK_SAMPLES]);
+                self.output.push(&[[0.0; 2]; BLOCK_SAMPLES]);
             } else {
                 self.play_block();
             }
@@ -109,7 +111,7 @@ impl SynthThread {
         let began = clock::now();
         let lead_in = clock::nanoseconds(LEAD_IN as u64, self.output.rate.into());
         self.zero_heard = self.output.next_heard() + lead_in - nanoseconds(self.player.now());
-        self.output.push(self.player.next_block(&mut [0.0; BLOCK_SAMPLES]));
+        self.output.push(self.player.next_block(&mut [[0.0; 2]; BLOCK_SAMPLES]));
         self.pass_outputs_on();
         self.send_report();
         let made = clock::nanoseconds(BLOCK_SAMPLES as u64, self.output.rate.into());
@@ -174,6 +176,7 @@ impl SynthThread {
         let gauges = &self.channels.gauges;
         gauges.is_silent.store(self.output.is_silent(), Relaxed);
         gauges.underruns.store(self.output.dropouts.count, Relaxed);
+        gauges.latency.store((self.output.next_heard() - clock::now()).max(0), Relaxed);
         gauges.is_recording.store(self.player.is_recording(), Relaxed);
     }
 

@@ -72,6 +72,10 @@ impl Storage for Disk {
         names
     }
 
+    fn snippet_folder(&self) -> Option<PathBuf> {
+        Some(dirs::config_dir()?.join("chipgrid").join("snippets"))
+    }
+
     fn home_folder(&self) -> Option<PathBuf> {
         dirs::home_dir()
     }

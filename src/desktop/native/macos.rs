@@ -28,7 +28,7 @@ pub fn prepare_for_windows() {}
 
 pub fn prepare_for_music() {
     // CoreMIDI tells of new ports only through the run loop of the thread that made the first client.
-    std::mem::forget(midir::MidiInput::new("Chipgrid"));
+    midir::MidiInput::new("Chipgrid").ok();
 }
 
 /// macOS reports no release while Command is held, so the event itself is asked.

@@ -49,14 +49,15 @@ pub fn completions(host: &Host, line: &str) -> Vec<Completion> {
             .filter(|word| word.line.starts_with(line.split(':').next().unwrap_or(line)))
             .collect();
     };
-    let last = if matches!(name, "open" | "save-as" | "record") {
+    let last = if matches!(name, "open" | "look" | "save-as" | "record" | "snippet") {
         argument
     } else {
         argument.rsplit(' ').next().unwrap_or_default()
     };
     let choices: Vec<String> = match (name, SETTINGS.iter().find(|setting| setting.key == name)) {
         (_, Some(setting)) => setting.choices().iter().map(|choice| choice.to_string()).collect(),
-        ("open", _) => [bundled::names(), files_starting(host, last)].concat(),
+        ("snippet", _) => super::snippets::names(host),
+        ("open" | "look", _) => [bundled::names(), files_starting(host, last)].concat(),
         ("save-as" | "record" | "render" | "sample" | "map", _) => files_starting(host, last),
         _ => Vec::new(),
     };

@@ -1,7 +1,8 @@
 //! A line runs an action, changes a setting, or gives a musical command.
 
 use super::completion::first_words;
-use crate::command::{Timed, VOCABULARY};
+use super::songs;
+use crate::command::{Command, Timed, VOCABULARY};
 use crate::editor::panels::prompt::Prompt;
 use crate::editor::{Editor, actions};
 use crate::error::{Result, bail, excerpt, suggestion};
@@ -17,6 +18,7 @@ pub fn run_line(editor: &mut Editor, line: &str) -> Result<()> {
         }
         Line::Action(action, argument) => (action.run)(editor, argument),
         Line::Setting(setting, value) => editor.model.change_setting(setting, value),
+        Line::Musical(timed) if matches!(timed.command, Command::Next(_)) => songs::go_on(editor, 1, timed),
         Line::Musical(timed) => editor.model.command(timed),
         Line::Empty => Ok(()),
     }

@@ -9,6 +9,7 @@ mod looping;
 mod output;
 pub(super) mod recovering;
 pub(super) mod saving;
+pub(super) mod snippets;
 pub(super) mod songs;
 mod table;
 pub(super) mod watching;

@@ -1,12 +1,11 @@
 //! Saving, reloading and quitting, such that no work is lost.
 
 use super::recovering::{back_up, discard_copy};
-use super::songs::cue_song;
+use super::songs::show;
 use crate::editor::model::Edit;
 use crate::editor::panels::prompt::Prompt;
 use crate::editor::panels::question::Question;
 use crate::editor::{Code, Document, Editor, Request, Storage};
-use crate::engine::Change;
 use crate::error::{Error, Result, bail};
 use crate::files;
 use crate::grid::Patch;
@@ -69,7 +68,7 @@ pub fn save_as(editor: &mut Editor, name: &str) -> Result<()> {
         .documents
         .iter()
         .position(is_there)
-        .is_some_and(|index| index != editor.model.list.playing)
+        .is_some_and(|index| index != editor.model.list.shown())
     {
         bail!("not saved: {} is open as another song; choose another name", path.display());
     }
@@ -150,15 +149,15 @@ pub fn reload(editor: &mut Editor) -> Result<()> {
 pub fn quit(editor: &mut Editor) -> Result<()> {
     let documents = &editor.model.list.documents;
     let unsaved: Vec<usize> = (0..documents.len()).filter(|index| documents[*index].is_unsaved()).collect();
-    let Some(&first) = unsaved.iter().min_by_key(|index| **index != editor.model.list.playing) else {
+    let Some(&first) = unsaved.iter().min_by_key(|index| **index != editor.model.list.shown()) else {
         return editor.model.request(Request::Quit);
     };
     let names: Vec<String> = unsaved.iter().map(|index| documents[*index].name()).collect();
     let question = Question::new(format!("Not saved: {}.", names.join(", ")));
     let question =
         question.answer(Code::Enter, &format!("save {}", documents[first].name()), move |editor| {
-            if first != editor.model.list.playing {
-                cue_song(editor, first, Change::Now)?;
+            if first != editor.model.list.shown() {
+                show(editor, first);
             }
             save(editor)?;
             if editor.model.document().is_unsaved() { Ok(()) } else { quit(editor) }

@@ -1,12 +1,14 @@
 //! Going from one song to another.
 
 use super::recovering::offer_own_recovery;
+use crate::command::{Command, Handover, Timed};
+use crate::editor::model::Cued;
 use crate::editor::panels::prompt::Prompt;
 use crate::editor::panels::question::Question;
 use crate::editor::{Code, Document, Editor};
 use crate::engine::{Change, Input};
 use crate::error::{Result, bail};
-use crate::grid::Place;
+use crate::grid::{Patch, Place};
 use crate::song::{Form, bundled};
 use std::time::Duration;
 
@@ -17,6 +19,14 @@ pub fn follow_to(editor: &mut Editor, index: usize) {
     let was_busy = (editor.panel.is_some() && !editor.is_open::<Prompt>())
         || editor.model.list.last_edit.is_some_and(|then| editor.model.host.now < then + STILL_TYPING);
     let left = editor.model.document().name();
+    catch_up(editor, index);
+    if let Some(aside) = editor.model.list.aside {
+        // What is on the screen stays there.
+        let list = &mut editor.model.list;
+        list.playing = index;
+        list.aside = (aside != index).then_some(aside);
+        return cue_planned(editor);
+    }
     turn_to(editor, index);
     if was_busy && editor.panel.is_none() {
         let text = format!(
@@ -27,7 +37,64 @@ pub fn follow_to(editor: &mut Editor, index: usize) {
     }
 }
 
+/// Sends the edits that were made to a song after it was last cued.
+fn catch_up(editor: &mut Editor, index: usize) {
+    let model = &mut editor.model;
+    let Some(cued) = model.list.cued.take() else { return };
+    let document = &model.list.documents[index];
+    if cued.place == index && cued.revision != document.revision {
+        let inputs = [
+            Input::Song(Change::Settings, document.song.clone()),
+            Input::Edit(Patch::between(&cued.song.grid, &document.grid)),
+        ];
+        inputs.into_iter().for_each(|input| model.send_for(index, input));
+    }
+}
+
+/// Cues the next song again if it has been edited.
+pub fn refresh_cue(editor: &mut Editor) -> Result<()> {
+    let list = &editor.model.list;
+    match list.cued.as_ref().filter(|cued| cued.revision != list.documents[cued.place].revision) {
+        Some(&Cued { place, change, .. }) => cue_song(editor, place, change),
+        None => Ok(()),
+    }
+}
+
+/// With no name, goes back to the song that plays, or else on to the set's next.
+pub fn look_at(editor: &mut Editor, name: &str) -> Result<()> {
+    let list = &editor.model.list;
+    let index = match name {
+        "" if list.aside.is_some() => list.playing,
+        "" if list.playing + 1 < list.documents.len() => list.playing + 1,
+        "" => return editor.open(Prompt::new("look ")),
+        _ => {
+            let document = read_document(editor, name)?;
+            editor.model.list.place_of(document)
+        }
+    };
+    if editor.model.engine_view.held.is_some() {
+        bail!("land the held edits first, with `hold`");
+    }
+    show(editor, index);
+    Ok(())
+}
+
+/// Puts a song on the screen, whichever is playing.
+pub fn show(editor: &mut Editor, index: usize) {
+    let model = &mut editor.model;
+    if model.engine_view.held.is_some() {
+        model.toggle_hold().ok();
+    }
+    model.memory.cursors.insert(model.list.shown(), model.cursor.place);
+    model.list.aside = (index != model.list.playing).then_some(index);
+    model.messages.disk_fault = None;
+    model.show_document();
+    model.go_to(model.memory.cursors.get(&index).copied().unwrap_or_default(), false);
+}
+
 fn turn_to(editor: &mut Editor, index: usize) {
+    editor.model.list.aside = None;
+    editor.model.list.cued = None;
     editor.model.list.playing = index;
     editor.model.engine_view.begin(
         editor.model.document().current_song().unwrap_or_else(|_| editor.model.document().song.clone()),
@@ -43,22 +110,30 @@ fn turn_to(editor: &mut Editor, index: usize) {
 
 pub fn arrive(editor: &mut Editor) {
     let song = editor.model.document().song.clone();
-    let next = editor.model.list.playing + 1;
     if let Some(report) = editor.model.list.current_mut().import_report.take() {
         editor.model.say(report);
     }
     if let Some(warning) = song.file_warnings().first() {
         editor.model.complain(warning);
     }
+    cue_planned(editor);
+    offer_own_recovery(editor);
+}
+
+fn cue_planned(editor: &mut Editor) {
+    let next = editor.model.list.playing + 1;
     if next < editor.model.list.planned {
         let outcome = cue_song(editor, next, Change::AtEnd);
         editor.model.conclude(outcome);
     }
-    offer_own_recovery(editor);
 }
 
 pub fn cue_song(editor: &mut Editor, index: usize, change: Change) -> Result<()> {
-    editor.model.send_for(index, Input::Song(change, editor.model.list.documents[index].current_song()?));
+    let document = &editor.model.list.documents[index];
+    let song = document.current_song()?;
+    editor.model.list.cued =
+        Some(Cued { place: index, change, revision: document.revision, song: song.clone() });
+    editor.model.send_for(index, Input::Song(change, song));
     if change == Change::Now {
         turn_to(editor, index);
     }
@@ -71,11 +146,15 @@ pub fn open_document(editor: &mut Editor, document: Document) -> Result<()> {
 }
 
 pub fn open_song(editor: &mut Editor, name: &str) -> Result<()> {
+    open_document(editor, read_document(editor, name)?)
+}
+
+fn read_document(editor: &Editor, name: &str) -> Result<Document> {
     let path = editor.model.host.typed_path(name);
     if bundled::find(&path).is_none() {
         editor.model.host.storage.read(&path, crate::song::LARGEST_SONG)?;
     }
-    open_document(editor, Document::open(&path, &editor.model.host.storage)?)
+    Document::open(&path, &editor.model.host.storage)
 }
 
 pub fn new_song(editor: &mut Editor, dialect: &str) -> Result<()> {
@@ -99,20 +178,22 @@ pub fn step_song(editor: &mut Editor, step: isize) -> Result<()> {
     let built_in = names
         .iter()
         .position(|name| *name == editor.model.document().song.source.name)
-        .filter(|_| !is_planned);
+        .filter(|_| !is_planned && editor.model.list.aside.is_none());
     if let Some(index) = built_in.filter(|_| editor.model.document().path.is_none()) {
         return open_song(editor, &names[(index as isize + step).rem_euclid(names.len() as isize) as usize]);
     }
-    let Some(index) = editor
-        .model
-        .list
-        .playing
-        .checked_add_signed(step)
-        .filter(|index| *index < editor.model.list.documents.len())
-    else {
+    go_on(editor, step, Timed::now(Command::Next(Handover::default())))
+}
+
+/// Gives a `next`, for the song that is being looked at, or else for a neighbour in the list.
+pub fn go_on(editor: &mut Editor, step: isize, next: Timed) -> Result<()> {
+    let list = &editor.model.list;
+    let neighbour = list.playing.checked_add_signed(step).filter(|index| *index < list.documents.len());
+    let Some(index) = list.aside.filter(|_| step > 0).or(neighbour) else {
         bail!("there is no song {} this one", if step > 0 { "after" } else { "before" });
     };
     // This change of song will be no surprise.
     editor.model.list.last_edit = None;
-    cue_song(editor, index, Change::OnBar)
+    cue_song(editor, index, Change::Ready)?;
+    editor.model.command(next)
 }

@@ -191,7 +191,7 @@ impl Model {
         };
         let Some(pattern) = resized else { return self.write(cells) };
         let mut offcuts = std::mem::take(&mut self.memory.offcuts);
-        if offcuts.valid_for != (self.list.playing, self.document().revision) {
+        if offcuts.valid_for != (self.list.shown(), self.document().revision) {
             offcuts.cells.clear();
         }
         let grid = &self.document().grid;
@@ -209,7 +209,7 @@ impl Model {
             cells.extend(offcuts.cells.remove(&place).map(|cell| (place, cell)));
         }
         self.write(cells)?;
-        offcuts.valid_for = (self.list.playing, self.document().revision);
+        offcuts.valid_for = (self.list.shown(), self.document().revision);
         self.memory.offcuts = offcuts;
         if !freed.is_empty() {
             self.say(

@@ -3,7 +3,7 @@
 use super::{Edit, Model, places};
 use crate::editor::{Key, Request};
 use crate::error::{Result, bail};
-use crate::eval::Behaviour;
+use crate::eval::{Behaviour, Role};
 use crate::files;
 use crate::grid::cell::EMPTY;
 use crate::grid::{Grid, LIMIT, Patch, Place};
@@ -86,6 +86,19 @@ impl Model {
         let selection = self.cursor.selection();
         let (block, _) = Grid::parse(text, 1).map_err(|error| error.in_file("the clipboard"))?;
         self.put_block(&block, Place::new(selection.x, selection.y))
+    }
+
+    /// The cursor if a block fits there, or else the first free place below it, so that nothing is overwritten.
+    pub fn room_for(&self, block: &Grid) -> Place {
+        let analysis = self.analysis();
+        let is_free =
+            |place: Place| analysis.role(place) == Role::Loose && analysis.grid().get(place) == EMPTY;
+        let has_room = |corner: &Place| {
+            let (x, y) = (corner.x.saturating_sub(1), corner.y.saturating_sub(1));
+            places(Area::new(x, y, block.width() + 10, block.height() + 3)).all(is_free)
+        };
+        let cursor = self.cursor.place;
+        (cursor.y..).map(|y| Place::new(cursor.x, y)).find(has_room).unwrap_or(cursor)
     }
 
     /// Writes a block, and leaves it selected with the cursor at its top left.

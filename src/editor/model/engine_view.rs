@@ -4,9 +4,10 @@ use super::roll::Roll;
 use super::{Document, Edit, Model};
 use crate::command::{Command, Timed};
 use crate::editor::Request;
-use crate::engine::{Change, Input, Performance, Snapshot, Wants};
-use crate::error::Result;
+use crate::engine::{Change, Input, Performance, Snapshot, Typing, Wants};
+use crate::error::{Result, bail};
 use crate::eval::GridAnalysis;
+use crate::grid::cell::EMPTY;
 use crate::grid::{Patch, Place};
 use crate::player::Report;
 use crate::song::Song;
@@ -77,8 +78,13 @@ impl EngineView {
 }
 
 impl Model {
+    /// Of a song that is only being looked at, nothing reaches the engine.
     pub fn send(&mut self, input: Input) {
-        self.send_for(self.list.playing, input);
+        let is_for_the_show =
+            matches!(input, Input::Command(_) | Input::Click { .. } | Input::Key(_) | Input::Typing(_));
+        if self.list.aside.is_none() || is_for_the_show {
+            self.send_for(self.list.playing, input);
+        }
     }
 
     pub fn send_for(&mut self, document: usize, input: Input) {
@@ -86,7 +92,11 @@ impl Model {
         self.host.requests.push(Request::Engine(input, document));
     }
 
-    pub fn accept(&mut self, Report { snapshot, inputs_seen, .. }: Report) {
+    pub fn accept(&mut self, Report { mut snapshot, inputs_seen, .. }: Report) {
+        if self.list.aside.is_some() {
+            snapshot.grid = self.engine_view.snapshot.grid.clone();
+            snapshot.show_instead(&self.document().grid);
+        }
         let engine_view = &mut self.engine_view;
         let unseen_before = engine_view.unseen.len();
         engine_view.unseen.retain(|unseen| {
@@ -154,6 +164,9 @@ impl Model {
         self.list.last_edit = Some(self.host.now);
         self.engine_view.analysis.take();
         self.engine_view.mistakes.take();
+        if self.list.aside.is_some() {
+            return self.engine_view.snapshot.show_instead(&self.list.current().grid);
+        }
         if edit.song.is_some() {
             self.send(Input::Song(Change::Settings, self.document().song.clone()));
         }
@@ -192,7 +205,38 @@ impl Model {
         self.engine_view.unseen.push(Unseen { number: self.engine_view.inputs_sent, patch, waits_for_bar });
     }
 
+    /// Turns to another song's grid, and keeps the rest of what is playing.
+    pub fn show_document(&mut self) {
+        let view = &mut self.engine_view;
+        view.snapshot.show_instead(&self.list.current().grid);
+        view.unseen.clear();
+        view.analysis.take();
+        view.mistakes.take();
+        view.roll = Roll::default();
+    }
+
+    /// Tells a take that is being recorded what the performer sees.
+    pub fn share_typing(&mut self, prompt: Option<String>) {
+        if !self.host.status.is_recording || self.list.aside.is_some() {
+            self.memory.typing = None;
+            return;
+        }
+        let grid = &self.document().grid;
+        let held = self
+            .engine_view
+            .waiting_cells()
+            .map(|place| (place, grid.get(place)))
+            .filter(|(_, cell)| *cell != EMPTY);
+        let typing = Typing { cursor: self.cursor.place, prompt, held: held.collect() };
+        if self.memory.typing.replace(typing.clone()).as_ref() != Some(&typing) {
+            self.send(Input::Typing(typing));
+        }
+    }
+
     pub fn toggle_hold(&mut self) -> Result<()> {
+        if self.list.aside.is_some() {
+            bail!("this song is not playing, so there is nothing to hold back");
+        }
         match self.engine_view.held.take() {
             Some(held) => self.send_patch(self.patch_of(&held), true),
             None => self.engine_view.held = Some(BTreeSet::new()),

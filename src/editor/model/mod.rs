@@ -25,6 +25,7 @@ mod tune_typing;
 
 pub use cursor::places;
 pub use document::{Document, Edit};
+pub use set_list::Cued;
 
 use super::bindings::Bindings;
 use super::host::{Host, Request};
@@ -64,6 +65,10 @@ pub struct Memory {
     sought: String,
     copied: String,
     taps: Vec<Duration>,
+    /// What the take that is being recorded was last told.
+    pub typing: Option<crate::engine::Typing>,
+    /// Where the cursor was left in each song.
+    pub cursors: std::collections::BTreeMap<usize, crate::grid::Place>,
     offcuts: confining::Offcuts,
     recording: midi_entry::Recording,
 }

@@ -12,7 +12,7 @@ impl Model {
         !song.kit.has_tunes() && !song.dialect.is_orca()
     }
 
-    pub(super) fn raising(&self) -> Result<Option<Raising>> {
+    pub fn raising(&self) -> Result<Option<Raising>> {
         let document = self.document();
         self.can_raise().then(|| Raising::of(&document.song, &document.grid)).transpose()
     }

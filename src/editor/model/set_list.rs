@@ -1,12 +1,27 @@
 //! The open songs. Opening a song never closes one, so it loses nothing.
 
 use super::Document;
+use crate::engine::Change;
+use crate::song::Song;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
+
+/// The song that the engine has been given to play next.
+pub struct Cued {
+    pub place: usize,
+    pub change: Change,
+    /// The document's revision when that was.
+    pub revision: u64,
+    pub song: Arc<Song>,
+}
 
 pub struct SetList {
     pub documents: Vec<Document>,
     pub playing: usize,
+    /// Another song, which is being looked at meanwhile.
+    pub aside: Option<usize>,
+    pub cued: Option<Cued>,
     /// The first this many were given together, and follow one another by themselves.
     pub planned: usize,
     /// When the playing song was last edited.
@@ -15,15 +30,20 @@ pub struct SetList {
 
 impl SetList {
     pub fn new(documents: Vec<Document>) -> Self {
-        Self { planned: documents.len(), documents, playing: 0, last_edit: None }
+        Self { planned: documents.len(), documents, playing: 0, aside: None, cued: None, last_edit: None }
+    }
+
+    pub fn shown(&self) -> usize {
+        self.aside.unwrap_or(self.playing)
     }
 
     pub fn current(&self) -> &Document {
-        &self.documents[self.playing]
+        &self.documents[self.shown()]
     }
 
     pub fn current_mut(&mut self) -> &mut Document {
-        &mut self.documents[self.playing]
+        let shown = self.shown();
+        &mut self.documents[shown]
     }
 
     /// The samples and maps of every open song, which nothing may be written over.

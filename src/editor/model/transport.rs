@@ -1,9 +1,10 @@
 //! The transport and the performer's controls.
 
-use super::Model;
+use super::{Document, Model};
 use crate::command::{Command, Timed, Wait};
 use crate::engine::Input;
 use crate::error::{Error, Result, bail};
+use crate::eval::GridAnalysis;
 use crate::picture::BLOCK_PIXELS;
 use crate::song::explain;
 use crate::time::{BPM, Decimal, MOST_BARS};
@@ -66,7 +67,8 @@ impl Model {
 
     /// Parts count from 1, down the grid.
     pub fn toggle_part(&mut self, number: &str) -> Result<()> {
-        let parts = explain::parts(self.analysis());
+        let Document { song, grid, .. } = &self.list.documents[self.list.playing];
+        let parts = explain::parts(&GridAnalysis::new(grid, song.dialect, None, &song.kit, &song.art));
         let Some(part) = number.parse::<usize>().ok().and_then(|number| parts.get(number.checked_sub(1)?))
         else {
             bail!("there is no part {number}: the grid has {}, each begun by ] and a name", parts.len());
@@ -85,6 +87,13 @@ impl Model {
         };
         // The engine adds it up, since the tempo that is shown may be several nudges old.
         self.command(Timed::now(Command::NudgeBpm((change * 1e6).round() as i32)))
+    }
+
+    pub fn nudge_level(&mut self, change: &str) -> Result<()> {
+        let Some(change) = change.parse::<f64>().ok().filter(|change| change.is_finite()) else {
+            bail!("give a change in dB, such as -1")
+        };
+        self.command(Timed::now(Command::NudgeLevel(change)))
     }
 
     pub fn tap(&mut self) -> Result<()> {

@@ -2,27 +2,38 @@
 
 use super::{Panel, Response};
 use crate::command::VOCABULARY;
+use crate::editor::actions::snippets;
 use crate::editor::model::Model;
-use crate::editor::model::places;
-use crate::editor::{Code, Key, Mouse, actions, stepped};
+use crate::editor::{Code, Key, Mouse, actions, stepped, view};
 use crate::error::Result;
 use crate::eval::tune::TUNE;
-use crate::eval::{EFFECTS, GridAnalysis, Operator, Role};
+use crate::eval::{EFFECTS, GridAnalysis, Operator};
 use crate::grid::{Grid, Place};
 use crate::sound::Kit;
 use crate::view::{Area, Canvas, GridView, cells, wrap};
 
-const HELP: &str = "arrows choose, or type an operator · Enter inserts its example · Tab switches between operators and keys · \
+const HELP: &str = "arrows choose, or type an operator · Enter inserts · Tab goes on to keys and snippets · \
                           Escape closes";
 
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Operators,
+    Keys,
+    Snippets,
+}
+
+const TABS: [(Tab, &str); 3] =
+    [(Tab::Operators, "Operators"), (Tab::Keys, "Keys and commands"), (Tab::Snippets, "Snippets")];
+
 pub struct Guide {
-    shows_keys: bool,
+    tab: Tab,
     chosen: usize,
 }
 
 enum Entry {
     Heading(&'static str),
     Operator(&'static Operator),
+    Snippet(String),
     /// Its keys, what to type at the prompt, and what it does.
     Action(String, &'static str, &'static str),
 }
@@ -34,9 +45,9 @@ impl Guide {
         let operator = analysis
             .operator(model.cursor.place)
             .or(analysis.reader(model.cursor.place).map(|reading| reading.operator));
-        let mut guide = Self { shows_keys: false, chosen: 1 };
+        let mut guide = Self { tab: Tab::Operators, chosen: 1 };
         if let Some(operator) = operator.filter(|operator| operator.glyph != '#') {
-            guide.jump_to(operator.glyph, &entries(model, false));
+            guide.jump_to(operator.glyph, &entries(model, Tab::Operators));
         }
         guide
     }
@@ -52,7 +63,7 @@ impl Guide {
     }
 
     fn move_by(&mut self, model: &Model, step: i32) {
-        let entries = entries(model, self.shows_keys);
+        let entries = entries(model, self.tab);
         let chosen = stepped(self.chosen, step, entries.len());
         self.chosen = match entries[chosen] {
             Entry::Heading(_) if step < 0 && chosen > 0 => chosen - 1,
@@ -65,7 +76,7 @@ impl Guide {
         let line = model.layout().font.height;
         let list = self.areas(model).0;
         if let Some((_, y)) = list.locate(point) {
-            let first = self.first_shown(list.height / line, entries(model, self.shows_keys).len());
+            let first = self.first_shown(list.height / line, entries(model, self.tab).len());
             self.move_by(model, (first + y / line) as i32 - self.chosen as i32);
         }
     }
@@ -75,7 +86,7 @@ impl Guide {
         let layout = model.layout();
         let mut area = layout.grid_view.area.inset(layout.font.width);
         area.cut_top(2 * layout.font.height);
-        if self.shows_keys {
+        if self.tab == Tab::Keys {
             let page = area.cut_bottom(3 * layout.font.height);
             area.cut_bottom(layout.font.height / 2);
             (area, page)
@@ -85,9 +96,13 @@ impl Guide {
     }
 }
 
-fn entries(model: &Model, shows_keys: bool) -> Vec<Entry> {
+fn entries(model: &Model, tab: Tab) -> Vec<Entry> {
     let headed = |heading, entries: Vec<Entry>| std::iter::once(Entry::Heading(heading)).chain(entries);
-    if !shows_keys {
+    if tab == Tab::Snippets {
+        return headed("Snippets", snippets::names(&model.host).into_iter().map(Entry::Snippet).collect())
+            .collect();
+    }
+    if tab == Tab::Operators {
         let dialect = model.document().song.dialect;
         let families = dialect.families().iter();
         let operators = families
@@ -106,48 +121,40 @@ fn entries(model: &Model, shows_keys: bool) -> Vec<Entry> {
     groups.chain(headed("Musical commands; @beat or @bar at the end waits", commands)).collect()
 }
 
-/// At the cursor if there is room, or else at the first free place below it, so that nothing is overwritten.
 fn insert_example(model: &mut Model, operator: &Operator) -> Result<()> {
     let example = Grid::parse(operator.example, 1)?.0;
     if operator.glyph == TUNE.glyph || EFFECTS.iter().any(|(_, effect)| effect.name == operator.name) {
         model.raise_format()?;
     }
-    let analysis = model.analysis();
-    let is_free = |place: Place| {
-        analysis.role(place) == Role::Loose && analysis.grid().get(place) == crate::grid::cell::EMPTY
-    };
-    let has_room = |corner: &Place| {
-        let around = Area::new(
-            corner.x.saturating_sub(1),
-            corner.y.saturating_sub(1),
-            example.width() + 10,
-            example.height() + 3,
-        );
-        places(around).all(is_free)
-    };
-    let corner = (model.cursor.place.y..)
-        .map(|y| Place::new(model.cursor.place.x, y))
-        .find(has_room)
-        .unwrap_or(model.cursor.place);
-
-    model.put_block(&example, corner)?;
+    model.put_block(&example, model.room_for(&example))?;
     model.cursor.anchor = model.cursor.place;
     Ok(())
 }
 
 impl Panel for Guide {
     fn key(&mut self, model: &mut Model, key: Key) -> Result<Response> {
-        let entries = entries(model, self.shows_keys);
+        let entries = entries(model, self.tab);
         match key.code {
             Code::Up => self.move_by(model, -1),
             Code::Down => self.move_by(model, 1),
             Code::PageUp => self.move_by(model, -12),
             Code::PageDown => self.move_by(model, 12),
-            Code::Tab | Code::Left | Code::Right => *self = Self { shows_keys: !self.shows_keys, chosen: 1 },
+            Code::Tab | Code::Right => {
+                *self = Self { tab: TABS[(self.tab as usize + 1) % TABS.len()].0, chosen: 1 }
+            }
+            Code::Left => {
+                *self = Self { tab: TABS[(self.tab as usize + TABS.len() - 1) % TABS.len()].0, chosen: 1 }
+            }
             Code::Enter => match entries.get(self.chosen) {
                 Some(&Entry::Operator(operator)) => {
                     return Ok(Response::close_then(move |editor| {
                         insert_example(&mut editor.model, operator)
+                    }));
+                }
+                Some(Entry::Snippet(name)) => {
+                    let name = name.clone();
+                    return Ok(Response::close_then(move |editor| {
+                        snippets::insert(&mut editor.model, &name)
                     }));
                 }
                 Some(&Entry::Action(_, usage, _)) => {
@@ -176,13 +183,18 @@ impl Panel for Guide {
     fn draw(&self, model: &Model, canvas: &mut Canvas) {
         let layout = model.layout();
         let theme = model.theme();
-        let entries = entries(model, self.shows_keys);
+        let entries = entries(model, self.tab);
         let font = layout.font;
         let (mut list, mut page) = self.areas(model);
         canvas.fill(layout.grid_view.area, theme.panel);
         let mut tabs = layout.grid_view.area.inset(font.width).cut_top(font.height);
-        for (name, is_shown) in [("Operators   ", !self.shows_keys), ("Keys and commands", self.shows_keys)] {
-            canvas.write(font, &mut tabs, name, if is_shown { theme.cursor } else { theme.quiet });
+        for (tab, name) in TABS {
+            canvas.write(
+                font,
+                &mut tabs,
+                &format!("{name}   "),
+                if tab == self.tab { theme.cursor } else { theme.quiet },
+            );
         }
         for (index, entry) in
             entries.iter().enumerate().skip(self.first_shown(list.height / font.height, entries.len()))
@@ -198,6 +210,7 @@ impl Panel for Guide {
                     cells::operator_colour(model.analysis(), operator, theme),
                     operator.name,
                 ),
+                Entry::Snippet(name) => (format!(" {name}"), theme.text, ""),
                 Entry::Action(keys, usage, _) => (format!(" {keys:<35}"), theme.logic, *usage),
             };
             canvas.write(font, &mut line, &first, colour);
@@ -211,6 +224,7 @@ impl Panel for Guide {
         };
         match entries.get(self.chosen) {
             Some(Entry::Action(_, _, summary)) => paragraph(&mut page, summary, theme.text),
+            Some(Entry::Snippet(name)) => view::snippet::draw(model, canvas, page, name),
             Some(Entry::Operator(operator)) => {
                 paragraph(&mut page, &operator.form(), theme.sound);
                 paragraph(&mut page, operator.summary, theme.text);

@@ -6,7 +6,7 @@ use crate::editor::actions::{
     completion::{Completion, completions},
 };
 use crate::editor::model::Model;
-use crate::editor::{Code, Key, Mouse, stepped};
+use crate::editor::{Code, Key, Mouse, stepped, view};
 use crate::error::Result;
 use crate::view::{Area, Canvas};
 
@@ -124,9 +124,21 @@ impl Panel for Prompt {
         let font = layout.font;
         let mut line = layout.message;
         let (choices, chosen) = self.choices(model);
-        let mut list = Area { y: 0, height: line.y, ..line }
-            .cut_bottom((choices.len().min(MOST_CHOICES) * font.height).max(layout.hint.height));
+        let previewed =
+            choices.get(chosen.unwrap_or(0)).and_then(|choice| choice.line.strip_prefix("snippet "));
+        let previewed = previewed.filter(|_| self.text().starts_with("snippet "));
+        let lines = if previewed.is_some() { MOST_CHOICES } else { choices.len().min(MOST_CHOICES) };
+        let mut list =
+            Area { y: 0, height: line.y, ..line }.cut_bottom((lines * font.height).max(layout.hint.height));
         canvas.fill(Area { height: list.height + line.height, ..list }, theme.panel);
+        if let Some(name) = previewed {
+            view::snippet::draw(
+                model,
+                canvas,
+                list.cut_right(list.width.saturating_sub(34 * font.width)),
+                name,
+            );
+        }
         for (index, choice) in choices
             .iter()
             .enumerate()

@@ -32,3 +32,17 @@ fn the_show_can_be_steered_while_a_question_waits() {
     assert!(app.editor.is_open::<Question>());
     assert_eq!(app.sequencer.state.machine.variables.get(10), '-');
 }
+
+#[test]
+fn the_next_song_is_prepared_while_this_one_plays_and_takes_over_its_tempo_fading_in() {
+    let mut harness = Harness::of_set(vec![document("1", "bpm = 150"), document("2", "bpm = 90")], None);
+    harness.play(1).prompt("look").keys("{right}7").play(1);
+    assert_eq!((harness.shown(), harness.running()), ("27".into(), "1".into()));
+    harness.prompt("next:keep:1").keys("8").play(13);
+    assert_eq!(harness.running(), "1");
+    harness.play(8).play(0);
+    let snapshot = harness.sequencer.snapshot(None);
+    assert_eq!((harness.running(), snapshot.tempo.bpm.value()), ("278".into(), 150.0));
+    // Seven of the bar's sixteen ticks have begun.
+    assert!((snapshot.level + 60.0 * 9.0 / 16.0).abs() < 1e-9, "{}", snapshot.level);
+}

@@ -31,6 +31,17 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme) 
         (status.is_silent.then(|| "NO AUDIO DEVICE".into()), theme.mistake),
         ((status.underruns > 0).then(|| format!("underruns {}", status.underruns)), theme.mistake),
         (snapshot.repeat.map(|(first, last)| format!("LOOP {first}-{last}")), theme.playhead),
+        (
+            model.list.aside.map(|_| {
+                format!(
+                    "LOOKING; {} plays",
+                    crate::error::excerpt(&model.list.documents[model.list.playing].name())
+                )
+            }),
+            theme.cursor,
+        ),
+        ((snapshot.level != 0.0).then(|| format!("{:+.0} dB", snapshot.level)), theme.sound),
+        (snapshot.is_black.then(|| "BLACKOUT".into()), theme.sound),
         (status.is_recording.then(|| "RECORDING".into()), theme.cursor),
         (status.export_percent.map(|percent| format!("export {percent}%")), theme.logic),
         (model.cursor.stays.then(|| "CURSOR STAYS".into()), theme.logic),
@@ -41,7 +52,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme) 
         ((!waiting.is_empty()).then(|| waiting.join(" ")), theme.bang),
     ];
     let count = model.list.documents.len();
-    let place = if count > 1 { format!(" ({} of {count})", model.list.playing + 1) } else { String::new() };
+    let place = if count > 1 { format!(" ({} of {count})", model.list.shown() + 1) } else { String::new() };
     let name = format!(
         "{}{}{place} ",
         crate::error::excerpt(&document.name()),

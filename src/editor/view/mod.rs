@@ -6,6 +6,7 @@ mod header;
 pub mod projector;
 pub mod roll;
 mod scopes;
+pub mod snippet;
 pub mod timeline;
 
 use super::Editor;

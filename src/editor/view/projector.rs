@@ -35,7 +35,8 @@ pub fn draw(
         }
         None => canvas.picture(picture, screen.x, screen.y, scale),
     }
-    if model.viewport.projects_grid {
+    // A song that is only being looked at is not for the audience.
+    if model.viewport.projects_grid && model.list.aside.is_none() {
         let dimness = model.viewport.grid_dimness;
         let under = if dimness > 0 { canvas.pixels.clone() } else { Vec::new() };
         draw_overlay(model, canvas, prompt);
@@ -67,9 +68,7 @@ fn draw_overlay(model: &Model, canvas: &mut Canvas, prompt: Option<String>) {
     let font = font.unwrap_or(&FONTS[1]);
     let mut grid_view =
         GridView { area: Area::new(0, 0, width, height).inset(font.width), font, first: Place::default() };
-    // A grid too large to fit turns by pages, so that the cursor is always in view.
-    let (across, down) = grid_view.span();
-    grid_view.first = Place::new(cursor.x - cursor.x % across.max(1), cursor.y - cursor.y % down.max(1));
+    grid_view.turn_page_to(cursor);
     for place in grid_view
         .places()
         .filter(|place| cells::shown(analysis, *place) != EMPTY || *place == model.cursor.place)

@@ -238,7 +238,7 @@ fn perform([first, other]: [Arc<Song>; 2], seed: u64, records_from: usize) -> (S
         }
         // How far a seek has come by the time it lands must make no difference.
         (0..random.u8(..3)).for_each(|_| _ = engine.sequencer.seek_ahead());
-        samples.extend(engine.next_block().iter().filter(|_| !entries.is_empty()));
+        samples.extend(engine.next_block()[0].iter().filter(|_| !entries.is_empty()));
     }
     entries.push(Entry::Time(engine.sequencer.state.now));
     let mut writer = TakeWriter::default();

@@ -11,6 +11,7 @@ use crate::apu::{BIT_PERIODS, DIVIDERS, Voice};
 use crate::eval::operators::picture::LAYER;
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY, OFF};
+use crate::mix::Knob;
 use crate::picture::{BLOCK_PIXELS, PATTERNS};
 use crate::sound::{CHORDS, Effect, Kit};
 use crate::time::CPU_HZ;
@@ -171,7 +172,14 @@ fn meaning(analysis: &GridAnalysis, reading: Reading, cell: char, kit: &Kit, art
         Kind::Voice | Kind::PulseVoice | Kind::WaveVoice => named(Voice::new(input.value).map(Voice::name)),
         Kind::Map => named(art.map(slot).map(|map| map.map.summary().swap_remove(0)).as_deref()),
         Kind::Plane => named(sibling("map").and_then(|map| art.map(map as u8)?.plane_name(value))),
-        Kind::Effect => Effect::named(cell).map_or("none; use v t s d r", Effect::name).into(),
+        Kind::Effect => {
+            let knob = Knob::lettered(cell).filter(|_| kit.has_tunes()).map(Knob::name);
+            Effect::named(cell)
+                .map(Effect::name)
+                .or(knob)
+                .unwrap_or("none; use v t s d r, or in format 2 p e l")
+                .into()
+        }
         Kind::Length if value == 0 => "held until the next note".into(),
         Kind::Length => format!("{value} tick{}", if value == 1 { "" } else { "s" }),
         Kind::Duty => ["12.5%", "25%", "50%", "75%"][value].into(),

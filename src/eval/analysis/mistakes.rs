@@ -10,6 +10,7 @@ use crate::eval::{Art, Behaviour, Kind, Operator};
 use crate::apu::Voice;
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY};
+use crate::mix::Knob;
 use crate::sound::{Effect, Kit};
 
 /// Each with its place, in reading order. The analysis must be one in which nothing is idle.
@@ -80,7 +81,7 @@ fn in_cells(analysis: &GridAnalysis, kit: &Kit, art: &Art) -> Vec<(Place, String
             {
                 Some(format!("nothing can bang this {cell}; put it beside the result of a D or a U"))
             }
-            Some(operator) if operator.holds(Kind::Command) => bad_command(analysis, place),
+            Some(operator) if operator.holds(Kind::Command) => bad_command(analysis, place, kit.format),
             Some(operator) if operator.behaviour == Behaviour::Awaits && !bangs_can_travel => {
                 missing_note(analysis, place, operator)
             }
@@ -141,7 +142,7 @@ fn missing_note(analysis: &GridAnalysis, place: Place, operator: &Operator) -> O
     })
 }
 
-fn bad_command(analysis: &GridAnalysis, place: Place) -> Option<String> {
+fn bad_command(analysis: &GridAnalysis, place: Place, format: u32) -> Option<String> {
     let cells = analysis.grid().row(place.y)[place.x + 1..].iter().take_while(|cell| **cell != EMPTY);
     let text: String = cells.collect();
     let mut reach = (1..=text.chars().count() + 1).map(|dx| Place::new(place.x + dx, place.y));
@@ -154,7 +155,12 @@ fn bad_command(analysis: &GridAnalysis, place: Place) -> Option<String> {
             "a dot is an empty cell, so this command ends at `{text}`; a cue can hold decimals"
         ));
     }
-    analysis.dialect().read_command(&text).err().map(|error| error.cause().to_string())
+    analysis
+        .dialect()
+        .read_command(&text)
+        .and_then(|timed| timed.in_song_of_format(format))
+        .err()
+        .map(|error| error.cause().to_string())
 }
 
 fn bad_input(reading: Reading, cell: char, kit: &Kit, art: &Art) -> Option<String> {
@@ -167,9 +173,15 @@ fn bad_input(reading: Reading, cell: char, kit: &Kit, art: &Art) -> Option<Strin
         }
         Kind::Sample if kit.sample(slot).is_none() => Some(format!("sample {name} is not defined")),
         Kind::Map if art.map(slot).is_none() => Some(format!("map {name} is not defined")),
-        Kind::Effect if Effect::named(cell).is_none() => {
-            Some(format!("{cell} is not an effect; use v, t, s, d or r"))
-        }
+        Kind::Effect if Effect::named(cell).is_none() => match Knob::lettered(cell).map(Knob::name) {
+            None => Some(format!("{cell} is not an effect; use v, t, s, d or r, or in format 2 p, e or l")),
+            Some(name) if !kit.has_tunes() => {
+                Some(format!("{cell} is not an effect in format 1; {name} needs format = 2"))
+            }
+            Some(name) => {
+                kit.hardware.then(|| format!("a console has no {name}, so hardware = true leaves it out"))
+            }
+        },
         Kind::LayerAction if picture::heading(cell).is_none() && !matches!(name, 'c' | 'f') => {
             match effects::effect(cell) {
                 Some(_) if kit.has_tunes() => None,

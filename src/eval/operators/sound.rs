@@ -8,6 +8,7 @@ use crate::eval::scan::op_context::OpContext;
 use crate::eval::scan::operator::operator;
 use crate::eval::scan::port::Operand;
 use crate::grid::cell::{self, OFF};
+use crate::mix::Knob;
 use crate::sound::{CHORDS, Effect, Note, Owner};
 
 const LEAD_VOICES: [Voice; 4] = [Voice::PULSE_1, Voice::PULSE_2, Voice::PULSE_3, Voice::PULSE_4];
@@ -140,11 +141,16 @@ operator!(INTENSITY, 'I', "intensity", Computes,
 });
 
 operator!(EFFECT, 'E', "effect", Sets,
-"Puts an effect on a voice: v vibrato, t tremolo, s slide, d detune, r retrigger. Amount 0 is off.",
+"Puts an effect on a voice: v vibrato, t tremolo, s slide, d detune, r retrigger. In format 2 also e echo and \
+ l low-pass. Amount 0 is off. And p pans, from 0 at the left to z at the right.",
 "D8.......\n*P04A6...\nE0v8.....",
 |op, voice = Kind::Voice.at(1), effect = Kind::Effect.at(2), amount = Number.at(3) => {
     if let Some((voice, effect)) = named_voice(op, voice).zip(Effect::named(effect.cell)).filter(|_| op.acts()) {
         op.tick.driver.set_effect(voice, effect, amount.value as u8);
+    }
+    let knob = Knob::lettered(effect.cell).filter(|_| op.acts() && op.tick.kit.has_tunes());
+    if let Some((voice, knob)) = named_voice(op, voice).zip(knob) {
+        op.tick.driver.knobs.set(voice, knob, amount.given().unwrap_or(knob.neutral()));
     }
 });
 

@@ -203,9 +203,19 @@ impl Rig {
         let start =
             |program| Running::start(self.command(program, "").stdout(Stdio::null()).stderr(Stdio::null()));
         let address = format!("unix:{}", self.path("pulse.socket").display());
-        fs::create_dir_all(self.path("pipewire/pipewire-pulse.conf.d")).unwrap();
-        let socket = format!("pulse.properties = {{ server.address = [ \"{address}\" ] }}");
-        fs::write(self.path("pipewire/pipewire-pulse.conf.d/socket.conf"), socket).unwrap();
+        // In a virtual machine it would otherwise work in steps of 21 ms, which a desktop does not.
+        let settings = [
+            ("pipewire", "context.properties = { vm.overrides = {} }".into()),
+            (
+                "pipewire-pulse",
+                format!("pulse.properties = {{ vm.overrides = {{}} server.address = [ \"{address}\" ] }}"),
+            ),
+        ];
+        for (server, text) in settings {
+            let folder = self.path(&format!("pipewire/{server}.conf.d"));
+            fs::create_dir_all(&folder).unwrap();
+            fs::write(folder.join("rig.conf"), text).unwrap();
+        }
         let bus = format!("--session --nofork --address=unix:path={}", self.path("session-bus").display());
         let mut servers = vec![Running::start(&mut self.command("dbus-daemon", &bus))];
         wait_until("the bus is up", || self.path("session-bus").exists());

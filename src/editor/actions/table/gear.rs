@@ -39,7 +39,7 @@ pub const ACTIONS: &[Action] = &[
     .in_menu(&["gn"]),
     gear(
         "learn COMMAND",
-        "Binds the next MIDI control that moves. With set:a, a knob sets the variable.",
+        "Binds the next MIDI or OSC control that moves. With set:a, level, bpm or pan:0, it is a fader.",
         |editor, command| editor.model.request(Request::Learn(command.into())),
     )
     .in_menu(&["gl"]),

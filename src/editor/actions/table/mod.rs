@@ -93,8 +93,18 @@ pub fn steers_the_show(line: &str) -> bool {
     let (name, argument) = line.split_once(' ').unwrap_or((line, ""));
     matches!(
         (name, argument.is_empty()),
-        ("pause" | "panic" | "tap" | "next" | "previous" | "record" | "projector" | "fullscreen", _)
-            | ("part" | "mute" | "solo" | "tempo", false)
+        (
+            "pause"
+                | "panic"
+                | "tap"
+                | "next"
+                | "previous"
+                | "record"
+                | "projector"
+                | "fullscreen"
+                | "blackout",
+            _
+        ) | ("part" | "mute" | "solo" | "tempo" | "phase" | "fader", false)
     )
 }
 
@@ -105,7 +115,17 @@ pub fn repeats(line: &str) -> bool {
         || ["erase", "insert-", "delete-"].iter().any(|start| name.starts_with(start))
         || matches!(
             name,
-            "nudge" | "transpose" | "move" | "undo" | "redo" | "paste" | "tempo" | "zoom" | "step"
+            "nudge"
+                | "transpose"
+                | "move"
+                | "undo"
+                | "redo"
+                | "paste"
+                | "tempo"
+                | "phase"
+                | "fader"
+                | "zoom"
+                | "step"
         )
 }
 

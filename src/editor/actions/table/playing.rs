@@ -70,6 +70,24 @@ pub const ACTIONS: &[Action] = &[
         "Nudges the tempo, for this performance.",
         |editor, argument| editor.model.nudge_tempo(argument),
     ),
+    action(
+        "phase MS",
+        Listed(&["alt+shift+left -5", "alt+shift+right 5"]),
+        "Moves the beat earlier or later, to sit with a band.",
+        |editor, by| editor.model.command(Timed::parse(&format!("phase:{by}"))?),
+    ),
+    action(
+        "fader DB",
+        Listed(&["alt+shift+up 1", "alt+shift+down -1"]),
+        "Moves the master fader up or down.",
+        |editor, by| editor.model.nudge_level(by),
+    ),
+    action(
+        "blackout",
+        Listed(&["ctrl+shift+b"]),
+        "Makes the picture black, or shows it again.",
+        |editor, _| editor.model.command(Timed::parse("blackout")?),
+    ),
     action("panic", Listed(&["shift+escape"]), "Cuts every note dead.", |editor, _| {
         editor.model.command(Timed::parse("panic")?)
     }),
@@ -82,7 +100,7 @@ pub const ACTIONS: &[Action] = &[
     action(
         "next",
         Listed(&["ctrl+n"]),
-        "Starts the set list's next song on the bar, or the next built-in one.",
+        "Starts the set list's next song on the bar: or the one that you look at, or the next built-in one.",
         |editor, _| songs::step_song(editor, 1),
     )
     .in_menu(&["n"]),

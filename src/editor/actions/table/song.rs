@@ -2,7 +2,7 @@
 
 use super::{Action, Listed, action};
 use crate::editor::Request;
-use crate::editor::actions::{assets, output, saving, songs};
+use crate::editor::actions::{assets, output, saving, snippets, songs};
 
 pub const ACTIONS: &[Action] = &[
     action("undo", Listed(&["ctrl+z"]), "Undoes your last edit. The song plays on.", |editor, _| {
@@ -22,6 +22,27 @@ pub const ACTIONS: &[Action] = &[
         "Opens a file or a built-in song. This one stays open too.",
         songs::open_song,
     ),
+    action(
+        "look [SONG]",
+        Listed(&[]),
+        "Shows a song, or the set's next, to read or edit while this one plays on. Given again, comes back.",
+        songs::look_at,
+    )
+    .in_menu(&["o"]),
+    action(
+        "snippet NAME",
+        Listed(&[]),
+        "Inserts a snippet, held back while the song plays.",
+        |editor, name| snippets::insert(&mut editor.model, name),
+    )
+    .in_menu(&["v"]),
+    action(
+        "save-snippet NAME",
+        Listed(&[]),
+        "Saves the selection as a snippet, with all that it uses.",
+        snippets::save,
+    )
+    .in_menu(&["V"]),
     action("new [orca]", Listed(&[]), "Starts an empty song.", songs::new_song).in_menu(&["N"]),
     action("reload", Listed(&[]), "Reads the file again, as one undo step.", |editor, _| {
         saving::reload(editor)

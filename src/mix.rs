@@ -1,0 +1,100 @@
+//! What can be asked of the mixing desk, which comes after the chip: a strip of knobs for each voice, and a level.
+
+use crate::apu::Voice;
+use crate::stored::stored_as_serde;
+use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
+
+/// The master fader, in dB. At its lowest it is silent.
+pub const LEVELS: RangeInclusive<f64> = -60.0..=12.0;
+/// `h`. So is `i`, since 36 positions have no one middle.
+pub const CENTRE: u8 = 17;
+pub const FULL: u8 = 35;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Knob {
+    Pan,
+    Echo,
+    LowPass,
+}
+
+impl Knob {
+    pub const ALL: [Self; 3] = [Self::Pan, Self::Echo, Self::LowPass];
+
+    pub fn name(self) -> &'static str {
+        ["pan", "echo", "lowpass"][self as usize]
+    }
+
+    /// `E` names a knob by its first letter.
+    pub fn lettered(cell: char) -> Option<Self> {
+        Self::ALL.into_iter().find(|knob| knob.name().starts_with(cell.to_ascii_lowercase()))
+    }
+
+    /// Where it does nothing.
+    pub fn neutral(self) -> u8 {
+        if self == Self::Pan { CENTRE } else { 0 }
+    }
+}
+
+/// Each voice's knobs, of which some are set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Knobs([[Option<u8>; 3]; Voice::COUNT]);
+
+stored_as_serde!(Knobs);
+
+impl Knobs {
+    pub fn set(&mut self, voice: Voice, knob: Knob, amount: u8) {
+        self.0[voice.index()][knob as usize] = Some(amount);
+    }
+
+    pub fn get(&self, voice: Voice, knob: Knob) -> u8 {
+        match self.0[voice.index()][knob as usize].map(|amount| amount.min(FULL)) {
+            Some(amount) if knob == Knob::Pan && amount == CENTRE + 1 => CENTRE,
+            amount => amount.unwrap_or(knob.neutral()),
+        }
+    }
+
+    /// These, with `others` for those that are not set.
+    pub fn or(mut self, others: &Self) -> Self {
+        for (own, other) in self.0.as_flattened_mut().iter_mut().zip(others.0.as_flattened()) {
+            *own = own.or(*other);
+        }
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Whether any voice has this one turned.
+    pub fn turns(&self, knob: Knob) -> bool {
+        Voice::ALL.into_iter().any(|voice| self.get(voice, knob) != knob.neutral())
+    }
+}
+
+/// A song's `[mix]`.
+#[derive(Clone, Debug)]
+pub struct Mix {
+    pub resting: Knobs,
+    pub echo_ticks: f64,
+    /// How loud each echo is beside the one before.
+    pub feedback: f64,
+}
+
+impl Default for Mix {
+    fn default() -> Self {
+        Self { resting: Knobs::default(), echo_ticks: 3.0, feedback: 0.4 }
+    }
+}
+
+/// From -1 at the left to 1 at the right.
+pub fn side(pan: u8) -> f64 {
+    let steps = if pan > CENTRE { f64::from(pan - CENTRE - 1) } else { f64::from(pan) - f64::from(CENTRE) };
+    steps / f64::from(CENTRE)
+}
+
+/// A low-pass closes by an octave in five steps.
+pub fn cutoff_hertz(amount: f64) -> f64 {
+    16_000.0 * libm::exp2(-amount / 5.0)
+}

@@ -1,0 +1,70 @@
+//! Reading a song's `[mix]`, and telling whether the song may use the desk at all.
+
+use super::Song;
+use super::read::Reader;
+use super::schema::SongFile;
+use crate::apu::Voice;
+use crate::command::Command;
+use crate::error::Result;
+use crate::eval::Kind;
+use crate::grid::cell::{self, EMPTY};
+use crate::mix::{Knob, Mix};
+
+impl Reader<'_> {
+    pub fn mix(&mut self, file: &SongFile) -> Result<Mix> {
+        let mut mix = Mix::default();
+        let Some(table) = &file.mix else { return Ok(mix) };
+        for (knob, row) in Knob::ALL.into_iter().zip([&table.pan, &table.echo, &table.lowpass]) {
+            let Some(row) = row else { continue };
+            let name = knob.name();
+            let cells: Vec<char> = row.get_ref().chars().filter(|cell| !cell.is_whitespace()).collect();
+            if cells.len() > Voice::COUNT
+                || cells.iter().any(|cell| *cell != EMPTY && cell::value(*cell).is_none())
+            {
+                return Err(self.fault(
+                    row,
+                    format!("`{name}` has a value from 0 to z, or a dot, for each of up to 8 voices"),
+                ));
+            }
+            if file.settings.format < 2 {
+                return Err(self.fault(row, "[mix] needs format = 2"));
+            }
+            if file.settings.hardware {
+                self.warn(row, format!("a console has no {name}, so hardware = true leaves it out"));
+            }
+            for (voice, amount) in
+                Voice::ALL.into_iter().zip(cells).filter_map(|(voice, it)| Some((voice, cell::value(it)?)))
+            {
+                mix.resting.set(voice, knob, amount);
+            }
+        }
+        mix.echo_ticks =
+            self.decimal("echo_ticks", &table.echo_ticks, 0.25..=64.0)?.unwrap_or(mix.echo_ticks);
+        mix.feedback = self
+            .decimal("feedback", &table.feedback, 0.0..=90.0)?
+            .map_or(mix.feedback, |percent| percent / 100.0);
+        Ok(mix)
+    }
+}
+
+impl Song {
+    /// False only if, left to itself, it never moves a knob or the level.
+    pub(crate) fn may_mix(&self) -> bool {
+        if self.settings.format < 2 {
+            return false;
+        }
+        let mut cued = self.arrangement.commands();
+        if !self.mix.resting.is_empty()
+            || cued.any(|timed| matches!(timed.command, Command::Turn(..) | Command::Level(..)))
+        {
+            return true;
+        }
+        let analysis = self.analysis();
+        analysis.operators().any(|(place, operator)| {
+            let effect = operator.port(Kind::Effect).and_then(|port| place.offset(port.offset, 0));
+            let may_be_knob =
+                |at| Knob::lettered(self.grid.get(at)).is_some() || analysis.writer(at).is_some();
+            operator.holds(Kind::Command) || effect.is_some_and(may_be_knob)
+        })
+    }
+}
