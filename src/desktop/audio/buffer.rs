@@ -53,10 +53,11 @@ impl Buffer {
 }
 
 /// The size that would have ridden out a call so many nanoseconds late, with as much again to spare.
+/// One freak stall should not cost all the latency there is, so it is at most four times the old.
 pub fn grown(frames: u32, lateness: i64, rate: u32) -> Option<u32> {
     // A device keeps about two buffers in hand.
     let stall = 2 * frames + (lateness * i64::from(rate) / SECOND) as u32;
-    (frames < LARGEST).then(|| stall.next_multiple_of(SMALLEST).min(LARGEST))
+    (frames < LARGEST).then(|| stall.next_multiple_of(SMALLEST).min(4 * frames).min(LARGEST))
 }
 
 fn path() -> Option<PathBuf> {
@@ -77,8 +78,9 @@ mod tests {
     #[test]
     fn it_grows_by_the_length_of_the_stall_up_to_a_limit() {
         assert_eq!(grown(128, 0, 48_000), Some(256));
-        // 5.3 ms were in hand and 8 more passed, so twice 640 frames cover the stall twice.
-        assert_eq!(grown(128, 8 * MILLISECOND, 48_000), Some(640));
+        // 5.3 ms were in hand and 2.7 more passed, so twice 384 frames cover the stall twice.
+        assert_eq!(grown(128, 2_670_000, 48_000), Some(384));
+        assert_eq!(grown(128, 50 * MILLISECOND, 48_000), Some(512));
         assert_eq!(grown(1024, 90 * MILLISECOND, 48_000), Some(2048));
         assert_eq!(grown(2048, MILLISECOND, 48_000), None);
     }

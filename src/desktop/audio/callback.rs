@@ -8,6 +8,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
 
+/// These fill the device's whole queue. They get silence, so that the ring need not be that long.
+const OPENING_CALLS: u64 = 2;
+
 /// What the callback tells the synth thread.
 #[derive(Default)]
 pub struct Playhead {
@@ -62,12 +65,12 @@ impl Callback {
         let playhead = &self.playhead;
         let wanted = (out.len() / self.channels) as u64;
         out.fill(T::EQUILIBRIUM);
-        let is_first = playhead.calls.fetch_add(1, Relaxed) == 0;
+        let is_opening = playhead.calls.fetch_add(1, Relaxed) < OPENING_CALLS;
         #[cfg(target_os = "linux")]
         playhead.thread.get_or_init(crate::desktop::priority::Thread::current);
-        // The first call fills the device's whole queue, and the ring should not stay that long for its sake.
+
         // Until the ring has first been filled, its being empty is no underrun.
-        if is_first || !playhead.has_started.load(Relaxed) {
+        if is_opening || !playhead.has_started.load(Relaxed) {
             return;
         }
         let mut taken = 0;
@@ -127,7 +130,7 @@ mod tests {
         let mut early = [9.0f32; 3];
         let mut whole = [9i16; 6];
         let mut short = [9u8; 6];
-        callback.fill(&mut early, 0, 0);
+        (0..=OPENING_CALLS).for_each(|_| callback.fill(&mut early, 0, 0));
         playhead.has_started.store(true, Relaxed);
         callback.fill(&mut whole, 0, 0);
         callback.fill(&mut short, 0, 0);
@@ -143,6 +146,7 @@ mod tests {
     fn a_call_that_comes_after_the_device_has_run_dry_is_counted() {
         let (mut callback, _ring, playhead) = Callback::new(1000, 1);
         playhead.has_started.store(true, Relaxed);
+        playhead.calls.store(OPENING_CALLS, Relaxed);
         let late_calls = [0, 5, 19, 35, 40].map(|now| {
             callback.fill(&mut [0.0f32; 5], now * clock::MILLISECOND, 10 * clock::MILLISECOND);
             playhead.late_calls.load(Relaxed)
