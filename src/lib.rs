@@ -8,6 +8,7 @@
 //! | none | Songs and the engine. It needs no system library, and builds for wasm32. |
 //! | `editor` | The editor, the player, takes and exports, none of which knows a platform. |
 //! | `desktop` | The `chipgrid` program: sound, windows, MIDI, OSC and the command line. It is on by default. |
+//! | `web` | The browser's host, for wasm32. `scripts/web` builds it into a page. |
 //! | `jack` | MIDI through JACK instead of the platform's own system. |
 
 #![warn(missing_docs)]
@@ -51,6 +52,8 @@ mod desktop;
 mod fuzz;
 #[cfg(test)]
 mod manual;
+#[cfg(all(feature = "web", target_arch = "wasm32"))]
+mod web;
 
 #[cfg(feature = "desktop")]
 pub use desktop::cli::main;

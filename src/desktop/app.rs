@@ -3,10 +3,9 @@
 use super::clock::{self, MILLISECOND, SECOND};
 use super::config::{self, Config};
 use super::native::Display;
-use super::render_line;
 use super::session::Session;
 use super::window::Window;
-use crate::editor::{Document, Editor, Mouse, Request, Status, Storage};
+use crate::editor::{Document, Editor, Mouse, Request, Status, Storage, render_line};
 use crate::engine::Performance;
 use crate::error::{Error, Result, bail};
 use crate::export::{self, Progress};

@@ -48,6 +48,7 @@ fn this_system() -> System {
     System {
         is_mac: cfg!(target_os = "macos"),
         keeps: if takes_function_keys { System::KDE_AND_XFCE_KEEP } else { &[] },
+        lacks: &[],
     }
 }
 
@@ -69,7 +70,7 @@ impl Config {
             move |error: Error| error.at_offset(text, start)
         };
         let mut bindings = editor::default_bindings();
-        bindings.system = this_system();
+        bindings.set_system(this_system());
         for (key, line) in &file.keys {
             editor::check_line(line.get_ref()).map_err(at(line))?;
             bindings.bind(Key::parse_shortcut(key.get_ref()).map_err(at(key))?, line.get_ref().trim());

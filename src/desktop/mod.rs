@@ -14,7 +14,6 @@ mod native;
 pub mod osc;
 mod priority;
 mod recorder;
-pub mod render_line;
 mod session;
 #[cfg(test)]
 mod tests;

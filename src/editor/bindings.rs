@@ -8,6 +8,8 @@ pub struct System {
     pub is_mac: bool,
     /// Keys that never reach the editor there. They are not shown.
     pub keeps: &'static [&'static str],
+    /// Actions that cannot be done there. They are not offered.
+    pub lacks: &'static [&'static str],
 }
 
 impl System {
@@ -48,6 +50,13 @@ impl Bindings {
     pub fn bind(&mut self, key: Key, line: &str) {
         self.keys.retain(|(bound, _)| *bound != key);
         self.keys.extend((!line.is_empty()).then(|| (key, line.to_string())));
+    }
+
+    pub fn set_system(&mut self, system: System) {
+        let is_offered = |line: &str| !system.lacks.iter().any(|action| runs(line, action));
+        self.keys.retain(|(_, line)| is_offered(line));
+        self.menu.retain(|(_, line)| is_offered(line));
+        self.system = system;
     }
 
     pub fn line(&self, key: Key) -> Option<&str> {

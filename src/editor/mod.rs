@@ -10,7 +10,11 @@ mod keys;
 mod layout;
 mod model;
 mod mouse;
+#[cfg(all(feature = "web", target_arch = "wasm32"))]
+pub mod outside;
 mod panels;
+#[cfg(feature = "flags")]
+pub mod render_line;
 mod storage;
 #[cfg(all(test, feature = "desktop"))]
 mod tests;

@@ -15,6 +15,8 @@ pub enum Content {
     /// The chip's register writes, which a player can repeat for ever.
     Registers,
     Notes,
+    /// The song itself.
+    Page,
 }
 
 pub struct Format {
@@ -60,6 +62,7 @@ pub static FORMATS: &[Format] = &[
     format(&["nsf"], Content::Registers, |export| export.write_nsf()),
     format(&["vgm"], Content::Registers, |export| export.write_vgm()),
     format(&["mid", "midi"], Content::Notes, |export| export.write_midi()),
+    format(&["html", "htm"], Content::Page, |export| export.write_page()),
 ];
 
 impl Format {

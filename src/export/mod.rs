@@ -2,7 +2,7 @@
 
 mod assembler;
 mod audio;
-mod destination;
+pub mod destination;
 mod ffmpeg;
 mod film;
 mod flash_check;
@@ -11,6 +11,7 @@ mod midi_file;
 mod nsf;
 mod nsf_player;
 pub mod options;
+mod page;
 mod pictures;
 mod plan;
 mod progress;
@@ -89,7 +90,8 @@ pub fn render(
     Ok(warnings.into_iter().map(|warning| Error::new(warning).in_file(&name)).collect())
 }
 
-fn write(
+/// Likewise, to any destination.
+pub fn write(
     performance: &Performance,
     format: &Format,
     options: &Options,

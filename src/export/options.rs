@@ -4,14 +4,14 @@ use super::wav::WavFormat;
 use crate::engine::{Length, RATES};
 use crate::song::SEEDS;
 use crate::time::{LONGEST_SECONDS, MOST_BARS};
-#[cfg(feature = "desktop")]
+#[cfg(feature = "flags")]
 use clap::{Args, ValueEnum, value_parser};
 use std::ops::RangeInclusive;
 
 pub const MOST_TICKS: u64 = 100_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "desktop", derive(ValueEnum))]
+#[cfg_attr(feature = "flags", derive(ValueEnum))]
 pub enum SampleFormat {
     #[default]
     S16,
@@ -28,17 +28,17 @@ pub fn decimal(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, Strin
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "desktop", derive(Args))]
-#[cfg_attr(feature = "desktop", group(multiple = false))]
+#[cfg_attr(feature = "flags", derive(Args))]
+#[cfg_attr(feature = "flags", group(multiple = false))]
 pub struct LengthOptions {
     /// The length in bars, 1 to 9999 [default: the whole song]
-    #[cfg_attr(feature = "desktop", arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MOST_BARS))))]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MOST_BARS))))]
     bars: Option<u32>,
     /// The length in ticks, 0 to 100000000
-    #[cfg_attr(feature = "desktop", arg(long, value_name = "N", value_parser = value_parser!(u64).range(0..=MOST_TICKS)))]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "N", value_parser = value_parser!(u64).range(0..=MOST_TICKS)))]
     ticks: Option<u64>,
     /// The length in seconds, up to 86400
-    #[cfg_attr(feature = "desktop", arg(long, value_name = "S", value_parser = decimal(0.0..=LONGEST_SECONDS)))]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "S", value_parser = decimal(0.0..=LONGEST_SECONDS)))]
     seconds: Option<f64>,
 }
 
@@ -50,53 +50,53 @@ impl LengthOptions {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "desktop", derive(Args))]
+#[cfg_attr(feature = "flags", derive(Args))]
 pub struct SeedOption {
     /// The seed for R, 0 to 4294967295 [default: the song's]
-    #[cfg_attr(feature = "desktop", arg(long, value_name = "N", value_parser = value_parser!(u32).range(i64::from(*SEEDS.start())..=i64::from(*SEEDS.end()))))]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "N", value_parser = value_parser!(u32).range(i64::from(*SEEDS.start())..=i64::from(*SEEDS.end()))))]
     pub seed: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "desktop", derive(Args))]
+#[cfg_attr(feature = "flags", derive(Args))]
 pub struct Options {
-    #[cfg_attr(feature = "desktop", command(flatten))]
+    #[cfg_attr(feature = "flags", command(flatten))]
     pub length: LengthOptions,
     /// Play the loop this many times, 1 to 1000
-    #[cfg_attr(feature = "desktop", arg(long, value_name = "N", conflicts_with_all = ["LengthOptions", "seamless"], value_parser = value_parser!(u64).range(1..=1000)))]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "N", conflicts_with_all = ["LengthOptions", "seamless"], value_parser = value_parser!(u64).range(1..=1000)))]
     pub loops: Option<u64>,
     /// Fade out over the last seconds, up to 3600
-    #[cfg_attr(feature = "desktop", arg(long, value_name = "S", conflicts_with = "seamless", value_parser = decimal(0.0..=3600.0)))]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "S", conflicts_with = "seamless", value_parser = decimal(0.0..=3600.0)))]
     pub fade: Option<f64>,
     /// Add seconds in which the last notes ring out, up to 3600
-    #[cfg_attr(feature = "desktop", arg(long, value_name = "S", conflicts_with = "seamless", value_parser = decimal(0.0..=3600.0)))]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "S", conflicts_with = "seamless", value_parser = decimal(0.0..=3600.0)))]
     pub tail: Option<f64>,
     /// Write just the loop, with its tail already at its start, so that it repeats without a click
-    #[cfg_attr(feature = "desktop", arg(long, conflicts_with = "seconds"))]
+    #[cfg_attr(feature = "flags", arg(long, conflicts_with = "seconds"))]
     pub seamless: bool,
     /// Bring the peak to -1 dBFS
-    #[cfg_attr(feature = "desktop", arg(long))]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub normalize: bool,
     /// Also write a file for each voice that sounds, beside OUT
-    #[cfg_attr(feature = "desktop", arg(long))]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub stems: bool,
     /// The sample rate, 8000 to 384000
-    #[cfg_attr(feature = "desktop", arg(long, value_name = "HZ", default_value_t = 48_000,
+    #[cfg_attr(feature = "flags", arg(long, value_name = "HZ", default_value_t = 48_000,
           value_parser = value_parser!(u32).range(i64::from(*RATES.start())..=i64::from(*RATES.end()))))]
     pub rate: u32,
     /// The sample format of a WAV or a FLAC
-    #[cfg_attr(feature = "desktop", arg(long, value_enum, default_value_t, ignore_case = true))]
+    #[cfg_attr(feature = "flags", arg(long, value_enum, default_value_t, ignore_case = true))]
     pub format: SampleFormat,
     /// 1 or 2 [default: 2 if the song pans or echoes]
-    #[cfg_attr(feature = "desktop", arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=2)))]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=2)))]
     pub channels: Option<u16>,
     /// The picture's scale, 1 to 16; 1 is 160 × 120 [default: 4, and 6 for mp4]
-    #[cfg_attr(feature = "desktop", arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=16)))]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=16)))]
     pub scale: Option<u16>,
     /// Show the running grid beside the screen, in a png, gif or mp4
-    #[cfg_attr(feature = "desktop", arg(long))]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub grid: bool,
-    #[cfg_attr(feature = "desktop", command(flatten))]
+    #[cfg_attr(feature = "flags", command(flatten))]
     pub seed: SeedOption,
 }
 

@@ -13,6 +13,8 @@ pub struct Progress {
     passes: AtomicUsize,
     passes_done: AtomicUsize,
     parts_done: AtomicUsize,
+    /// For a host that has no other thread from which to look.
+    pub on_change: Option<fn(f64)>,
 }
 
 impl Progress {
@@ -41,7 +43,9 @@ impl Progress {
 
     /// Notes how much of this pass is done. Fails once the export is cancelled.
     pub(super) fn report(&self, done: f64) -> Result<()> {
-        self.parts_done.store((done.min(1.0) * PARTS_A_PASS as f64) as usize, Relaxed);
+        let parts = (done.min(1.0) * PARTS_A_PASS as f64) as usize;
+        let is_news = self.parts_done.swap(parts, Relaxed) != parts;
+        self.on_change.iter().filter(|_| is_news).for_each(|tell| tell(self.done()));
         self.check()
     }
 

@@ -6,6 +6,7 @@ pub mod bundled;
 pub mod explain;
 mod foreign;
 mod library;
+pub mod link;
 mod mistakes;
 mod mix;
 pub mod order;
@@ -72,7 +73,7 @@ pub struct Song {
 }
 
 impl Song {
-    /// Opens a `.toml`, `.txt`, `.grid` or `.orca` file, or a built-in song by its name.
+    /// Opens a `.toml`, `.txt`, `.grid` or `.orca` file, a built-in song by its name, or a link.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (source, home) = Source::open(path.as_ref())?;
         Self::read(&source, &home)

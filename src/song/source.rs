@@ -96,6 +96,9 @@ impl Source {
     }
 
     pub fn open_with(path: &Path, reader: Rc<dyn FileReader>) -> Result<(Self, Home)> {
+        if let Some(fragment) = super::link::fragment(path) {
+            return Ok((super::link::read(fragment)?, Home::Nowhere));
+        }
         let name = path.display().to_string();
         if let Some(song) = bundled::find(path).filter(|_| !reader.is_file(path)) {
             let text = files::decode(bundled::read(song).unwrap_or_default());

@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 
 /// A live-coded chiptune and visual grid engine.
 ///
-/// With no command it opens the editor. A SONG is a .toml, .txt, .grid or .orca file, or the name of a built-in
-/// song or lesson.
+/// With no command it opens the editor. A SONG is a .toml, .txt, .grid or .orca file, a link, or the name of a
+/// built-in song or lesson.
 #[derive(Parser)]
 #[command(
     name = "chipgrid",
@@ -98,6 +98,14 @@ Examples:
   chipgrid import piece.mid -o verse.toml --tracks 1:0,3:2 --bars 9-24
   chipgrid import game.txt -o songs --all")]
     Import(super::import::Import),
+    /// Print a link that holds a whole song
+    #[command(after_help = "Example:\n  chipgrid share tune.toml --base https://example.org/chipgrid/")]
+    Share {
+        song: PathBuf,
+        /// The address of Chipgrid's page; without it, the link opens only in this program
+        #[arg(long, value_name = "URL")]
+        base: Option<String>,
+    },
     /// Print the running grid after some ticks
     #[command(after_help = "Example:\n  chipgrid run tune.toml --ticks 16")]
     Run {

@@ -63,6 +63,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
         }
         Some(Command::Import(asked)) => import::import(&asked),
         Some(Command::Map(command)) => map::map(command),
+        Some(Command::Share { song, base }) => share(&Song::open(song)?, &base.unwrap_or_default()),
         Some(Command::Devices) => print(crate::desktop::list_devices()),
         Some(Command::Songs) => list_songs(),
         Some(Command::Completions { shell }) => {
@@ -153,6 +154,16 @@ fn check(paths: &[PathBuf], dialect: DialectOption) -> Outcome {
         }
     };
     if paths.iter().filter(check_one).count() == 0 { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn share(song: &Song, base: &str) -> Outcome {
+    if !base.is_empty() && !base.contains("://") {
+        return Err(Failure::Usage(Error::new(
+            "--base is a whole address, such as https://example.org/chipgrid/",
+        )));
+    }
+    song.outside_files("the link").into_iter().for_each(|warning| warn(&Error::new(warning)));
+    print(format!("{}{}\n", base.split('#').next().unwrap_or_default(), song.link_fragment()?))
 }
 
 fn list_songs() -> Outcome {

@@ -43,10 +43,13 @@ pub fn borrow_instrument(editor: &mut Editor, line: &str) -> Result<()> {
 
 /// A file within the song's folder is named from there, so that the two can move together.
 fn name_file(editor: &mut Editor, table: &str, slot: &str, path: &Path) -> Result<()> {
-    let Home::Folder(folder, _) = &editor.model.document().home else {
-        bail!("save this song first, so that it has a folder")
-    };
-    let storage = &editor.model.host.storage;
+    let storage = editor.model.host.storage.clone();
+    let document = editor.model.list.current_mut();
+    // A built-in or a shared song has all its files already. Until it is saved, its folder is the working one.
+    if !matches!(document.home, Home::Folder(..)) {
+        document.home = Home::Folder(".".into(), storage.clone());
+    }
+    let folder = if let Home::Folder(folder, _) = &document.home { folder } else { Path::new(".") };
     let missing = || Error::io("read", path, &std::io::ErrorKind::NotFound.into());
     let whole = storage.identity(path).ok_or_else(missing)?;
     let near =

@@ -10,6 +10,11 @@ use crate::song::{SETTINGS, Setting};
 
 pub fn run_line(editor: &mut Editor, line: &str) -> Result<()> {
     match read_line(line)? {
+        Line::Action(action, _)
+            if editor.model.preferences.bindings.system.lacks.contains(&action.name()) =>
+        {
+            bail!("`{}` needs the desktop program", action.name())
+        }
         Line::Action(action, "") if action.needs_argument() => {
             editor.open(Prompt::new(&format!("{} ", action.name())))
         }

@@ -6,7 +6,7 @@ use crate::editor::panels::question::Question;
 use crate::editor::{Code, Document, Editor, Recovered, Recovery, UnsavedWork};
 use crate::error::{Result, bail};
 use crate::files;
-use crate::song::{Form, LARGEST_SONG};
+use crate::song::{Form, LARGEST_SONG, link};
 use std::path::{Path, PathBuf};
 
 /// A song has a copy while it has unsaved work. This does not wait for the copies to be written.
@@ -75,8 +75,21 @@ pub fn offer_any_recovery(editor: &mut Editor) {
     }
 }
 
+/// Recovers the newest work on the song that is open, or with `of_any` on any song, without asking.
+#[cfg(all(feature = "web", target_arch = "wasm32"))]
+pub fn take_up_work(editor: &mut Editor, of_any: bool) -> Result<()> {
+    let own = |copy: &Recovered| copy.work.owner == editor.model.document().identity;
+    let Some(copy) = abandoned(editor).find(|copy| of_any || own(copy)) else { return Ok(()) };
+    editor.panel = None;
+    recover(editor, &copy)
+}
+
 fn offer(editor: &mut Editor, copy: Recovered) {
-    let mut text = format!("There is unsaved work on {}.", copy.work.owner);
+    let owner = &copy.work.owner;
+    let mut text = format!(
+        "There is unsaved work on {}.",
+        link::fragment(Path::new(owner)).map_or(owner.as_str(), |_| "a shared song")
+    );
     let on_disk = editor.model.host.storage.read_text(Path::new(&copy.work.owner), LARGEST_SONG);
     if on_disk.is_ok_and(|text| files::checksum(&text) != copy.work.base) {
         text += "\nThe file has changed since. The work lacks those changes; undo brings them back.";

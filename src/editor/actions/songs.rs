@@ -9,7 +9,7 @@ use crate::editor::{Code, Document, Editor};
 use crate::engine::{Change, Input};
 use crate::error::{Result, bail};
 use crate::grid::{Patch, Place};
-use crate::song::{Form, bundled};
+use crate::song::{Form, bundled, link};
 use std::time::Duration;
 
 const STILL_TYPING: Duration = Duration::from_secs(2);
@@ -151,7 +151,7 @@ pub fn open_song(editor: &mut Editor, name: &str) -> Result<()> {
 
 fn read_document(editor: &Editor, name: &str) -> Result<Document> {
     let path = editor.model.host.typed_path(name);
-    if bundled::find(&path).is_none() {
+    if bundled::find(&path).is_none() && link::fragment(&path).is_none() {
         editor.model.host.storage.read(&path, crate::song::LARGEST_SONG)?;
     }
     Document::open(&path, &editor.model.host.storage)

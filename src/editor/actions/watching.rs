@@ -4,7 +4,7 @@ use super::saving::reload;
 use crate::editor::Editor;
 use crate::editor::model::Edit;
 use crate::error::{Result, bail};
-use crate::song::{Files, Song, Source};
+use crate::song::{Song, Source};
 use std::sync::Arc;
 
 pub fn notice_changes(editor: &mut Editor) {
@@ -43,8 +43,9 @@ fn follow_disk(editor: &mut Editor) -> Result<()> {
         }
         Some(_) => reload(editor),
         None => {
-            let fresh =
-                Song::read(&Source { files: Files::new(), ..document.song.source.clone() }, &document.home)?;
+            let mut files = document.song.source.files.clone();
+            files.retain(|_, asset| asset.path.is_none());
+            let fresh = Song::read(&Source { files, ..document.song.source.clone() }, &document.home)?;
             if fresh.source.files != document.song.source.files {
                 let edit = Edit { cells: None, song: Some(fresh.source.clone()) };
                 editor.model.list.current_mut().song = Arc::new(fresh);

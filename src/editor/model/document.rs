@@ -7,7 +7,7 @@ use crate::files;
 use crate::grid::{Grid, Patch, Place};
 use crate::import;
 use crate::song::rewrite::Text;
-use crate::song::{Asset, Foreign, Form, Home, Song, Source};
+use crate::song::{Asset, Foreign, Form, Home, Song, Source, link};
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -76,6 +76,10 @@ impl Document {
         };
         if document.path.is_some() {
             document.identity = storage.song_identity(path);
+        }
+        // Unsaved work on a link's song must be able to open it again.
+        if let Some(fragment) = link::fragment(path) {
+            document.identity = fragment.into();
         }
         document.stamps = document.read_stamps(&**storage);
         Ok(document)

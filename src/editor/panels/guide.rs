@@ -113,9 +113,21 @@ fn entries(model: &Model, tab: Tab) -> Vec<Entry> {
     let entry = |action: &actions::Action| {
         Entry::Action(model.preferences.bindings.keys_for(action.name()), action.usage, action.summary)
     };
+    let lacks = model.preferences.bindings.system.lacks;
     let groups = actions::GROUPS
         .into_iter()
-        .flat_map(|(name, actions)| headed(name, actions.iter().map(entry).collect()));
+        .map(|(name, actions)| {
+            (
+                name,
+                actions
+                    .iter()
+                    .filter(|action| !lacks.contains(&action.name()))
+                    .map(entry)
+                    .collect::<Vec<_>>(),
+            )
+        })
+        .filter(|(_, entries)| !entries.is_empty())
+        .flat_map(|(name, entries)| headed(name, entries));
     let commands =
         VOCABULARY.iter().map(|word| Entry::Action(String::new(), word.example, word.summary)).collect();
     groups.chain(headed("Musical commands; @beat or @bar at the end waits", commands)).collect()

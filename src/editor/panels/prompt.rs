@@ -10,7 +10,8 @@ use crate::editor::{Code, Key, Mouse, stepped, view};
 use crate::error::Result;
 use crate::view::{Area, Canvas};
 
-const LONGEST_LINE: usize = 1000;
+/// Room for a link.
+const LONGEST_LINE: usize = 100_000;
 const MOST_CHOICES: usize = 10;
 
 #[derive(Default)]
@@ -52,7 +53,13 @@ impl Prompt {
     /// What Tab offers, and which of those is in the line.
     fn choices(&self, model: &Model) -> (Vec<Completion>, Option<usize>) {
         self.cycle.clone().map_or_else(
-            || (completions(&model.host, &self.text()), None),
+            || {
+                let mut choices = completions(&model.host, &self.text());
+                choices.retain(|choice| {
+                    !model.preferences.bindings.system.lacks.contains(&choice.line.trim_end())
+                });
+                (choices, None)
+            },
             |(choices, index)| (choices, Some(index)),
         )
     }

@@ -10,7 +10,7 @@ mod tunes;
 
 use super::panels::question::Question;
 use super::*;
-use crate::desktop::{disk, render_line};
+use crate::desktop::disk;
 use crate::engine::{Sequencer, Wants};
 use crate::grid::{Grid, Place};
 use crate::player::Report;

@@ -198,8 +198,8 @@ fn every_action_has_a_key_that_needs_no_function_row_and_is_named_for_its_system
         assert!(keys.split(" or ").any(|key| !key.is_empty() && !needs_the_row(key)), "{}", action.name());
     }
     assert_eq!(bindings.keys_for("solo"), "Ctrl+F5 to F12 or Ctrl+M s0 to s7");
-    bindings.system = System { is_mac: false, keeps: System::KDE_AND_XFCE_KEEP };
+    bindings.system = System { keeps: System::KDE_AND_XFCE_KEEP, ..System::default() };
     assert_eq!(bindings.keys_for("solo"), "Ctrl+M s0 to s7");
-    bindings.system = System { is_mac: true, keeps: &[] };
+    bindings.system = System { is_mac: true, ..System::default() };
     assert_eq!(bindings.keys_for("fullscreen"), "Option+Enter or Cmd+M f");
 }

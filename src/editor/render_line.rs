@@ -10,22 +10,25 @@ use std::path::{Path, PathBuf};
 
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
-struct RenderLine {
+pub struct RenderLine {
     #[arg(value_name = "FILE")]
-    out: PathBuf,
+    pub out: PathBuf,
     #[arg(long)]
-    take: Option<PathBuf>,
+    pub take: Option<PathBuf>,
     #[command(flatten)]
-    options: Options,
+    pub options: Options,
+}
+
+pub fn parse(words: &[String]) -> Result<RenderLine> {
+    let first_paragraph = |error: clap::Error| {
+        error.to_string().split("\n\n").next().unwrap_or_default().replace("error: ", "")
+    };
+    RenderLine::try_parse_from(words).map_err(|error| Error::new(first_paragraph(error)))
 }
 
 /// The export gets its own copy of the song, so nothing played from now on is in it.
 pub fn read(words: &[String], editor: &Editor) -> Result<Export> {
-    let first_paragraph = |error: clap::Error| {
-        error.to_string().split("\n\n").next().unwrap_or_default().replace("error: ", "")
-    };
-    let RenderLine { out, take, options } =
-        RenderLine::try_parse_from(words).map_err(|error| Error::new(first_paragraph(error)))?;
+    let RenderLine { out, take, options } = parse(words)?;
     let out = editor.typed_path(&out.to_string_lossy());
     if out == Path::new(STANDARD_OUTPUT) {
         bail!("the editor renders to a file, not to a pipe");

@@ -1,0 +1,114 @@
+// Keys, the pointer, the clipboard and dropped files.
+
+const LARGEST_FILE = 64 * 2 ** 20;
+const WHEEL_STEP = 50;
+
+/**
+ * The key's name for the editor. Characters follow the layout.
+ * @param {KeyboardEvent} event
+ */
+function keyName(event) {
+  const isCharacter = [...event.key].length === 1;
+  const isAltGr = event.getModifierState("AltGraph") || (event.ctrlKey && event.altKey);
+  const ctrl = (event.ctrlKey || event.metaKey) && !(isCharacter && isAltGr);
+  if (isCharacter && !ctrl) return event.key;
+  // A layout with no Latin letters has its shortcuts where a US keyboard does.
+  const isForeign = isCharacter && event.key > "~" && event.code.startsWith("Key");
+  const key = isForeign ? event.code.slice(3) : event.key.replace("Arrow", "");
+  const shift = event.shiftKey && /^[a-z]/i.test(key);
+  return `${ctrl ? "ctrl+" : ""}${event.altKey ? "alt+" : ""}${shift ? "shift+" : ""}${key}`;
+}
+
+/**
+ * @param {HTMLTextAreaElement} keys It is unseen, and is there for dead keys, input methods and the clipboard.
+ * @param {Sound} sound
+ * @param {Call} call
+ */
+function listenToKeys(keys, sound, call) {
+  keys.addEventListener("keydown", (event) => {
+    const name = keyName(event);
+    // The browser answers Ctrl+V with a paste event.
+    if (event.isComposing || name.toLowerCase() === "ctrl+v") return;
+    const startsPlaying = name === " " && sound.wake();
+    const isUsed = startsPlaying || call({ key: [name, event.repeat] });
+    if (!isUsed) return;
+    event.preventDefault();
+    sound.wake();
+  });
+  const typeComposed = (/** @type {Event} */ event) => {
+    if (event instanceof InputEvent && event.isComposing) return;
+    for (const character of keys.value) call({ key: [character, false] });
+    keys.value = "";
+  };
+  keys.addEventListener("input", typeComposed);
+  keys.addEventListener("compositionend", typeComposed);
+  keys.addEventListener("paste", (event) => {
+    event.preventDefault();
+    sound.wake();
+    call({ paste: event.clipboardData?.getData("text/plain").toWellFormed() ?? "" });
+  });
+}
+
+/**
+ * This way works on any host, where the newer one needs https.
+ * @param {HTMLTextAreaElement | HTMLInputElement} field
+ * @param {string} text
+ */
+function copyFrom(field, text) {
+  field.value = text;
+  field.select();
+  document.execCommand("copy");
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Sound} sound
+ * @param {Call} call
+ */
+function listenToPointer(canvas, sound, call) {
+  /** @param {PointerEvent} event */
+  function place(event) {
+    const { left, top, width, height } = canvas.getBoundingClientRect();
+    const point = [((event.clientX - left) * canvas.width) / width, ((event.clientY - top) * canvas.height) / height];
+    return [...point.map((pixels) => Math.max(0, Math.floor(pixels))), (event.buttons & 2) !== 0];
+  }
+  canvas.addEventListener("pointerdown", (event) => {
+    canvas.setPointerCapture(event.pointerId);
+    if (sound.hasStarted) call({ press: place(event) });
+  });
+  canvas.addEventListener("pointermove", (event) => event.buttons && call({ drag: place(event) }));
+  // A touch counts as leave to make sound only once it ends.
+  canvas.addEventListener("pointerup", () => sound.wake());
+  canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+  let turned = [0, 0];
+  canvas.addEventListener("wheel", (event) => {
+    if (event.ctrlKey) return;
+    event.preventDefault();
+    turned = [turned[0] + event.deltaX, turned[1] + event.deltaY];
+    const steps = turned.map((pixels) => Math.sign(Math.trunc(pixels / WHEEL_STEP)));
+    if (steps.every((step) => step === 0)) return;
+    turned = [0, 0];
+    call({ wheel: steps });
+  });
+}
+
+/**
+ * @param {File[]} files
+ * @param {Call} call
+ */
+async function openFiles(files, call) {
+  const tooLarge = files.find((file) => file.size > LARGEST_FILE);
+  if (tooLarge) return call({ complain: `${tooLarge.name}: it is larger than the limit of 64 MB` });
+  /** @type {(file: File) => Promise<[string, string]>} */
+  const read = (file) =>
+    new Promise((resolve, reject) => {
+      const reader = new FileReader();
+      reader.onload = () => resolve([file.name, String(reader.result).split(";base64,")[1] ?? ""]);
+      reader.onerror = () => reject(`${file.name}: cannot read it`);
+      reader.readAsDataURL(file);
+    });
+  return Promise.all(files.map(read)).then(
+    (all) => call({ files: all }),
+    (why) => call({ complain: why }),
+  );
+}
