@@ -83,7 +83,7 @@ impl Ffmpeg {
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        drop(self.child.stdin.take());
+        self.child.stdin = None;
         let status =
             self.child.wait().map_err(|cause| Error::new(format!("lost track of ffmpeg: {cause}")))?;
         let mut said = Vec::new();
