@@ -37,14 +37,14 @@ need_test_packages() {
 
 # Makes `cargo` one that builds for a target: the present one if rustup has that target, or else conda-forge's.
 need_target() {
-    local -r target=$1
-    if [[ -d $(rustc --print sysroot)/lib/rustlib/$target ]]; then
+    local -r platform=$1
+    if [[ -d $(rustc --print sysroot)/lib/rustlib/$platform ]]; then
         return
     fi
-    if [[ ! -d $SECOND_RUST/lib/rustlib/$target ]] && rustup target add "$target" 2>/dev/null; then
+    if [[ ! -d $SECOND_RUST/lib/rustlib/$platform ]] && rustup target add "$platform" 2>/dev/null; then
         return
     fi
-    need_second_rust "rust-std-$target" "lib/rustlib/$target"
+    need_second_rust "rust-std-$platform" "lib/rustlib/$platform"
 }
 
 # Puts conda-forge's Rust on the path, with one more package, which is known by a folder that it brings.

@@ -7,7 +7,7 @@ use crate::desktop::{Config, osc};
 use crate::engine::{Engine, Input, Sequencer, Wants};
 use crate::files;
 use crate::picture::tilemap::{Map, Scenery};
-use crate::song::{Song, bundled, rewrite::Text};
+use crate::song::{Home, Song, bundled, link, rewrite::Text, snippet};
 use crate::sound::recording;
 use crate::take;
 use crate::time::CPU_HZ;
@@ -109,24 +109,82 @@ fn bundled_file(name: &str) -> &'static [u8] {
     bundled::read(Path::new(name)).unwrap()
 }
 
+const FORMAT_2: &[u8] = b"format = 2\norder = 'a:1 | ab'\ngrid = '''\n]a\n`0z|CE|\nE0l9.E1p3\n]b\nD1\n*O111a...2\n*;set:a:1'''\n\
+    [mix]\npan = '0z'\necho = '9'\necho_ticks = 1\nfeedback = 80\n[instruments.z]\nvolume = '9'\n[[cues]]\nbar = 1\ndo = 'level:-9:1'";
+
+/// The checksum would refuse nearly all damage, so it is what the link holds that is mangled too.
+#[test]
+fn links_sections_and_snippets() {
+    use base64::Engine as _;
+    let host = Song::from_toml(&files::decode(FORMAT_2)).unwrap();
+    let link = host.link_fragment().unwrap();
+    let json =
+        serde_json::json!({ "name": "a", "form": "toml", "text": host.source.text, "files": { "a": "AA" } });
+    fuzz(&[link.as_bytes(), json.to_string().as_bytes()], 10, |bytes| {
+        let packed = base64::prelude::BASE64_URL_SAFE_NO_PAD
+            .encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 1));
+        let link =
+            if bytes.starts_with(b"#") { files::decode(bytes) } else { format!("#chipgrid1-{packed}") };
+        let song = link::read(&link).and_then(|source| Song::read(&source, &Home::Nowhere));
+        let Ok(song) = song else { return false };
+        song.section_alone(1)
+            .iter()
+            .for_each(|section| Engine::new(section, 8000).unwrap().render(&mut [0.0; 2000]));
+        let (text, mut files) = snippet::cut(&song, &song.grid).unwrap();
+        let cut = Song::from_toml(&text.to_string()).unwrap();
+        snippet::fit(&cut, &host, &host.grid, &mut Text::of(&host).unwrap(), &mut files).is_ok()
+    });
+}
+
+#[test]
+fn saved_states() {
+    let song = Song::from_toml(&files::decode(FORMAT_2)).unwrap();
+    let mut engine = Engine::new(&song, 8000).unwrap();
+    engine.render(&mut [0.0; 3000]);
+    let mut saved: serde_json::Value = serde_json::from_str(&engine.save()).unwrap();
+    // These long lists would take nearly every blow.
+    saved["desk"]["echo"]["line"] = vec![0.5; 4].into();
+    let state = saved["state"].take();
+    fuzz(&[saved.to_string().as_bytes(), state["transitions"].to_string().as_bytes()], 3, |bytes| {
+        let Ok(part) = serde_json::from_slice::<serde_json::Value>(bytes) else { return false };
+        let is_whole = part.get("desk").is_some();
+        let mut whole = if is_whole { part.clone() } else { saved.clone() };
+        whole["state"] = state.clone();
+        if !is_whole {
+            whole["state"]["transitions"] = part;
+        }
+        let mut engine = Engine::new(&song, 8000).unwrap();
+        engine.restore(&whole.to_string()).map(|()| engine.render(&mut [0.0; 3000])).is_ok()
+    });
+}
+
 #[test]
 fn songs() {
     let every_key = b"format = 1\nbpm = 120\nswing = 60\nticks_per_beat = 2\nbeats_per_bar = 1\nbars = 2\nloop = 1\nseed = 3\ngain = 1\n\
         chip = 'vrc6'\ndialect = 'orca'\ngrid = '''\nD1\n.:03C\nD2\n.$skip:1'''\n[instruments.1]\nvolume = '9 | 3 / 1'\npitch = '5'\nnoise = 2\n\
         [channels]\n0 = { voice = 7, instrument = 1 }\n[sprites]\n1 = '#1'\n[[cues]]\nbar = 2\ndo = ['bar:1']\n[[zones]]\narea = [1, 1, 1, 1]\ndo = 'stop'";
-    fuzz(&[every_key, bundled_file("first-light.toml"), bundled_file("lighthouse.toml")], 5, |bytes| {
-        let Ok(song) = Song::from_toml(&files::decode(bytes)) else { return false };
-        song.warnings();
-        Engine::new(&song, 8000).unwrap().render(&mut [0.0; 6000]);
-        assert_eq!(Song::from_toml(&Text::of(&song).unwrap().to_string()).unwrap().grid, song.grid);
-        true
-    });
+    fuzz(
+        &[every_key, FORMAT_2, bundled_file("first-light.toml"), bundled_file("lighthouse.toml")],
+        5,
+        |bytes| {
+            let Ok(song) = Song::from_toml(&files::decode(bytes)) else { return false };
+            song.warnings();
+            Engine::new(&song, 8000).unwrap().render(&mut [0.0; 6000]);
+            assert_eq!(Song::from_toml(&Text::of(&song).unwrap().to_string()).unwrap().grid, song.grid);
+            true
+        },
+    );
 }
 
 #[test]
 fn commands() {
     let song = Arc::new(Song::from_toml("grid = '1C4'").unwrap());
-    let originals: [&[u8]; 8] = [
+    let originals: [&[u8]; 13] = [
+        b"bpm:160:4",
+        b"level:-6.5:2@bar",
+        b"pan:0:12",
+        b"next:keep:4",
+        b"phase:-5",
         b"bar:9@bar",
         b"bpm:140.5",
         b"set:a:12@beat",
@@ -189,7 +247,17 @@ fn takes() {
 300000 command {"command":{"bar":2},"wait":"now"}
 900000 time
 "#;
-    fuzz(&[take.as_bytes()], 10, |bytes| {
+    let newer = take.replace("take 1", "take 2").replace(
+        "4 click",
+        r#"3 command {"command":{"level":[-6.0,2]},"wait":"now"}
+3 command {"command":{"ramp_bpm":[90000000,1]},"wait":"now"}
+3 command {"command":{"turn":["echo",0,20]},"wait":"now"}
+3 command {"command":{"phase":-9},"wait":"now"}
+3 command {"command":{"next":{"keeps_tempo":true,"fade_bars":1}},"wait":"beat"}
+3 song {"change":"ready","name":"y","form":"rows","text":"*N7"}
+4 click"#,
+    );
+    fuzz(&[take.as_bytes(), newer.as_bytes()], 10, |bytes| {
         let Ok(performance) = take::read(bytes) else { return false };
         let mut engine = performance.engine(8000, Wants { sound: true, picture: true, events: true });
         while engine.now() < CPU_HZ / 2 {

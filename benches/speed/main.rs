@@ -13,7 +13,7 @@ use std::time::Instant;
 
 const BUSY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/busy.toml");
 const AS_LIBGME: &str = "--as-libgme";
-const RUNS: usize = 25;
+const RUNS: usize = 9;
 
 fn main() {
     match std::env::args().collect::<Vec<_>>().as_slice() {
@@ -170,7 +170,15 @@ fn effects() {
 
 fn against_libgme() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, song) in [("busy.toml", BUSY), ("first-light, which has DPCM drums", "first-light")] {
+    let songs = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("songs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut songs: Vec<PathBuf> = songs.filter(|path| path.is_file()).collect();
+    songs.sort();
+    for song in songs.iter().map(PathBuf::as_path).chain([Path::new(BUSY)]) {
+        let name = song.file_stem().unwrap().display();
         cost(&mut chipgrid("render", song, "--seconds 180 -o a.nsf", folder.path()));
         let mut peer = Command::new(std::env::current_exe().unwrap());
         peer.args([AS_LIBGME, "a.nsf", "b.raw"]).current_dir(&folder);

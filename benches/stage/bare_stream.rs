@@ -9,6 +9,9 @@ const STALL: Duration = Duration::from_millis(20);
 
 /// Plays until its input closes, and then prints each stall.
 pub fn run() {
+    // With priority from rtkit, a call that a stall has drawn out would end the process.
+    // SAFETY: ignoring a signal runs no code.
+    unsafe { libc::signal(libc::SIGXCPU, libc::SIG_IGN) };
     let device = cpal::default_host().default_output_device().unwrap();
     let config =
         cpal::StreamConfig { channels: 2, sample_rate: 48_000, buffer_size: cpal::BufferSize::Fixed(256) };

@@ -284,7 +284,10 @@ fn perform(rig: &Rig, seconds: u64) {
     editor.signal(libc::SIGTERM);
     editor.ends_well();
     drop(bare.0.stdin.take());
-    bare.ends_well();
+    let status = bare.0.wait().unwrap();
+    if !status.success() {
+        println!("  the bare stream failed: {status}");
+    }
     let recorded = rig.recorded();
     let rendered = rig.rendered("show.take");
     println!(

@@ -283,7 +283,7 @@ impl App {
                 let watched = progress.clone();
                 let inputs = inputs(&self.editor);
                 let thread = std::thread::spawn(move || {
-                    export::render(&job.performance, &job.out, &job.options, &inputs, &watched)
+                    export::render(&[job.performance], &job.out, &job.options, &inputs, &watched)
                 });
                 self.export = Some(RunningExport { out, progress, thread });
             }

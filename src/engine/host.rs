@@ -10,6 +10,14 @@ use crate::song::Song;
 use crate::time::{Cycle, Exact, Tempo};
 use std::sync::Arc;
 
+/// All that an engine is to let sound. The rest plays on in silence.
+#[derive(Clone, Copy)]
+pub enum Stem {
+    Voice(Voice),
+    /// The notes of a part, or those outside any.
+    Part(Option<u8>),
+}
+
 /// Moving time on, and steering.
 impl Engine {
     /// Applies an input at the cycle that has been reached.
@@ -47,9 +55,12 @@ impl Engine {
         self.console.set_rate(rate, self.now());
     }
 
-    /// For a stem: only this voice reaches the chip.
-    pub(crate) fn isolate(&mut self, voice: Option<Voice>) {
-        self.console.only = voice;
+    pub(crate) fn isolate(&mut self, stem: Option<Stem>) {
+        match stem {
+            Some(Stem::Voice(voice)) => self.console.only = Some(voice),
+            Some(Stem::Part(part)) => self.sequencer.state.driver.only_part = Some(part),
+            None => {}
+        }
     }
 }
 

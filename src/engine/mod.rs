@@ -32,6 +32,7 @@ mod transport;
 pub use checkpoint::Checkpoint;
 pub use events::{Event, EventKind};
 pub use facade::{Engine, Position, RATES};
+pub use host::Stem;
 pub use input::{Change, Follow, Input, Typing};
 pub use mix_survey::MixSurvey;
 pub use outbound::{GearEvent, NOTE_OFF, NOTE_ON, PULSES_A_BEAT, Sync};

@@ -1,12 +1,14 @@
 //! The sound of a plan, a piece at a time, with its fade, gain and seam.
 
 use super::Export;
-use crate::apu::Voice;
+use crate::engine::Stem;
 use crate::error::Result;
-use crate::time::clock_face;
+use crate::time::{Exact, clock_face};
 
 const PIECE: usize = 8192;
 const SEAM_SECONDS: f64 = 0.01;
+/// -80 dBFS
+const SILENCE: f32 = 1e-4;
 /// -1 dBFS
 const NORMAL_PEAK: f32 = 0.891_250_9;
 
@@ -42,7 +44,7 @@ impl Export<'_> {
 
     pub fn stream_sound(
         &self,
-        only: Option<Voice>,
+        only: Option<Stem>,
         gain: f32,
         mut sink: impl FnMut(&[f32]) -> Result<()>,
     ) -> Result<Peaks> {
@@ -59,7 +61,8 @@ impl Export<'_> {
 
         // A seamless loop ends by turning into what led up to its start, so the wave runs on unbroken.
         let skipped = self.plan.from.samples(rate);
-        let seam = ((SEAM_SECONDS * f64::from(rate)) as u64).min(skipped).min(total);
+        let seam_seconds = if self.plan.is_seamless { SEAM_SECONDS } else { 0.0 };
+        let seam = ((seam_seconds * f64::from(rate)) as u64).min(skipped).min(total);
         let mut lead_up = vec![0.0; seam as usize * channels];
         let unheard = skipped - seam;
         for start in (0..unheard).step_by(PIECE) {
@@ -98,6 +101,24 @@ impl Export<'_> {
         self.warn_all(engine.take_warnings());
         self.progress.finish_pass();
         Ok(peaks)
+    }
+
+    /// Ends the plan with its last sound, or with its loop. That takes a pass of its own to find.
+    pub fn trim(&mut self) -> Result<()> {
+        let mut samples = 0;
+        let mut last_sound = 0;
+        self.stream_sound(None, 1.0, |piece| {
+            last_sound = piece
+                .iter()
+                .rposition(|sample| sample.abs() > SILENCE)
+                .map_or(last_sound, |at| samples + at as u64);
+            samples += piece.len() as u64;
+            Ok(())
+        })?;
+        let frames = last_sound / u64::from(self.wav_format().channels) + 1;
+        let end = self.plan.from + Exact::from_seconds(frames as f64 / f64::from(self.options.rate));
+        self.plan.to = self.plan.to.min(end).max(self.plan.repeat.unwrap_or_default().1);
+        Ok(())
     }
 
     /// The gain that `--normalize` asks for, which takes a pass of its own to find.

@@ -8,6 +8,20 @@ use std::path::Path;
 pub trait Destination {
     /// Opens the export's own file, or with a suffix such as "-noise" one beside it.
     fn create(&self, suffix: &str) -> Result<Box<dyn Output>>;
+    fn name(&self) -> &Path;
+}
+
+/// Files beside another destination's, whose names all have a suffix more.
+pub(super) struct Beside<'a>(pub &'a dyn Destination, pub String);
+
+impl Destination for Beside<'_> {
+    fn create(&self, suffix: &str) -> Result<Box<dyn Output>> {
+        self.0.create(&format!("{}{suffix}", self.1))
+    }
+
+    fn name(&self) -> &Path {
+        self.0.name()
+    }
 }
 
 /// A file being written. Dropped before `commit`, it leaves no trace.
@@ -27,6 +41,10 @@ pub struct OnDisk<'a> {
 }
 
 impl Destination for OnDisk<'_> {
+    fn name(&self) -> &Path {
+        self.path
+    }
+
     fn create(&self, suffix: &str) -> Result<Box<dyn Output>> {
         let path = match suffix {
             "" => self.path.to_path_buf(),
@@ -53,6 +71,10 @@ impl Output for Draft {
 pub struct StandardOutput;
 
 impl Destination for StandardOutput {
+    fn name(&self) -> &Path {
+        Path::new("standard output")
+    }
+
     fn create(&self, _: &str) -> Result<Box<dyn Output>> {
         Ok(Box::new(Self))
     }

@@ -1,5 +1,6 @@
 //! Every format that can be exported, each declared once. The command line's choices and help follow from this.
 
+use super::options::Sections;
 use super::wav::WavFormat;
 use super::{Export, Options, STANDARD_OUTPUT};
 use crate::error::{Error, Result};
@@ -25,6 +26,8 @@ pub struct Format {
     pub content: Content,
     /// Whether it can say which stretch to repeat.
     pub has_loop_points: bool,
+    /// Whether it can hold several songs.
+    pub has_tracks: bool,
     /// The most seconds that it holds, and the words for that limit, if it has one of its own.
     pub(super) longest: fn(WavFormat) -> Option<(f64, &'static str)>,
     pub(super) write: fn(&Export) -> Result<()>,
@@ -39,6 +42,7 @@ const fn format(
         endings,
         content,
         has_loop_points: matches!(content, Content::Registers),
+        has_tracks: false,
         longest: |_| None,
         write,
     }
@@ -53,13 +57,15 @@ pub static FORMATS: &[Format] = &[
         },
         ..format(&["wav"], Content::Sound, |export| export.write_wavs())
     },
-    format(&["flac"], Content::Sound, |export| export.write_flac()),
-    format(&["ogg"], Content::Sound, |export| export.write_ogg()),
+    Format { has_loop_points: true, ..format(&["flac"], Content::Sound, |export| export.write_flac()) },
+    Format { has_loop_points: true, ..format(&["ogg"], Content::Sound, |export| export.write_ogg()) },
     format(&["mp3"], Content::Sound, |export| export.write_mp3()),
     format(&["png"], Content::Pictures, |export| export.write_png()),
     format(&["gif"], Content::Pictures, |export| export.write_gif()),
     format(&["mp4"], Content::Video, |export| export.write_mp4()),
-    format(&["nsf"], Content::Registers, |export| export.write_nsf()),
+    Format { has_tracks: true, ..format(&["nsf"], Content::Registers, |export| export.write_nsf()) },
+    Format { has_tracks: true, ..format(&["nsfe"], Content::Registers, |export| export.write_nsfe()) },
+    Format { has_tracks: true, ..format(&["nes"], Content::Registers, |export| export.write_cartridge()) },
     format(&["vgm"], Content::Registers, |export| export.write_vgm()),
     format(&["mid", "midi"], Content::Notes, |export| export.write_midi()),
     format(&["html", "htm"], Content::Page, |export| export.write_page()),
@@ -94,6 +100,14 @@ impl Format {
         let has_pictures = matches!(format.content, Content::Pictures | Content::Video);
         let flags = [
             ("--stems", options.stems, format.content == Content::Sound && !is_pipe),
+            ("--part-stems", options.part_stems, format.content == Content::Sound && !is_pipe),
+            ("--trim", options.trim, has_sound),
+            ("--from", options.from.is_some(), has_sound || has_pictures),
+            ("--section", options.section.is_some(), format.content != Content::Page),
+            ("--section all", options.section == Some(Sections::All), !is_pipe),
+            ("--set", !options.set.is_empty(), format.content != Content::Page),
+            ("--fine-timing", options.fine_timing, format.ending().starts_with("nsf")),
+            ("--title", options.title.is_some(), format.has_tracks),
             ("--normalize", options.normalize, has_sound),
             ("--fade", options.fade.is_some(), has_sound),
             ("--seamless", options.seamless, has_sound || has_pictures),

@@ -1,6 +1,7 @@
 //! What can be asked of an export. The command line and the editor's prompt both read these.
 
 use super::wav::WavFormat;
+use crate::command::Timed;
 use crate::engine::{Length, RATES};
 use crate::song::SEEDS;
 use crate::time::{LONGEST_SECONDS, MOST_BARS};
@@ -17,6 +18,28 @@ pub enum SampleFormat {
     S16,
     S24,
     F32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sections {
+    /// From 1.
+    One(usize),
+    All,
+}
+
+fn sections(text: &str) -> Result<Sections, &'static str> {
+    match text.parse() {
+        Ok(number @ 1..) => Ok(Sections::One(number)),
+        _ if text.eq_ignore_ascii_case("all") => Ok(Sections::All),
+        _ => Err("expected a section's number, from 1, or all"),
+    }
+}
+
+/// By waiting for the first bar, it wins over the schedule's entry there.
+fn assignment(text: &str) -> Result<Timed, &'static str> {
+    let command =
+        text.split_once('=').and_then(|(name, value)| Timed::parse(&format!("set:{name}:{value}@bar")).ok());
+    command.ok_or("expected a variable and its value, such as a=3")
 }
 
 /// A command-line number within a range.
@@ -74,12 +97,33 @@ pub struct Options {
     /// Write just the loop, with its tail already at its start, so that it repeats without a click
     #[cfg_attr(feature = "flags", arg(long, conflicts_with = "seconds"))]
     pub seamless: bool,
+    /// Start at this bar, with all that came before it still ringing
+    #[cfg_attr(feature = "flags", arg(long, value_name = "BAR", conflicts_with = "seamless", value_parser = value_parser!(u32).range(1..=i64::from(MOST_BARS))))]
+    pub from: Option<u32>,
+    /// End where the sound does
+    #[cfg_attr(feature = "flags", arg(long, conflicts_with = "seamless"))]
+    pub trim: bool,
+    /// Render this section of the order alone, from 1; `all` gives a file or a track for each
+    #[cfg_attr(feature = "flags", arg(long, value_name = "N", value_parser = sections))]
+    pub section: Option<Sections>,
+    /// Start with a variable set, as in a=3; it can be given several times
+    #[cfg_attr(feature = "flags", arg(long, value_name = "NAME=VALUE", value_parser = assignment))]
+    pub set: Vec<Timed>,
     /// Bring the peak to -1 dBFS
     #[cfg_attr(feature = "flags", arg(long))]
     pub normalize: bool,
     /// Also write a file for each voice that sounds, beside OUT
     #[cfg_attr(feature = "flags", arg(long))]
     pub stems: bool,
+    /// Also write a file for each part that sounds, beside OUT
+    #[cfg_attr(feature = "flags", arg(long))]
+    pub part_stems: bool,
+    /// Call an NSF's player every 5 ms, which some emulators play too slowly
+    #[cfg_attr(feature = "flags", arg(long))]
+    pub fine_timing: bool,
+    /// The title of an NSF or a cartridge [default: the song's, or for several songs OUT's name]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "TEXT"))]
+    pub title: Option<String>,
     /// The sample rate, 8000 to 384000
     #[cfg_attr(feature = "flags", arg(long, value_name = "HZ", default_value_t = 48_000,
           value_parser = value_parser!(u32).range(i64::from(*RATES.start())..=i64::from(*RATES.end()))))]

@@ -4,7 +4,7 @@ use super::formats::Content;
 use super::options::Options;
 use super::{Format, Progress};
 use crate::engine::{
-    Engine, Length, Looping, MOST_MINUTES, MOST_PASSES, MixSurvey, Passes, Performance, Wants,
+    Engine, Input, Length, Looping, MOST_MINUTES, MOST_PASSES, MixSurvey, Passes, Performance, Wants,
 };
 use crate::error::{Result, bail};
 use crate::time::{Cycle, Exact, LONGEST_SECONDS};
@@ -15,7 +15,7 @@ const SECOND_PASS: Range<usize> = 1..2;
 /// Times count from the performance's start.
 pub struct Plan {
     pub performance: Performance,
-    /// Where the export begins: later than 0 only for a seamless loop.
+    /// Where the export begins.
     pub from: Exact,
     /// Where the ticks end, and the tail begins.
     pub last_tick_ends: Exact,
@@ -25,6 +25,8 @@ pub struct Plan {
     /// Why the export does not loop as the song does.
     pub warning: Option<String>,
     pub mix: MixSurvey,
+    /// Its end leads back into its start.
+    pub is_seamless: bool,
 }
 
 impl Plan {
@@ -49,18 +51,29 @@ impl Plan {
         };
         let go_on = || progress.check();
         let time_of = |length| performance.duration(length, longest, limit, &go_on);
-        let last_tick_ends = time_of(length)?;
+        let skipped = song.meter.start_of(options.from.unwrap_or(1));
+        let from = if skipped > 0 { time_of(Length::Ticks(skipped))? } else { Exact::default() };
+        // A length that is asked for counts from there.
+        let last_tick_ends = time_of(match length {
+            Length::Ticks(ticks) if asked.is_some() => Length::Ticks(skipped + ticks),
+            Length::Seconds(seconds) if asked.is_some() => Length::Seconds(from.seconds() + seconds),
+            _ => length,
+        })?;
+        if skipped > 0 && from >= last_tick_ends {
+            bail!("it ends before bar {}; --bars gives it a length from there", song.meter.bar_of(skipped));
+        }
         let mix = performance.survey_mix(last_tick_ends, &go_on)?;
         let (longest, limit) = limit_for(mix.is_stereo());
         let time_of = |length| performance.duration(length, longest, limit, &go_on);
         let to = time_of(Length::Seconds(last_tick_ends.seconds() + options.tail.unwrap_or(0.0)))?;
         let mut plan = Self {
             performance: performance.clone(),
-            from: Exact::default(),
+            from,
             last_tick_ends,
             to: if options.tail.is_some() { to } else { last_tick_ends },
             repeat: None,
             warning: None,
+            is_seamless: options.seamless,
             mix,
         };
 
@@ -144,8 +157,9 @@ impl Plan {
             if format.content == Content::Sound { passes.without_tails(&stretch) } else { stretch.clone() };
         let best_first = [&after_first_pass(&stretch), &stretch, &earliest].map(|one| times(passes, one));
         let latest = self.latest_loop_end(options).cycle();
-        self.repeat = best_first.into_iter().find(|(_, end)| end.cycle() <= latest);
-        if self.repeat.is_none() {
+        self.repeat =
+            best_first.into_iter().find(|(start, end)| *start >= self.from && end.cycle() <= latest);
+        if self.repeat.is_none() && options.from.is_none() {
             let fade = Exact::from_seconds(options.fade.unwrap_or(0.0));
             let mut room_for_fade = self.to - self.last_tick_ends;
             let mut loops = earliest.end;
@@ -178,7 +192,7 @@ impl Plan {
     pub fn engine(&self, rate: u32) -> Engine {
         let mut engine = self.performance.engine(rate, Wants::default());
         // A take's last note, or a seamless loop's, is not to be let go just before the end.
-        if self.to > self.last_tick_ends || !(self.performance.is_take() || self.from > Exact::default()) {
+        if self.to > self.last_tick_ends || !(self.performance.is_take() || self.is_seamless) {
             engine.end_at(self.cycle(self.last_tick_ends));
         }
         engine
@@ -190,6 +204,9 @@ fn with_options(performance: &Performance, options: &Options, asked: Option<Leng
     let mut performance = performance.clone();
     if let Some(seed) = options.seed.seed {
         performance.alter(|song| song.settings.seed = seed);
+    }
+    for command in &options.set {
+        performance.insert(performance.start(), Input::Command(command.clone()));
     }
     if options.seamless || options.loops.is_some() {
         if performance.is_take() {

@@ -10,6 +10,8 @@ const PARTS_A_PASS: usize = 1000;
 #[derive(Default)]
 pub struct Progress {
     cancelled: Arc<AtomicBool>,
+    /// How many songs or sections it has, and how many passes each takes.
+    pieces: AtomicUsize,
     passes: AtomicUsize,
     passes_done: AtomicUsize,
     parts_done: AtomicUsize,
@@ -29,7 +31,12 @@ impl Progress {
     /// From 0 to 1.
     pub fn done(&self) -> f64 {
         let parts = self.passes_done.load(Relaxed) * PARTS_A_PASS + self.parts_done.load(Relaxed);
-        (parts as f64 / (self.passes.load(Relaxed).max(1) * PARTS_A_PASS) as f64).min(1.0)
+        let passes = self.pieces.load(Relaxed).max(1) * self.passes.load(Relaxed).max(1);
+        (parts as f64 / (passes * PARTS_A_PASS) as f64).min(1.0)
+    }
+
+    pub(super) fn expect_pieces(&self, pieces: usize) {
+        self.pieces.store(pieces, Relaxed);
     }
 
     pub(super) fn expect_passes(&self, passes: usize) {

@@ -7,7 +7,10 @@ use super::ffmpeg::{Ffmpeg, choose_encoder};
 use super::options::SampleFormat;
 use super::wav::WavFormat;
 use crate::apu::Voice;
+use crate::engine::Stem;
 use crate::error::Result;
+use crate::grid::cell;
+use crate::song::explain;
 use crate::time::Exact;
 use std::ffi::OsString;
 
@@ -18,7 +21,7 @@ const HIGHEST_VORBIS_RATE: u32 = 192_000;
 #[derive(Clone, Copy)]
 pub struct Mix {
     /// For a stem.
-    pub only: Option<Voice>,
+    pub only: Option<Stem>,
     pub gain: f32,
 }
 
@@ -29,42 +32,74 @@ impl Export<'_> {
 
     pub fn write_flac(&self) -> Result<()> {
         let width = if self.options.format == SampleFormat::S16 { "s16" } else { "s32" };
-        self.encode(&["-sample_fmt", width, "-f", "flac"])
+        self.encode(&["-sample_fmt", width, "-f", "flac"], self.options.rate)
     }
 
     pub fn write_ogg(&self) -> Result<()> {
-        let rate = self.options.rate.min(HIGHEST_VORBIS_RATE).to_string();
+        let rate = self.options.rate.min(HIGHEST_VORBIS_RATE);
         // ffmpeg's own encoder is marked experimental, and writes only stereo. Both sides get the full level.
         let own = "vorbis -q:a 8 -strict experimental -af pan=stereo|FL=FL+FC|FR=FR+FC";
         let encoder = choose_encoder(&["libvorbis -q:a 7", own])?;
-        self.encode(&[&["-c:a"], &encoder[..], &["-ar", &rate, "-f", "ogg"]].concat())
+        self.encode(&[&["-c:a"], &encoder[..], &["-ar", &rate.to_string(), "-f", "ogg"]].concat(), rate)
     }
 
     pub fn write_mp3(&self) -> Result<()> {
         let encoder = choose_encoder(&["libmp3lame -q:a 1", "libshine -b:a 256k", "mp3_mf -b:a 256k"])?;
-        self.encode(&[&["-c:a"], &encoder[..], &["-f", "mp3"]].concat())
+        self.encode(&[&["-c:a"], &encoder[..], &["-f", "mp3"]].concat(), self.options.rate)
     }
 
     /// No file replaces an old one until all are whole. A silent stem is left out.
     fn write_mix_and_stems(&self, write: impl Fn(Mix, &mut dyn Output) -> Result<Peaks>) -> Result<()> {
-        let may_sound = |voice: &Voice| self.plan.performance.is_take() || self.song().kit.chip.has(*voice);
-        let stems: Vec<Voice> =
-            Voice::ALL.into_iter().filter(|voice| self.options.stems && may_sound(voice)).collect();
+        let stems = self.stems();
         self.progress.expect_passes(1 + stems.len() + usize::from(self.options.normalize));
         let mut whole = self.destination.create("")?;
         let gain = self.gain()?;
         self.warn_all(write(Mix { only: None, gain }, &mut *whole)?.clipping(self.options.rate));
         let mut files = vec![whole];
-        for voice in stems {
-            let mut stem = self.destination.create(&format!("-{}", voice.name().replace(' ', "")))?;
-            if write(Mix { only: Some(voice), gain }, &mut *stem)?.peak > 0.0 {
+        for (only, suffix) in stems {
+            let mut stem = self.destination.create(&suffix)?;
+            if write(Mix { only: Some(only), gain }, &mut *stem)?.peak > 0.0 {
                 files.push(stem);
             }
         }
         files.into_iter().try_for_each(Output::commit)
     }
 
-    fn encode(&self, arguments: &[&str]) -> Result<()> {
+    /// Those that are asked for and may sound, each with the end of its name.
+    fn stems(&self) -> Vec<(Stem, String)> {
+        let is_take = self.plan.performance.is_take();
+        let mut stems = Vec::new();
+        if self.options.stems {
+            let voices = Voice::ALL.into_iter().filter(|voice| is_take || self.song().kit.chip.has(*voice));
+            stems.extend(
+                voices.map(|voice| (Stem::Voice(voice), format!("-{}", voice.name().replace(' ', "")))),
+            );
+        }
+        if self.options.part_stems {
+            let named: Vec<u8> =
+                explain::parts(&self.song().analysis()).iter().map(|part| part.name).collect();
+            let parts = (0..cell::VALUES as u8).filter(|part| is_take || named.contains(part));
+            stems.extend(
+                parts.map(|part| (Stem::Part(Some(part)), format!("-part-{}", cell::digit(part.into())))),
+            );
+            stems.push((Stem::Part(None), "-no-part".into()));
+        }
+        stems
+    }
+
+    /// The loop's first frame, and the one after its last.
+    fn loop_frames(&self, rate: u32) -> Option<(u64, u64)> {
+        let frame = |time: Exact| (time - self.plan.from).samples(rate);
+        self.plan.repeat.map(|(start, end)| (frame(start), frame(end)))
+    }
+
+    /// `rate` is the file's own.
+    fn encode(&self, arguments: &[&str], rate: u32) -> Result<()> {
+        let tags = self
+            .loop_frames(rate)
+            .map(|(start, end)| [format!("LOOPSTART={start}"), format!("LOOPLENGTH={}", end - start)]);
+        let tags = tags.iter().flatten().flat_map(|tag| ["-metadata", tag]);
+        let arguments: &[&str] = &tags.chain(arguments.iter().copied()).collect::<Vec<_>>();
         self.write_mix_and_stems(|mix, file| {
             let mut ffmpeg =
                 Ffmpeg::start(&self.raw_sound_input("pipe:0".into()), arguments, self.song(), file)?;
@@ -105,8 +140,7 @@ impl Export<'_> {
         let format = self.wav_format();
         let settings = &self.song().settings;
         let mut write = |bytes: &[u8]| file.write_all(bytes).map_err(unwritable);
-        let frame = |time: Exact| (time - self.plan.from).samples(format.rate);
-        let repeat = self.plan.repeat.map(|(start, end)| (frame(start), frame(end)));
+        let repeat = self.loop_frames(format.rate);
         write(&format.header(self.samples(), &settings.title, &settings.author, repeat))?;
         let peaks = self.write_samples(format, mix, &mut write)?;
         write(format.trailer(self.samples()))?;

@@ -17,6 +17,7 @@ pub mod rearrange;
 pub mod rewrite;
 mod samples;
 mod schema;
+mod section;
 mod settings;
 pub mod snippet;
 mod source;

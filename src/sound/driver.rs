@@ -22,6 +22,8 @@ pub struct Driver {
     registers: Registers,
     /// Those that an `E` is holding in this tick.
     pub knobs: Knobs,
+    /// For a stem: the part whose notes alone reach the chip.
+    pub only_part: Option<Option<u8>>,
 }
 
 stored!(Driver {
@@ -33,7 +35,7 @@ stored!(Driver {
     "tick": tick where AtMost(LARGEST);
     "registers": registers;
     "knobs": knobs;
-});
+} unstored { only_part });
 
 impl Driver {
     pub fn new(chip: Chip) -> Self {
@@ -46,6 +48,7 @@ impl Driver {
             tick: Span::default(),
             registers: Registers::default(),
             knobs: Knobs::default(),
+            only_part: None,
         };
         driver.registers.writes.reserve(256);
         driver.registers.reset(0, chip == Chip::Vrc6);
@@ -226,7 +229,12 @@ impl Driver {
             if self.due[voice.index()].is_some_and(|due| due <= now) {
                 let next = self.voices[voice.index()].update(voice, kit, self.tick, now);
                 self.due[voice.index()] = next.map(|(_, wait)| now + wait);
-                let tone = next.map(|(tone, _)| tone).filter(|_| self.audible(voice) && kit.chip.has(voice));
+                let is_in_stem = self
+                    .only_part
+                    .is_none_or(|part| self.sounding(voice).is_some_and(|it| it.note.part == part));
+                let tone = next
+                    .map(|(tone, _)| tone)
+                    .filter(|_| self.audible(voice) && kit.chip.has(voice) && is_in_stem);
                 self.registers.play(voice, tone, kit, now);
             }
         }

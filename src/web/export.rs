@@ -14,7 +14,7 @@ use std::io::{self, Cursor, Seek, SeekFrom, Write};
 use std::path::Path;
 
 /// The rest need ffmpeg.
-const ENDINGS: [&str; 6] = ["wav", "gif", "png", "mid", "nsf", "vgm"];
+const ENDINGS: [&str; 8] = ["wav", "gif", "png", "mid", "nsf", "nsfe", "nes", "vgm"];
 const LARGEST_FILE: u64 = 500 * MEGABYTE;
 
 #[derive(Serialize, Deserialize)]
@@ -43,7 +43,7 @@ pub fn run(job: Job) -> Result<String> {
     let mut progress = Progress::default();
     progress.on_change = Some(|done| Event::Progress(done).send(&[]));
     let warnings =
-        export::write(&performance, format(&line)?, &line.options, &Downloads(&line.out), &progress)?;
+        export::write(&[performance], format(&line)?, &line.options, &Downloads(&line.out), &progress)?;
     Ok(format!(
         "wrote {}{}",
         line.out.display(),
@@ -54,6 +54,10 @@ pub fn run(job: Job) -> Result<String> {
 struct Downloads<'a>(&'a Path);
 
 impl Destination for Downloads<'_> {
+    fn name(&self) -> &Path {
+        self.0
+    }
+
     fn create(&self, suffix: &str) -> Result<Box<dyn Output>> {
         let name = format!("{}{suffix}.{}", files::stem(self.0), files::ending(self.0));
         Ok(Box::new(Download { name, bytes: Cursor::default() }))

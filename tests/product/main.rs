@@ -1,8 +1,10 @@
 //! Chipgrid as its users meet it: the binary and the public library, against the specification.
 
 mod arrangement;
+mod console;
 mod failures;
 mod fidelity;
+mod game;
 mod importing;
 mod inputs;
 mod language;

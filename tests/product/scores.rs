@@ -122,7 +122,7 @@ fn an_nsf_header_has_the_title_the_author_and_the_chip() {
             export(&format!("title = 'Dawn'\nauthor = 'Kim'\nbars = 1\nchip = '{chip}'"), grid, "a.nsf");
         assert_eq!((&file[..8], warnings.as_str()), (&b"NESM\x1a\x01\x01\x01"[..], ""));
         assert_eq!((&file[0x0E..0x13], &file[0x2E..0x32]), (&b"Dawn\0"[..], &b"Kim\0"[..]));
-        assert_eq!((u32_at(&file, 0x6E) & 0xFFFF, file[0x7A], file[0x7B]), (5000, 0, expansion));
+        assert_eq!((u32_at(&file, 0x6E) & 0xFFFF, file[0x7A], file[0x7B]), (16_639, 0, expansion));
     }
 }
 

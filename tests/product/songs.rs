@@ -72,7 +72,11 @@ fn periods_between_falls(sound: &Sound) -> Vec<f64> {
 
 /// Each voice alone, in our render and in libgme's playing of our NSF.
 fn assert_libgme_agrees(folder: &Folder, song: &str, length: &str) {
-    assert_eq!(folder.chipgrid(&format!("render {song} -o a.nsf")).succeeds().stderr, "", "{song}");
+    assert_eq!(
+        folder.chipgrid(&format!("render {song} -o a.nsf --fine-timing")).succeeds().stderr,
+        "",
+        "{song}"
+    );
     folder.chipgrid(&format!("render {song} -o a.wav --stems {length}")).succeeds();
     for (bit, voice) in
         VOICES.iter().enumerate().filter(|(_, voice)| folder.path(&format!("a-{voice}.wav")).exists())

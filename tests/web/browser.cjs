@@ -12,6 +12,7 @@ const PAGE = path.join(ROOT, "target/web/index.html");
 
 /** Copies all that reaches the speakers into `window.tapped`, and notes when the first sound did. */
 function tapTheSpeakers() {
+  if (location.href === "about:blank") return;
   const script = `registerProcessor("tap", class extends AudioWorkletProcessor {
     process([sides]) { if (sides.length) this.port.postMessage(sides); return true; } })`;
   const load = AudioWorklet.prototype.addModule;

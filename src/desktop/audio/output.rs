@@ -24,7 +24,7 @@ const SILENT_LEAD: i64 = 20 * MILLISECOND;
 /// A stream's first calls are uneven, which says nothing about its buffer.
 const SETTLING_TIME: i64 = SECOND / 2;
 /// A larger buffer waits this long for a quiet moment.
-const LONGEST_WAIT_FOR_QUIET: i64 = 8 * SECOND;
+const LONGEST_WAIT_FOR_QUIET: i64 = 4 * SECOND;
 const QUIET_LEVEL: f32 = 0.002;
 /// A stream that has been replaced stays open this long, to play what it still holds.
 const DRAINING_TIME: i64 = 300 * MILLISECOND;

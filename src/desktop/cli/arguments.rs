@@ -10,7 +10,7 @@ use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, value_parser};
 use std::path::{Path, PathBuf};
 
-/// A live-coded chiptune and visual grid engine.
+/// A live-coded chiptune and visual grid sequencer.
 ///
 /// With no command it opens the editor. A SONG is a .toml, .txt, .grid or .orca file, a link, or the name of a
 /// built-in song or lesson.
@@ -19,12 +19,17 @@ use std::path::{Path, PathBuf};
     name = "chipgrid",
     version,
     args_conflicts_with_subcommands = true,
-    after_help = "\
+    help_template = "{about-with-newline}\n\
 Examples:
   chipgrid                              open the demo, playing
-  chipgrid tune.toml                    edit a song, or start a new one
+  chipgrid 01-beep                      take the first lesson
+  chipgrid tune.toml                    edit a song, or start a new one; F1 is the guide
   chipgrid a.toml b.toml --record x.take   play a set list, and keep the performance
-  chipgrid render tune.toml -o tune.wav"
+  chipgrid render tune.toml -o tune.wav
+
+{usage-heading} {usage}
+
+{all-args}"
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -88,7 +93,9 @@ Examples:
   chipgrid render tune.toml -o loop.wav --seamless --stems
   chipgrid render tune.toml -o - | sox -t wav - -d
   chipgrid render --take show.take -o show.mp4 --grid
-  chipgrid render songs/*.toml -o out --to nsf")]
+  chipgrid render songs/*.toml -o out --to nsf
+  chipgrid render songs/*.toml -o album.nes --title 'Night music'
+  chipgrid render effects.toml -o effect.wav --section all --trim")]
     Render(Render),
     /// Make a song of a MIDI file or of FamiTracker text
     #[command(after_help = "\
@@ -175,7 +182,7 @@ pub struct Play {
 
 #[derive(Args)]
 pub struct Render {
-    /// A song or a .take; several go into a folder, using all cores
+    /// A song or a .take; several go into a folder, or are the tracks of an nsf, nsfe or nes
     #[arg(value_name = "SONG", required_unless_present = "take")]
     pub songs: Vec<PathBuf>,
     /// The file, whose ending chooses the format; a folder; or - for a WAV on standard output

@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 struct Task {
-    source: PathBuf,
+    /// Several are the tracks of one file.
+    sources: Vec<PathBuf>,
     out: PathBuf,
     watch: Progress,
 }
@@ -24,20 +25,26 @@ pub fn render(arguments: &Render) -> Outcome {
     let is_folder = out.is_dir() || ends_in_slash;
     let names_a_file = !is_folder
         && (out == Path::new(STANDARD_OUTPUT) || Format::with_ending(&files::ending(out)).is_some());
-    let into_folder = is_folder || sources.len() > 1 || arguments.to.is_some();
+    let is_album =
+        names_a_file && Format::with_ending(&files::ending(out)).is_some_and(|format| format.has_tracks);
+    let into_folder = is_folder || (sources.len() > 1 && !is_album) || arguments.to.is_some();
     if into_folder && names_a_file {
         return Err(Failure::Usage(
-            Error::new("with several songs or --to, OUT is a folder").in_file(out.display()),
+            Error::new("with several songs or --to, OUT is a folder, or an nsf, nsfe or nes")
+                .in_file(out.display()),
         ));
     }
     let ending = arguments.to.as_deref().and_then(Format::with_ending).map_or("wav", Format::ending);
     let cancelled = interruption();
-    let task = |source: PathBuf| {
-        let out =
-            if into_folder { out.join(format!("{}.{ending}", files::stem(&source))) } else { out.clone() };
-        Task { source, out, watch: Progress::cancelled_by(cancelled.clone()) }
+    let task = |sources: &[PathBuf]| {
+        let out = if into_folder {
+            out.join(format!("{}.{ending}", files::stem(&sources[0])))
+        } else {
+            out.clone()
+        };
+        Task { sources: sources.into(), out, watch: Progress::cancelled_by(cancelled.clone()) }
     };
-    let tasks: Vec<Task> = sources.into_iter().map(task).collect();
+    let tasks: Vec<Task> = sources.chunks(if is_album { sources.len() } else { 1 }).map(task).collect();
     Format::choose(&tasks[0].out, &arguments.options).map_err(Failure::Usage)?;
     if into_folder {
         files::make_folder(out)?;
@@ -56,9 +63,9 @@ fn run_all(tasks: &[Task], arguments: &Render) -> usize {
     // One song's output may be another's sample, so all are looked at before any is written.
     let mut inputs = Inputs::default();
     for task in tasks {
-        inputs.add([task.source.clone()]);
+        inputs.add(task.sources.clone());
         if tasks.len() > 1 {
-            inputs.add(Song::paths_named_in(&task.source));
+            inputs.add(Song::paths_named_in(&task.sources[0]));
         }
     }
     let inputs = &inputs;
@@ -100,15 +107,17 @@ fn run(task: &Task, earlier: &[Task], arguments: &Render, mut inputs: Inputs) ->
     if let Some(other) = earlier.iter().find(|other| other.out.as_os_str().eq_ignore_ascii_case(&task.out)) {
         let cause = format!(
             "it has the same name as {}, so both would be {}",
-            other.source.display(),
+            other.sources[0].display(),
             task.out.display()
         );
-        return Err(Error::new(cause).in_file(task.source.display()));
+        return Err(Error::new(cause).in_file(task.sources[0].display()));
     }
-    let performance = open_performance(&task.source, arguments.take.is_some(), arguments.dialect)?;
-    inputs.add(performance.song.asset_paths());
-    let foreseen = performance.song.warnings();
-    let mut met = export::render(&performance, &task.out, &arguments.options, &inputs, &task.watch)?;
+    let open = |source: &PathBuf| open_performance(source, arguments.take.is_some(), arguments.dialect);
+    let performances = task.sources.iter().map(open).collect::<Result<Vec<_>>>()?;
+    let songs = performances.iter().map(|performance| &performance.song);
+    inputs.add(songs.clone().flat_map(|song| song.asset_paths()));
+    let foreseen: Vec<Error> = songs.flat_map(|song| song.warnings()).collect();
+    let mut met = export::render(&performances, &task.out, &arguments.options, &inputs, &task.watch)?;
     met.retain(|warning| foreseen.iter().all(|known| !warning.cause().ends_with(known.cause())));
     Ok([foreseen, met].concat())
 }

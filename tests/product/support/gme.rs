@@ -6,7 +6,11 @@ use std::ffi::{c_char, c_int, c_long, c_void};
 pub const RATE: u32 = 48_000;
 
 /// Plays an NSF for a number of frames, with a bit set for each voice to mute. Gives `take` the stereo samples.
-pub fn play(nsf: &[u8], muted: c_int, frames: usize, mut take: impl FnMut(&[i16])) {
+pub fn play(nsf: &[u8], muted: c_int, frames: usize, take: impl FnMut(&[i16])) {
+    play_track(nsf, 0, muted, frames, take);
+}
+
+pub fn play_track(nsf: &[u8], track: c_int, muted: c_int, frames: usize, mut take: impl FnMut(&[i16])) {
     type Emulator = *mut c_void;
     // SAFETY: the signatures are those of gme.h, and the emulator is used only until it is deleted.
     unsafe {
@@ -26,7 +30,7 @@ pub fn play(nsf: &[u8], muted: c_int, frames: usize, mut take: impl FnMut(&[i16]
         );
         set("gme_ignore_silence")(emulator, 1);
         set("gme_mute_voices")(emulator, muted);
-        assert!(start(emulator, 0).is_null());
+        assert!(start(emulator, track).is_null());
         let mut buffer = [0; 8192];
         for first in (0..frames).step_by(buffer.len() / 2) {
             let piece = &mut buffer[..2 * (frames - first).min(4096)];
