@@ -142,8 +142,8 @@ fn saved_states() {
     let mut engine = Engine::new(&song, 8000).unwrap();
     engine.render(&mut [0.0; 3000]);
     let mut saved: serde_json::Value = serde_json::from_str(&engine.save()).unwrap();
-    // These long lists would take nearly every blow.
-    saved["desk"]["echo"]["line"] = vec![0.5; 4].into();
+    // Left whole, it would take nearly every blow.
+    saved["desk"]["echo"]["line"] = "AAAAPwAAAD8=".into();
     let state = saved["state"].take();
     fuzz(&[saved.to_string().as_bytes(), state["transitions"].to_string().as_bytes()], 3, |bytes| {
         let Ok(part) = serde_json::from_slice::<serde_json::Value>(bytes) else { return false };

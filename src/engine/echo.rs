@@ -2,7 +2,10 @@
 
 use super::desk::Block;
 use crate::apu::BLOCK_SAMPLES;
-use crate::stored::{LARGEST, stored};
+use crate::error::{Error, Result};
+use crate::stored::{LARGEST, Stored, stored};
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
 
 pub const LONGEST_SECONDS: f64 = 2.0;
 /// A change of time fades from the old to the new, since sliding would bend the pitch.
@@ -13,10 +16,30 @@ const SILENCE: f32 = 1e-6;
 /// Whatever is fed in, the lines never hold more.
 const LOUDEST: f32 = 4.0;
 
+#[derive(Clone, Default)]
+struct Line(Vec<f32>);
+
+/// As little-endian floats in base 64, since a list of numbers would take megabytes.
+impl Stored for Line {
+    fn store(&self) -> serde_json::Value {
+        BASE64_STANDARD
+            .encode(self.0.iter().flat_map(|sample| sample.to_le_bytes()).collect::<Vec<u8>>())
+            .into()
+    }
+
+    fn load(value: &serde_json::Value) -> Result<Self> {
+        let bytes = value.as_str().and_then(|text| BASE64_STANDARD.decode(text).ok());
+        let samples = bytes
+            .map(|bytes| bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect::<Vec<_>>());
+        let samples = samples.filter(|samples| samples.iter().all(|sample| sample.abs() <= LOUDEST));
+        samples.map(Self).ok_or_else(|| Error::new("it is not a line of samples"))
+    }
+}
+
 #[derive(Clone)]
 pub struct Echo {
     /// Left and right by turns. It is empty while there is no echo.
-    line: Vec<f32>,
+    line: Line,
     /// Times are in samples.
     position: usize,
     delay: usize,
@@ -28,7 +51,7 @@ pub struct Echo {
 }
 
 stored!(Echo {
-    "line": line where Between(-4.0, 4.0);
+    "line": line;
     "position": position where AtMost(1e6);
     "delay": delay where AtMost(1e6);
     "old_delay": old_delay where AtMost(1e6);
@@ -43,16 +66,19 @@ fn length(rate: u32) -> usize {
 
 impl Echo {
     pub fn new(rate: u32) -> Self {
-        let line = Vec::with_capacity(2 * length(rate));
+        Self::around(Line(Vec::with_capacity(2 * length(rate))))
+    }
+
+    fn around(line: Line) -> Self {
         Self { line, position: 0, delay: 0, old_delay: 0, old_share: 0.0, damped: [0.0; 2], silent_for: 0 }
     }
 
     pub fn is_ringing(&self) -> bool {
-        !self.line.is_empty()
+        !self.line.0.is_empty()
     }
 
     pub fn hush(&mut self) {
-        self.line.clear();
+        self.line.0.clear();
     }
 
     /// Adds the echoes of what was `sent` to the two sides.
@@ -63,16 +89,16 @@ impl Echo {
             if sent.iter().all(|sample| sample.abs() < SILENCE) {
                 return;
             }
-            *self = Self { line: std::mem::take(&mut self.line), delay: wanted, ..Self::new(0) };
+            *self = Self { delay: wanted, ..Self::around(std::mem::take(&mut self.line)) };
         }
-        self.line.resize(2 * length, 0.0);
+        self.line.0.resize(2 * length, 0.0);
         if wanted != self.delay && self.old_share == 0.0 {
             self.old_delay = std::mem::replace(&mut self.delay, wanted);
             self.old_share = 1.0;
         }
         let fade_step = 1.0 / (CROSSFADE_SECONDS * rate as f32);
         let damping = 1.0 - libm::expf(-std::f32::consts::TAU * DAMPING_HERTZ / rate as f32);
-        let line = self.line.as_chunks_mut::<2>().0;
+        let line = self.line.0.as_chunks_mut::<2>().0;
         for index in 0..BLOCK_SAMPLES {
             self.position = (self.position + 1) % length;
             let [new, old] = [self.delay, self.old_delay]

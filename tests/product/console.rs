@@ -1,6 +1,6 @@
 //! Cartridges in tetanes-core, and albums in libgme.
 
-use crate::support::{Folder, Sound, assert_all_near, assert_near, gme, song};
+use crate::support::{Folder, Sound, assert_all_near, gme, song};
 use tetanes_core::input::JoypadBtn;
 use tetanes_core::prelude::{Config, ControlDeck, Player, RamState};
 use tetanes_core::video::VideoFilter;
@@ -149,14 +149,25 @@ fn ten_songs_of_three_minutes_fit_and_the_last_plays_from_the_far_banks() {
     let mut random = fastrand::Rng::with_seed(1);
     // No bar comes twice, which is harder to pack than any real song.
     let mut tune = |head: &str, cells: &str, count: usize| {
-        let mut bar = || (0..count).map(|_| random.choice(cells.chars()).unwrap()).collect::<String>() + "|";
+        let mut bar = || {
+            (0..count).map(|_| char::from(random.choice(cells.bytes()).unwrap())).collect::<String>() + "|"
+        };
         let rows: Vec<String> = (0..9).map(|_| (0..10).map(|_| bar()).collect()).collect();
         format!("{head}|{}\n", rows.join("\n|"))
     };
     for number in 0..10 {
-        let band = [tune("`0f", "CDEFGAB.", 16), tune("`1o", "CEGA.", 16), tune("`2a", "CFGA-", 8), tune("`3", "567.", 16), tune("`4", "01..", 8)];
+        let band = [
+            tune("`0f", "CDEFGAB.", 16),
+            tune("`1o", "CEGA.", 16),
+            tune("`2a", "CFGA-", 8),
+            tune("`3", "567.", 16),
+            tune("`4", "01..", 8),
+        ];
         let opening = if number == 9 { "]a\n`0|ADBE|" } else { "]a" };
-        folder.write(&format!("{number}.toml"), song("format = 2\norder = 'a b'", &format!("{opening}\n]b\n{}", band.concat())));
+        folder.write(
+            &format!("{number}.toml"),
+            song("format = 2\norder = 'a b'", &format!("{opening}\n]b\n{}", band.concat())),
+        );
     }
     let songs: String = (0..10).map(|number| format!("{number}.toml ")).collect();
     folder.chipgrid(&format!("render {songs} -o album.nes")).succeeds();

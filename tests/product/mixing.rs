@@ -120,7 +120,7 @@ fn a_tempo_ramp_takes_its_bars_and_a_change_of_phase_keeps_the_tempo() {
 
 #[test]
 fn a_saved_state_holds_the_echo_and_the_sweep() {
-    let grid = "`0|ACEG|\n..Cw\nE0l.\nE0ek.E0p3";
+    let grid = "`0|ACEG|\n...Cw\nE0l.\nE0ek.E0p3";
     let mut first = engine("format = 2", grid, RATE as u32);
     first.command("level:-20:4").unwrap();
     sides(&mut first, 0.71);

@@ -1,4 +1,4 @@
-//! Songs and takes that the first release made, which every later version must render alike.
+//! What earlier releases stored, which every later version must render alike.
 
 use crate::support::{BINARY, Folder, Outcome, Picture, Sound, assert_near};
 use base64::Engine as _;
@@ -17,7 +17,11 @@ fn takes() -> Vec<PathBuf> {
 
 /// Beside each source lie its sound and its last frame.
 fn assert_renders_as_it_did(source: &Path) {
-    let name = source.file_name().unwrap().display();
+    assert_renders_like(source, source);
+}
+
+fn assert_renders_like(source: &Path, original: &Path) {
+    let name = original.file_name().unwrap().display();
     let folder = Folder::new();
     for options in ["render -o a.wav --rate 8000", "render -o a.png --scale 1"] {
         let warnings = Outcome::of(folder.command(BINARY, options).arg(source)).succeeds().stderr;
@@ -27,18 +31,66 @@ fn assert_renders_as_it_did(source: &Path) {
             |line: &str| line.contains("no loop points") || line.contains("this + feeds nothing");
         assert!(warnings.lines().all(is_expected), "{name}: {warnings}");
     }
-    let now = Sound::read(&folder.path("a.wav"));
-    let then = Sound::read(&source.with_extension("wav"));
+    let samples = |path: PathBuf| {
+        hound::WavReader::open(path)
+            .unwrap()
+            .into_samples::<i16>()
+            .map(|it| f64::from(it.unwrap()) / 32_768.0)
+            .collect()
+    };
+    let [now, then] = [folder.path("a.wav"), original.with_extension("wav")]
+        .map(|path| Sound { samples: samples(path), rate: 8000.0 });
     assert_eq!(now.samples.len(), then.samples.len(), "{name}");
     assert!(then.peak() > 0.1, "{name} must have a sound to compare");
     assert_near(now.largest_difference(&then), 0.0, 0.001, &name);
-    Picture::read(&folder.path("a.png")).assert_is(&Picture::read(&source.with_extension("png")));
+    Picture::read(&folder.path("a.png")).assert_is(&Picture::read(&original.with_extension("png")));
 }
 
 #[test]
 fn the_song_and_the_takes_of_format_1_render_as_they_did() {
     assert_renders_as_it_did(&stored().join("song.toml"));
     takes().iter().for_each(|take| assert_renders_as_it_did(take));
+}
+
+fn format_2(name: &str) -> PathBuf {
+    stored().with_file_name("format-2").join(name)
+}
+
+#[test]
+fn the_song_take_link_and_snippet_of_format_2_render_as_they_did() {
+    for name in ["song.toml", "set.take", "snippets/band.toml"] {
+        assert_renders_as_it_did(&format_2(name));
+    }
+    assert_renders_like(
+        Path::new(&fs::read_to_string(format_2("song.link")).unwrap()),
+        &format_2("song.toml"),
+    );
+}
+
+#[test]
+fn a_state_of_version_2_plays_on_as_its_take_did() {
+    let take = fs::read_to_string(format_2("set.take")).unwrap();
+    let line: Value =
+        serde_json::from_str(take.lines().find_map(|line| line.split_once(" state ")).unwrap().1).unwrap();
+    let saved = base64::prelude::BASE64_STANDARD.decode(line["base64"].as_str().unwrap()).unwrap();
+    let mut saved: Value = serde_json::from_slice(&saved).unwrap();
+    assert!(saved["version"] == 2 && saved["desk"]["echo"]["line"] != "");
+    // These are all that `Engine::save` adds.
+    saved["rendered"] = 0.into();
+    saved["samples"] = serde_json::json!([[], []]);
+    saved["commands"] = serde_json::json!([]);
+    let mut engine =
+        chipgrid::Engine::new(&chipgrid::Song::open(format_2("song.toml")).unwrap(), 8000).unwrap();
+    engine.restore(&saved.to_string()).unwrap();
+    let mut frames = [[0.0; 2]; 2000];
+    engine.render_stereo(&mut frames);
+    let now = Sound { samples: frames.map(|[left, _]| left.into()).into(), rate: 8000.0 };
+    assert_near(
+        now.largest_difference(&Sound::read(&format_2("set.wav")).between(0.0, 0.25)),
+        0.0,
+        0.001,
+        "the left side",
+    );
 }
 
 #[test]

@@ -145,7 +145,7 @@ check("files open, a sample is added, the clipboard works, and saving downloads"
   await open("patch.orca");
   await shows(page, "#title", "patch");
   await open("notes.mid");
-  await shows(page, "#title", "Beep");
+  await shows(page, "#title", "A beep");
   await page.click("[data-line=new]");
   await open("hit.wav");
   await until("the song has changed", async () => (await page.title()).includes("untitled *"));
@@ -165,7 +165,7 @@ check("a bad link is explained, and a good one replaces no unsaved work", async 
   await shows(page, "#problem", "more than a song may");
   await page.keyboard.type("zzz");
   await page.evaluate((link) => location.assign(link), link);
-  await shows(page, "#title", "Beep");
+  await shows(page, "#title", "A beep");
   await page.select("#songs", "first-light");
   assert.match(chipgrid("run", await linkOf(page), "--ticks", "0"), /^zzz/);
 });

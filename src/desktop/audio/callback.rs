@@ -87,8 +87,9 @@ impl Callback {
         playhead.worst_lateness.fetch_max(now.saturating_sub(self.runs_dry_at), Relaxed);
         playhead.late_calls.fetch_add(u64::from(now > self.runs_dry_at), Relaxed);
         // Some hosts report no latency, but each keeps at least a call in hand.
-        let in_hand = if latency > 0 { latency.max(self.nanoseconds(wanted)) } else { self.nanoseconds(largest) };
-self.runs_dry_at = now + in_hand + self.nanoseconds(wanted);
+        let in_hand =
+            if latency > 0 { latency.max(self.nanoseconds(wanted)) } else { self.nanoseconds(largest) };
+        self.runs_dry_at = now + in_hand + self.nanoseconds(wanted);
         playhead.underruns.fetch_add(u64::from(taken < wanted), Relaxed);
         self.frames_taken += taken;
     }

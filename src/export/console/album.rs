@@ -69,8 +69,8 @@ impl Export<'_> {
 
         let has_vrc6 = needs.iter().any(|needs| needs.vrc6.is_some());
         // A call every 5 ms leaves the player no time to unpack.
-let packs = !self.options.fine_timing;
-let first = |count: usize| {
+        let packs = !self.options.fine_timing;
+        let first = |count: usize| {
             let chosen = tracks[..count].iter().map(|(track, _)| track);
             lay_out(samples[..tracks[count - 1].1].to_vec(), chosen, board, has_vrc6, packs)
         };
@@ -99,7 +99,9 @@ fn lay_out<'a>(
     mut rom: Vec<u8>,
     tracks: impl Iterator<Item = &'a Track>,
     board: &Board,
-    has_vrc6: bool, packs: bool) -> Album {
+    has_vrc6: bool,
+    packs: bool,
+) -> Album {
     let mut sequences: Vec<Vec<Symbol>> = tracks.flatten().cloned().collect();
     let rules = if packs { grammar::pack(&mut sequences) } else { Vec::new() };
     let bytes =
