@@ -84,9 +84,41 @@ impl Dmc {
         }
     }
 
+/// Takes every edge before `end`, and tells `edge` when it is and the level that it leaves.
+    #[inline(always)]
+    pub fn take_edges(&mut self, end: Cycle, mut edge: impl FnMut(Cycle, u8)) {
+        let period = self.period();
+        while self.next_edge() < end {
+            // All but a byte's last bit touch nothing else, so they are played from locals.
+            if let Some(mut byte) = self.shifter {
+                let (mut at, mut level, mut played) = (self.timer.next, self.level, self.bits_played);
+                while played < 7 && at < end {
+                    level = stepped(level, byte);
+                    edge(at, level);
+                    byte >>= 1;
+                    at += period;
+                    played += 1;
+                }
+                (self.timer.next, self.level, self.bits_played, self.shifter) = (at, level, played, Some(byte));
+            }
+            let at = self.timer.next;
+            if at < end {
+                self.take_edge();
+                edge(at, self.level);
+            }
+        }
+    }
+
     fn period(&self) -> Cycle {
         BIT_PERIODS[usize::from(self.control & 15)].into()
     }
+}
+
+/// A step that would leave 0 to 127 is not made. The bits are as good as random, so there is no branch.
+#[inline(always)]
+fn stepped(level: u8, byte: u8) -> u8 {
+    let stepped = (level + 4 * (byte & 1)).wrapping_sub(2);
+    std::hint::select_unpredictable(stepped < 128, stepped, level)
 }
 
 impl Channel for Dmc {
@@ -102,9 +134,7 @@ impl Channel for Dmc {
     fn take_edge(&mut self) {
         self.timer.next += self.period();
         if let Some(byte) = &mut self.shifter {
-            // A step that would leave 0 to 127 is not made. The bits are as good as random, so there is no branch.
-            let stepped = (self.level + 4 * (*byte & 1)).wrapping_sub(2);
-            self.level = std::hint::select_unpredictable(stepped < 128, stepped, self.level);
+            self.level = stepped(self.level, *byte);
             *byte >>= 1;
         }
         self.bits_played = (self.bits_played + 1) % 8;

@@ -92,11 +92,11 @@ impl Apu {
         mut levels: GroupLevels,
         hears: impl Fn(Voice) -> bool,
     ) -> GroupLevels {
-        self.mix_pulses(end, synth, &mut levels.pulses, [Voice::PULSE_1, Voice::PULSE_2].map(&hears));
+        self.mix_pulses(end, synth, &mut levels.pulses, [hears(Voice::PULSE_1), hears(Voice::PULSE_2)]);
         levels.tnd =
-            self.mix_tnd(end, synth, levels.tnd, [Voice::TRIANGLE, Voice::NOISE, Voice::SAMPLE].map(&hears));
+            self.mix_tnd(end, synth, levels.tnd, [hears(Voice::TRIANGLE), hears(Voice::NOISE), hears(Voice::SAMPLE)]);
         let vrc6 = self.vrc6.iter_mut().zip(&mut levels.vrc6).zip(VRC6_VOICES);
-        for ((channel, last), _) in vrc6.filter(|(_, voice)| hears(*voice)) {
+        for ((channel, last), _) in vrc6.filter(|((channel, last), voice)| hears(*voice) && (channel.is_enabled() || **last != 0.0)) {
             let mut at = self.now;
             loop {
                 step_to(VRC6_STEP * f32::from(channel.level()), last, at, synth);
@@ -112,8 +112,12 @@ impl Apu {
 
     #[inline(always)]
     fn mix_pulses(&mut self, end: Cycle, synth: &mut Synth, last: &mut f32, heard: [bool; 2]) {
-        let mut edges = [0, 1].map(|index| if heard[index] { self.pulses[index].next_edge() } else { NEVER });
-        let mut outputs = [0, 1].map(|index| u8::from(heard[index]) * self.pulses[index].level());
+        let mut edges = [NEVER; 2];
+        let mut outputs = [0; 2];
+        for index in (0..2).filter(|index| heard[*index]) {
+            edges[index] = self.pulses[index].next_edge();
+            outputs[index] = self.pulses[index].level();
+        }
         let mut at = self.now;
         loop {
             step_to(PULSE_LEVELS[usize::from(outputs[0] + outputs[1]) % 32], last, at, synth);
@@ -137,13 +141,22 @@ impl Apu {
         let volume = u8::from(hears_noise) * noise.volume();
         // With the noise low, and with it high.
         let both = |triangle: u8, dmc: u8| {
-            [0, volume]
-                .map(|noise| tnd_level(u8::from(hears_triangle) * triangle, noise, u8::from(hears_dmc) * dmc))
+            let (triangle, dmc) = (u8::from(hears_triangle) * triangle, u8::from(hears_dmc) * dmc);
+[tnd_level(triangle, 0, dmc), tnd_level(triangle, volume, dmc)]
         };
         let mut levels = both(triangle.level(), dmc.level());
         step_to(levels[usize::from(noise.is_high())], &mut last, now, synth);
         loop {
             let triangles_edge = if hears_triangle { triangle.next_edge() } else { NEVER };
+            // A sample has many edges for each of the triangle's, and with no noise they need nothing else.
+            if hears_dmc && volume == 0 {
+                let triangle = u8::from(hears_triangle) * triangle.level();
+                dmc.take_edges(triangles_edge.min(end), |at, dmc| {
+                    let level = tnd_level(triangle, 0, dmc);
+                    synth.hiss(at, 0, 1, level - last);
+                    last = level;
+                });
+            }
             let at = triangles_edge.min(if hears_dmc { dmc.next_edge() } else { NEVER }).min(end);
             if volume > 0 && noise.is_hiss() {
                 let period = noise.period();

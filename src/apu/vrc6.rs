@@ -49,7 +49,11 @@ impl Vrc6Channel {
         }
     }
 
-    pub fn is_at(&self, now: Cycle) -> bool {
+    pub fn is_enabled(&self) -> bool {
+self.enabled
+}
+
+pub fn is_at(&self, now: Cycle) -> bool {
         self.next_edge() >= now
     }
 

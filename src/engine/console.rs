@@ -19,7 +19,8 @@ pub(super) struct Console {
     pub only: Option<Voice>,
     /// The song whose filter, gain and samples it has.
     tuned_for: Option<Arc<Song>>,
-    blocks: [Block; 2],
+    revision_seen: Option<u64>,
+blocks: [Block; 2],
     /// Which of them is the right side.
     right: usize,
     /// How many of the block's samples have been given out. It is larger while the lead-in is still to be dropped.
@@ -41,13 +42,14 @@ impl Console {
         for (block, side) in blocks.iter_mut().zip(waiting) {
             block[given..].copy_from_slice(side);
         }
-        Self { apu, synth, desk, only: None, tuned_for: None, blocks, right: 1, given }
+        Self { apu, synth, desk, only: None, tuned_for: None, revision_seen: None, blocks, right: 1, given }
     }
 
     pub fn set_rate(&mut self, rate: u32, now: Cycle) {
         if rate != self.synth.rate() {
             self.synth = Synth::new(rate, now);
             self.tuned_for = None;
+self.revision_seen = None;
             if self.desk.take().is_some() {
                 self.apu.rejoin_voices();
             }
@@ -75,7 +77,9 @@ impl Console {
         self.tune_for(&sequencer.song);
         let rate = self.synth.rate();
         let hushes = std::mem::take(&mut sequencer.state.transitions.hushes_echo);
-        if self.desk.is_none() && sequencer.touches_desk() {
+        // Only a tick or an input can touch the desk, and those count as revisions.
+let has_changed = self.revision_seen.replace(sequencer.revision) != Some(sequencer.revision);
+if self.desk.is_none() && has_changed && sequencer.touches_desk() {
             self.desk = Some(Desk::new(rate));
         }
         if let Some(desk) = &mut self.desk {

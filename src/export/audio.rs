@@ -5,7 +5,7 @@ use crate::engine::Stem;
 use crate::error::Result;
 use crate::time::{Exact, clock_face};
 
-const PIECE: usize = 8192;
+const PIECE: usize = 32_768;
 const SEAM_SECONDS: f64 = 0.01;
 /// -80 dBFS
 const SILENCE: f32 = 1e-4;
@@ -32,9 +32,16 @@ impl Peaks {
     }
 }
 
-/// Magnitudes order as their bits do, and comparing integers vectorises.
+/// Sixteen peaks are kept side by side, and compared without `max`, so that it vectorises.
 fn peak(samples: &[f32]) -> f32 {
-    f32::from_bits(samples.iter().fold(0, |peak, sample| (sample.abs().to_bits() as i32).max(peak)) as u32)
+    let (groups, rest) = samples.as_chunks::<16>();
+    let mut peaks = [0.0f32; 16];
+    for group in groups {
+        for (peak, sample) in peaks.iter_mut().zip(group) {
+            *peak = if sample.abs() > *peak { sample.abs() } else { *peak };
+        }
+    }
+    peaks.iter().chain(rest).fold(0.0, |peak, sample| sample.abs().max(peak))
 }
 
 impl Export<'_> {
