@@ -84,7 +84,7 @@ impl Dmc {
         }
     }
 
-/// Takes every edge before `end`, and tells `edge` when it is and the level that it leaves.
+    /// Takes every edge before `end`, and tells `edge` when it is and the level that it leaves.
     #[inline(always)]
     pub fn take_edges(&mut self, end: Cycle, mut edge: impl FnMut(Cycle, u8)) {
         let period = self.period();
@@ -99,7 +99,8 @@ impl Dmc {
                     at += period;
                     played += 1;
                 }
-                (self.timer.next, self.level, self.bits_played, self.shifter) = (at, level, played, Some(byte));
+                (self.timer.next, self.level, self.bits_played, self.shifter) =
+                    (at, level, played, Some(byte));
             }
             let at = self.timer.next;
             if at < end {

@@ -28,28 +28,28 @@ pub struct Filters {
     scale: f64,
     sum: f64,
     nes: Option<[Section; 2]>,
-/// It follows from `leak`, and is made when it is first needed.
-response: Option<Response>,
+    /// It follows from `leak`, and is made when it is first needed.
+    response: Option<Response>,
 }
 
 /// The sum's response over a group of samples: to one rise, and to what came before the group.
 #[derive(Clone, Copy)]
 struct Response {
-ramp: [f32; 2 * GROUP],
-decay: [f32; GROUP],
-power: f64,
+    ramp: [f32; 2 * GROUP],
+    decay: [f32; GROUP],
+    power: f64,
 }
 
 impl Response {
-fn of(leak: f64) -> Self {
-let mut response = Self { ramp: [0.0; 2 * GROUP], decay: [0.0; GROUP], power: 1.0 };
-for lane in 0..GROUP {
-response.ramp[GROUP + lane] = response.power as f32;
-response.power *= leak;
-response.decay[lane] = response.power as f32;
-}
-response
-}
+    fn of(leak: f64) -> Self {
+        let mut response = Self { ramp: [0.0; 2 * GROUP], decay: [0.0; GROUP], power: 1.0 };
+        for lane in 0..GROUP {
+            response.ramp[GROUP + lane] = response.power as f32;
+            response.power *= leak;
+            response.decay[lane] = response.power as f32;
+        }
+        response
+    }
 }
 
 stored!(Filters {
@@ -111,7 +111,7 @@ impl Filters {
         };
         let first = Section::high_pass(corner, rate);
         self.leak = first.pole;
-self.response = None;
+        self.response = None;
         self.scale = first.now * gain;
         let sections = || [Section::high_pass(440.0, rate), Section::low_pass(14_000.0, rate)];
         self.nes = (filter == Filter::Nes).then(|| self.nes.take().unwrap_or_else(sections));
@@ -134,7 +134,7 @@ self.response = None;
     #[inline(always)]
     pub fn run<const N: usize>(&mut self, rises: &[f32; N], samples: &mut [f32; N]) {
         let Response { ramp, decay, power } = *self.response.get_or_insert_with(|| Response::of(self.leak));
-// Only one multiplication in a group waits for the last group's, and it is the only one that needs 64 bits.
+        // Only one multiplication in a group waits for the last group's, and it is the only one that needs 64 bits.
         let mut sum = self.sum;
         let scale = self.scale as f32;
         for (rises, samples) in rises.as_chunks::<GROUP>().0.iter().zip(samples.as_chunks_mut::<GROUP>().0) {

@@ -93,10 +93,16 @@ impl Apu {
         hears: impl Fn(Voice) -> bool,
     ) -> GroupLevels {
         self.mix_pulses(end, synth, &mut levels.pulses, [hears(Voice::PULSE_1), hears(Voice::PULSE_2)]);
-        levels.tnd =
-            self.mix_tnd(end, synth, levels.tnd, [hears(Voice::TRIANGLE), hears(Voice::NOISE), hears(Voice::SAMPLE)]);
+        levels.tnd = self.mix_tnd(
+            end,
+            synth,
+            levels.tnd,
+            [hears(Voice::TRIANGLE), hears(Voice::NOISE), hears(Voice::SAMPLE)],
+        );
         let vrc6 = self.vrc6.iter_mut().zip(&mut levels.vrc6).zip(VRC6_VOICES);
-        for ((channel, last), _) in vrc6.filter(|((channel, last), voice)| hears(*voice) && (channel.is_enabled() || **last != 0.0)) {
+        for ((channel, last), _) in
+            vrc6.filter(|((channel, last), voice)| hears(*voice) && (channel.is_enabled() || **last != 0.0))
+        {
             let mut at = self.now;
             loop {
                 step_to(VRC6_STEP * f32::from(channel.level()), last, at, synth);
@@ -142,7 +148,7 @@ impl Apu {
         // With the noise low, and with it high.
         let both = |triangle: u8, dmc: u8| {
             let (triangle, dmc) = (u8::from(hears_triangle) * triangle, u8::from(hears_dmc) * dmc);
-[tnd_level(triangle, 0, dmc), tnd_level(triangle, volume, dmc)]
+            [tnd_level(triangle, 0, dmc), tnd_level(triangle, volume, dmc)]
         };
         let mut levels = both(triangle.level(), dmc.level());
         step_to(levels[usize::from(noise.is_high())], &mut last, now, synth);

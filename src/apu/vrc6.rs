@@ -50,10 +50,10 @@ impl Vrc6Channel {
     }
 
     pub fn is_enabled(&self) -> bool {
-self.enabled
-}
+        self.enabled
+    }
 
-pub fn is_at(&self, now: Cycle) -> bool {
+    pub fn is_at(&self, now: Cycle) -> bool {
         self.next_edge() >= now
     }
 

@@ -20,7 +20,7 @@ pub(super) struct Console {
     /// The song whose filter, gain and samples it has.
     tuned_for: Option<Arc<Song>>,
     revision_seen: Option<u64>,
-blocks: [Block; 2],
+    blocks: [Block; 2],
     /// Which of them is the right side.
     right: usize,
     /// How many of the block's samples have been given out. It is larger while the lead-in is still to be dropped.
@@ -49,7 +49,7 @@ impl Console {
         if rate != self.synth.rate() {
             self.synth = Synth::new(rate, now);
             self.tuned_for = None;
-self.revision_seen = None;
+            self.revision_seen = None;
             if self.desk.take().is_some() {
                 self.apu.rejoin_voices();
             }
@@ -78,8 +78,8 @@ self.revision_seen = None;
         let rate = self.synth.rate();
         let hushes = std::mem::take(&mut sequencer.state.transitions.hushes_echo);
         // Only a tick or an input can touch the desk, and those count as revisions.
-let has_changed = self.revision_seen.replace(sequencer.revision) != Some(sequencer.revision);
-if self.desk.is_none() && has_changed && sequencer.touches_desk() {
+        let has_changed = self.revision_seen.replace(sequencer.revision) != Some(sequencer.revision);
+        if self.desk.is_none() && has_changed && sequencer.touches_desk() {
             self.desk = Some(Desk::new(rate));
         }
         if let Some(desk) = &mut self.desk {

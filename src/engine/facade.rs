@@ -88,10 +88,10 @@ impl Engine {
     /// Fills `samples` with the next of the song, in mono. Full scale is ±1.
     pub fn render(&mut self, samples: &mut [f32]) {
         self.render_with(samples, |samples, [left, right]| {
-if std::ptr::eq(left, right) {
-return samples[..left.len()].copy_from_slice(left);
-}
- for (sample, (left, right)) in samples.iter_mut().zip(left.iter().zip(right)) {
+            if std::ptr::eq(left, right) {
+                return samples[..left.len()].copy_from_slice(left);
+            }
+            for (sample, (left, right)) in samples.iter_mut().zip(left.iter().zip(right)) {
                 *sample = (left + right) / 2.0;
             }
         });

@@ -4,7 +4,7 @@ use super::sequencer::Sequencer;
 use crate::command::{Command, Timed, Wait};
 use crate::eval::Machine;
 use crate::grid::Place;
-use crate::grid::cell::{self, BANG};
+use crate::grid::cell::BANG;
 use crate::picture::Screen;
 use crate::song::{Action, Song};
 use crate::time::{BPM, Decimal, SWING};
@@ -182,10 +182,7 @@ impl Sequencer {
             Command::GlideBpm(bpm) => state.gliding_to = Some(bpm),
             Command::Swing(swing) => state.tempo.swing = Decimal::clamped(swing.value(), SWING),
             Command::Set(name, cell) => variables.set(name, cell),
-            Command::Add(name, amount) => {
-                variables
-                    .set(name, cell::digit(amount.saturating_add(variables.value(name).into()).clamp(0, 35)));
-            }
+            Command::Add(name, amount) => variables.add(name, amount),
             Command::Toggle(name) => variables.toggle(name),
             Command::Bang(name) => {
                 variables.set(name, BANG);

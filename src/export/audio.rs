@@ -124,7 +124,10 @@ impl Export<'_> {
         })?;
         let frames = last_sound / u64::from(self.wav_format().channels) + 1;
         let end = self.plan.from + Exact::from_seconds(frames as f64 / f64::from(self.options.rate));
-        self.plan.to = self.plan.to.min(end).max(self.plan.repeat.unwrap_or_default().1);
+        // A fade counts back from the end, and must stay clear of the loop.
+        let fade = Exact::from_seconds(self.options.fade.unwrap_or(0.0));
+        let end = self.plan.repeat.map_or(end, |(_, loop_end)| end.max(loop_end + fade));
+        self.plan.to = self.plan.to.min(end);
         Ok(())
     }
 

@@ -213,6 +213,7 @@ impl Page {
     /// Songs are opened. With no song among them, samples and maps are added to the one that is open.
     fn open_files(&mut self, dropped: Vec<(String, String)>) -> Result<()> {
         let (mut songs, mut assets, mut kept) = (Vec::new(), Vec::new(), Ok(()));
+        let has_toml = dropped.iter().any(|(name, _)| files::ending(name.as_ref()) == "toml");
         for (name, base64) in dropped {
             let bytes = BASE64_STANDARD.decode(base64).map_err(Error::new)?;
             let mut path = PathBuf::from(files::normalize(&name));
@@ -220,9 +221,13 @@ impl Page {
                 files::decode(&bytes[..bytes.len().min(256)]).trim_start().starts_with(tilemap::FIRST_LINE);
             let is_sound = SOUND_ENDINGS.contains(&files::ending(&path).as_str());
             if is_map || is_sound {
+                // A song that comes with it knows it by its own name.
+                if !has_toml {
+                    path = self.free_path(&path, &bytes);
+                }
                 assets.push((is_map, path.clone()));
             } else if Form::of(&path).is_some() || Foreign::of(&bytes).is_some() {
-                path = self.name_for_song(&path, &bytes);
+                path = self.free_path(&path, &bytes);
                 songs.push(path.clone());
             } else {
                 self.editor.say(format!(
@@ -241,8 +246,8 @@ impl Page {
         kept
     }
 
-    /// Its own, unless another song has that.
-    fn name_for_song(&self, path: &Path, bytes: &[u8]) -> PathBuf {
+    /// Its own, unless another file has that.
+    fn free_path(&self, path: &Path, bytes: &[u8]) -> PathBuf {
         let numbered =
             (2..).map(|number| format!("{}-{number}.{}", files::stem(path), files::ending(path)).into());
         let mut names = std::iter::once(path.to_path_buf()).chain(numbered);

@@ -112,8 +112,8 @@ fn a_cartridge_keeps_time_plays_samples_and_parts_repeated_notes() {
         folder.render("a.nes");
         let played = Console::with(&folder.read("a.nes")).run(12.0).between(0.03, 11.9);
         // Its samples move in steps too small for `bursts`.
-let played = Sound { samples: played.samples.iter().map(|sample| 8.0 * sample).collect(), ..played };
-let starts: Vec<f64> = played.bursts(0.1).iter().map(|(start, _)| *start).collect();
+        let played = Sound { samples: played.samples.iter().map(|sample| 8.0 * sample).collect(), ..played };
+        let starts: Vec<f64> = played.bursts(0.1).iter().map(|(start, _)| *start).collect();
         let since_second: Vec<f64> = starts[1..10].iter().map(|start| start - starts[1]).collect();
         assert_all_near(
             &since_second,

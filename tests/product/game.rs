@@ -59,6 +59,32 @@ fn a_section_is_rendered_alone_at_the_tempo_that_it_has_in_the_song() {
 }
 
 #[test]
+fn a_section_alone_is_as_long_and_as_loud_as_in_its_song_whatever_came_before() {
+    let cue = |bar: u32, rest: &str| format!("[[cues]]\nbar = {bar}\n{rest}\n");
+    let cases = [
+        (cue(1, "do = ['bpm:240:2', 'level:off', 'level:0:2']"), 1.0),
+        (cue(1, "when = 'k'\ndo = 'bpm:240'") + "[schedule]\nk = '1.0'", 1.0),
+        (cue(1, "do = 'set:k:1'") + &cue(3, "when = 'k'\ndo = 'bpm:240'") + "[schedule]\nk = '.0'", 2.0),
+        (cue(1, "do = 'bpm:240@bar'") + &cue(2, "do = ['bpm:60', 'toggle:a']"), 4.0),
+    ];
+    let grid = "]a\n`0|C|C|\n]b\n`1|A|";
+    let level = Folder::with_song("format = 2", "`1|A|").listen("").between(0.1, 0.4).rms();
+    for (tables, seconds) in cases {
+        let alone =
+            Folder::with_song(&format!("format = 2\norder = 'a b'\n{tables}"), grid).listen("--section 2");
+        assert_near(alone.seconds(), seconds, 0.001, &tables);
+        assert_near(alone.between(0.1, 0.4).rms() / level, 1.0, 0.02, &tables);
+    }
+}
+
+#[test]
+fn trimming_leaves_a_fade_clear_of_the_loop() {
+    let folder = Folder::with_song("format = 2\nbars = 1\nloop = 1", "`0|AC|");
+    let sound = folder.listen("--loops 2 --tail 5 --fade 3 --trim");
+    assert_near(sound.between(3.5, 3.9).rms() / sound.between(1.5, 1.9).rms(), 1.0, 0.02, "the loop's end");
+}
+
+#[test]
 fn ogg_and_flac_carry_their_loop_in_samples() {
     let folder = Folder::with_song("format = 2\nbars = 3\nloop = 2", "`0|C-|E-|G-|");
     for name in ["a.ogg", "a.flac"] {

@@ -60,6 +60,11 @@ impl Variables {
         self.store(name, cell, None);
     }
 
+    /// It stops at 0 and at z.
+    pub fn add(&mut self, name: u8, amount: i32) {
+        self.set(name, cell::digit(amount.saturating_add(self.value(name).into()).clamp(0, 35)));
+    }
+
     pub fn toggle(&mut self, name: u8) {
         let before_off = self.slots.get(usize::from(name)).map_or(EMPTY, |variable| variable.before_off);
         self.set(name, if self.get(name) == OFF { before_off } else { OFF });

@@ -101,7 +101,7 @@ impl Export<'_> {
         for index in VOICE_ORDER {
             for (writes, steps) in voices[index].iter_mut().zip([0..loop_step, loop_step..end]) {
                 if !self.options.fine_timing {
-                    widen_gaps(Voice::ALL[index], writes);
+                    widen_gaps(Voice::ALL[index], writes, steps.end);
                 }
                 track.push(symbols(writes, steps));
             }
@@ -111,27 +111,29 @@ impl Export<'_> {
 }
 
 /// A gap between two notes that fell within one frame would be lost, and the notes would run together.
-fn widen_gaps(voice: Voice, writes: &mut [TimedWrite]) {
-    let silences = |write: &TimedWrite| match voice {
-        _ if voice.is_vrc6() => write.address == voice.registers() + 2 && write.value == 0,
-        _ => !voice.is_drum() && write.address == voice.registers() && write.value & 0x0F == 0,
-    };
-    let mut note_began = 0;
-    for index in 0..writes.len() {
-        if !silences(&writes[index]) {
+fn widen_gaps(voice: Voice, writes: &mut [TimedWrite], end: u64) {
+    // The register that lets the voice sound, and the bits of it that do.
+    let (gate, open) =
+        if voice.is_vrc6() { (voice.registers() + 2, 0x80) } else { (voice.registers(), 0x0F) };
+    let gates: Vec<usize> =
+        (0..writes.len()).filter(|index| writes[*index].address == gate && !voice.is_drum()).collect();
+    let mut note_began = None;
+    for (number, index) in gates.iter().copied().enumerate() {
+        let TimedWrite { step, value, .. } = writes[index];
+        if value & open != 0 {
+            note_began.get_or_insert(step);
             continue;
         }
-        let silenced = writes[index].step;
-        let Some(next) = (index..writes.len()).find(|later| writes[*later].step > silenced) else { return };
-        let earlier = writes[next].step.saturating_sub(STEPS_IN_A_FRAME);
-        if earlier >= note_began + STEPS_IN_A_FRAME {
-            writes[..next]
+        let next_note = gates.get(number + 1).map_or(end, |next| writes[*next].step);
+        let earlier = next_note.saturating_sub(STEPS_IN_A_FRAME);
+        if note_began.take().is_some_and(|began| earlier >= began + STEPS_IN_A_FRAME) && next_note > step {
+            let count = writes.partition_point(|write| write.step <= step);
+            writes[..count]
                 .iter_mut()
                 .rev()
                 .take_while(|write| write.step > earlier)
                 .for_each(|write| write.step = earlier);
         }
-        note_began = writes[next].step;
     }
 }
 
