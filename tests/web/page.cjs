@@ -153,7 +153,12 @@ check("files open, a sample is added, the clipboard works, and saving downloads"
   await press(page, "Control+a", "Control+c", "ArrowDown", "Control+v");
   await prompt(page, "save-as mine");
   assert.match((await tools.downloaded("mine.toml")).toString(), /é#\né#.*7 = "hit.wav"/s);
+  // The imported song was never saved, so it comes back first.
   await page.reload();
+  await shows(page, "#title", "A beep");
+  await prompt(page, "save-as notes");
+  await tools.downloaded("notes.toml");
+  await prompt(page, "open mine.toml");
   await shows(page, "#title", "mine");
 });
 
