@@ -1,5 +1,6 @@
 //! Keeping copies of unsaved work, and offering those that an earlier window left.
 
+use super::recovery_text;
 use super::saving::replace_song;
 use super::songs::open_document;
 use crate::editor::panels::question::Question;
@@ -19,7 +20,7 @@ pub fn update_copies(editor: &mut Editor) -> Result<()> {
             recovery.keep(UnsavedWork {
                 owner: document.identity.clone(),
                 base: files::checksum(&document.disk_text),
-                text: document.text()?.to_string(),
+                text: recovery_text::write(document)?,
             });
             document.backed_up = Some(document.revision);
         }
@@ -114,7 +115,7 @@ fn recover(editor: &mut Editor, copy: &Recovered) -> Result<()> {
         open_document(editor, document)?;
         editor.panel = None;
     }
-    if let Err(error) = replace_song(editor, editor.model.document().source_with(copy.work.text.clone())) {
+    if let Err(error) = replace_song(editor, recovery_text::read(editor.model.document(), &copy.work.text)) {
         bail!("{error}; the copy is kept as {}", set_aside(editor, copy)?.display());
     }
     // The old copy may go only once this window's own is written.

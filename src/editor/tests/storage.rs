@@ -203,6 +203,22 @@ fn each_untitled_song_is_recovered_as_itself() {
 }
 
 #[test]
+fn a_sample_that_a_snippet_brought_is_recovered_with_the_work() {
+    // The song has its own sound under the name of the beat's kick, so the kick must come along.
+    let disk = Disk(tempfile::tempdir().unwrap());
+    fs::write(disk.path("own.dmc"), [0x0F; 17]).unwrap();
+    fs::write(disk.path("a.toml"), "format = 2\ngrid = ''\n[samples]\n0 = 'own.dmc'\n").unwrap();
+    let mut app = disk.open("a.toml");
+    app.prompt("snippet beat-four").crash();
+    let files = &app.editor.model.document().song.source.files;
+    assert_eq!(files.len(), 2);
+    let mut again = disk.open("a.toml");
+    assert_eq!(again.keys("{enter}").text(), app.text());
+    again.keys("{ctrl+s}");
+    assert_eq!(disk.open("a.toml").editor.model.document().song.source.files, *files);
+}
+
+#[test]
 fn two_windows_on_one_song_each_keep_their_own_work() {
     let (disk, mut first) = Disk::with("a.toml", SONG);
     first.keys("1").editor.back_up().unwrap();
