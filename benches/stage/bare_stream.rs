@@ -9,9 +9,6 @@ const STALL: Duration = Duration::from_millis(20);
 
 /// Plays until its input closes, and then prints each stall.
 pub fn run() {
-    // With priority from rtkit, a call that a stall has drawn out would end the process.
-    // SAFETY: ignoring a signal runs no code.
-    unsafe { libc::signal(libc::SIGXCPU, libc::SIG_IGN) };
     let device = cpal::default_host().default_output_device().unwrap();
     let config =
         cpal::StreamConfig { channels: 2, sample_rate: 48_000, buffer_size: cpal::BufferSize::Fixed(256) };
@@ -20,16 +17,15 @@ pub fn run() {
     let mut last_call = None;
     let silence = move |out: &mut [f32], _: &cpal::OutputCallbackInfo| {
         out.fill(0.0);
-        match last_call.replace(Instant::now()).map(|last| last.elapsed()) {
-            None => drop(audio_thread_priority::promote_current_thread_to_real_time(4800, 48_000)),
-            Some(wait) if wait > STALL => {
-                stalled.try_send((began.elapsed().as_secs(), wait.as_millis())).unwrap_or_default()
-            }
-            Some(_) => {}
+        let wait = last_call.replace(Instant::now()).map(|last| last.elapsed());
+        if let Some(wait) = wait.filter(|wait| *wait > STALL) {
+            stalled.try_send((began.elapsed().as_secs(), wait.as_millis())).ok();
         }
     };
     let stream = device.build_output_stream(config, silence, drop, None).unwrap();
     stream.play().unwrap();
+    // It is refused in the same runs as the program is.
+    chipgrid::bench::raise_stream().ok();
     std::io::stdin().read_to_end(&mut Vec::new()).unwrap();
     let stalls: Vec<_> = stalls.try_iter().collect();
     println!("  a bare stream waited over {STALL:?} for a call at (second, ms) {stalls:?}");

@@ -12,7 +12,7 @@ mod keyboard;
 mod midi;
 mod native;
 pub mod osc;
-mod priority;
+pub(crate) mod priority;
 mod recorder;
 mod session;
 #[cfg(test)]

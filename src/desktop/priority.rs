@@ -25,43 +25,62 @@ mod linux {
 
     const PRIORITY: i32 = 10;
 
-    /// A thread of ours, for another to raise.
-    #[derive(Clone, Copy)]
-    pub struct Thread {
-        id: libc::pid_t,
-        info: RtPriorityThreadInfo,
-    }
+    /// A thread of ours, by its id, for another to raise.
+    #[derive(Clone, Copy, PartialEq)]
+    pub struct Thread(libc::pid_t);
 
     /// It never waits. Where it is refused, the thread keeps its usual priority.
     pub fn raise_this_thread() {
-        let Some(thread) = Thread::current() else { return };
+        let thread = Thread::current();
         if !thread.raise_directly() {
             std::thread::Builder::new().name("priority".into()).spawn(move || thread.ask_rtkit()).ok();
         }
     }
 
     impl Thread {
-        pub fn current() -> Option<Self> {
+        pub fn current() -> Self {
             // SAFETY: it takes nothing and cannot fail.
-            let id = unsafe { libc::syscall(libc::SYS_gettid) } as libc::pid_t;
-            Some(Self { id, info: get_current_thread_info().ok()? })
+            Self(unsafe { libc::syscall(libc::SYS_gettid) } as libc::pid_t)
         }
 
-        /// It may wait for D-Bus.
+        /// Nothing, once the thread has ended.
+        fn name(self) -> Option<String> {
+            std::fs::read_to_string(format!("/proc/self/task/{}/comm", self.0)).ok()
+        }
+
+        /// Itself, and those that a library has started from it, since they inherit its name.
+        pub fn namesakes(self) -> Vec<Self> {
+            let entries = std::fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
+            let threads = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Self);
+            let name = self.name();
+            threads.filter(|thread| thread.name() == name).collect()
+        }
+
+        /// It may wait for D-Bus. A thread that has ended needs nothing.
         pub fn raise(self) -> Result<()> {
-            if self.raise_directly() { Ok(()) } else { self.ask_rtkit() }
+            if self.raise_directly() {
+                return Ok(());
+            }
+            self.ask_rtkit().or_else(|refusal| if self.name().is_some() { Err(refusal) } else { Ok(()) })
         }
 
         /// Root may do this, and so may a user with an `rtprio` limit.
         fn raise_directly(self) -> bool {
-            set_policy(self.id, libc::SCHED_RR, PRIORITY)
+            set_policy(self.0, libc::SCHED_RR, PRIORITY)
         }
 
         fn ask_rtkit(self) -> Result<()> {
             // rtkit makes the kernel signal a thread that works too long, and that would end the program.
             // SAFETY: the handler makes one system call, which is safe in a signal.
             unsafe { libc::signal(libc::SIGXCPU, step_down as *const () as libc::sighandler_t) };
-            promote_thread_to_real_time(self.info, TURN_FRAMES, TURN_RATE).map(drop).map_err(Error::new)
+            promote_thread_to_real_time(self.info()?, TURN_FRAMES, TURN_RATE).map(drop).map_err(Error::new)
+        }
+
+        /// The crate describes only the calling thread, but the bytes of that begin with the id.
+        fn info(self) -> Result<RtPriorityThreadInfo> {
+            let mut bytes = get_current_thread_info().map_err(Error::new)?.serialize();
+            bytes[..size_of::<libc::pid_t>()].copy_from_slice(&self.0.to_ne_bytes());
+            Ok(RtPriorityThreadInfo::deserialize(bytes))
         }
     }
 
@@ -73,5 +92,17 @@ mod linux {
     fn set_policy(thread: libc::pid_t, policy: libc::c_int, priority: i32) -> bool {
         // SAFETY: the kernel's `sched_param` is one int, which outlives the call.
         unsafe { libc::syscall(libc::SYS_sched_setscheduler, thread, policy, &raw const priority) == 0 }
+    }
+
+    #[cfg(test)]
+    mod tests {
+        use super::*;
+
+        #[test]
+        fn the_crate_keeps_a_threads_id_where_we_put_it() {
+            let own = get_current_thread_info().unwrap();
+            assert!(Thread::current().info().unwrap() == own);
+            assert!(Thread(1).info().unwrap() != own);
+        }
     }
 }

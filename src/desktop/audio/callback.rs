@@ -28,7 +28,7 @@ pub struct Playhead {
     pub has_failed: AtomicBool,
     /// The callback cannot wait for rtkit, so it leaves its name here at its first call, which is silent.
     #[cfg(target_os = "linux")]
-    pub thread: std::sync::OnceLock<Option<crate::desktop::priority::Thread>>,
+    pub thread: std::sync::OnceLock<crate::desktop::priority::Thread>,
 }
 
 pub struct Callback {

@@ -96,17 +96,22 @@ pub fn serve(request: &DeviceRequest, hand_over: &Sender<Result<Feed>>, notices:
 }
 
 /// On other systems the callback's thread has its priority from the start.
+///
+/// The PulseAudio client's callback thread spins while it waits for the client's other threads. Raised above them, it
+/// would keep them off their core for tens of milliseconds. So they go first, and it only once they all have.
 #[cfg(target_os = "linux")]
 fn raise_callback(playhead: Arc<Playhead>, notices: Sender<Notice>) {
     static REFUSAL: std::sync::Once = std::sync::Once::new();
     let advice = "no real-time priority, so a busy machine may cause gaps; install rtkit, or join a group that has \
                   an rtprio limit (often `audio`)";
+    let helpers = crate::desktop::priority::Thread::current().namesakes();
     let raise = move || {
         while playhead.thread.get().is_none() && Arc::strong_count(&playhead) > 1 {
             std::thread::sleep(Duration::from_millis(2));
         }
-        let Some(Some(thread)) = playhead.thread.get() else { return };
-        if thread.raise().is_err() {
+        let Some(callback) = playhead.thread.get() else { return };
+        let mut threads = helpers.iter().filter(|helper| *helper != callback).chain([callback]);
+        if threads.try_for_each(|thread| thread.raise()).is_err() {
             REFUSAL.call_once(|| drop(notices.send(Notice::Problem(advice.into()))));
         }
     };

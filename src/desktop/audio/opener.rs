@@ -17,14 +17,15 @@ pub type Attempt = (DeviceRequest, Sender<Result<Feed>>);
 pub fn run(wanted: &Receiver<Attempt>, notices: &Sender<Notice>) {
     let mut attempts: Vec<JoinHandle<()>> = Vec::new();
     let mut last_attempt = 0;
-    for (request, hand_over) in wanted {
+    for (number, (request, hand_over)) in wanted.iter().enumerate() {
         attempts.retain(|attempt| !attempt.is_finished());
         if attempts.len() >= MOST_STUCK && clock::now() - last_attempt < SLOW_RETRY {
             continue;
         }
         let notices = notices.clone();
         let serve = move || device::serve(&request, &hand_over, &notices);
-        attempts.extend(std::thread::Builder::new().name("device".into()).spawn(serve));
+        // A name of its own tells its stream's threads from another's.
+        attempts.extend(std::thread::Builder::new().name(format!("device {number}")).spawn(serve));
         last_attempt = clock::now();
     }
 }

@@ -17,6 +17,22 @@ fn a_refusal_of_priority_is_said_once_with_its_remedy() {
 }
 
 #[test]
+fn the_threads_that_a_callback_waits_for_share_its_priority() {
+    let (_turn, rig) = rig_with("loop = 1", "D8\n*P14C1");
+    let _server = rig.start_sound(FLOAT_SINK);
+    let player = rig.chipgrid("play song.toml --bars 999 --buffer 4096 --record a.take");
+    wait_while_it_plays(&rig, "a.take", 4);
+    let priorities = |name: &str| -> Vec<String> {
+        let threads = rig.run("ps", &format!("-L -o rtprio=,comm= -p {}", player.0.id()));
+        threads.lines().filter_map(|line| Some(line.strip_suffix(name)?.trim().into())).collect()
+    };
+    wait_until("all of the stream's threads have the synth's priority", || {
+        let stream = priorities("device 0");
+        stream.len() > 2 && stream.iter().all(|priority| *priority == priorities("synth")[0])
+    });
+}
+
+#[test]
 fn the_buffer_grows_after_a_stall_and_is_remembered_for_the_device() {
     let (_turn, rig) = rig_with("loop = 1", "D8\n*P14C1");
     let server = rig.start_sound(FLOAT_SINK);
