@@ -33,6 +33,21 @@ need_build_packages() {
 
 need_test_packages() {
     need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+    unpack_pipewire_alsa
+}
+
+# Debian will not install this beside PulseAudio, and the tests need both. They look for it in cargo's folder.
+unpack_pipewire_alsa() {
+    local -r folder=${CARGO_TARGET_DIR:-$(dirname "${BASH_SOURCE[0]}")/../target}/tmp/pipewire-alsa
+    local -a as_root=()
+    if [[ -f $folder/plug-in.so ]] || ! command -v apt-get >/dev/null; then
+        return
+    fi
+    ((EUID == 0)) || as_root=(sudo)
+    mkdir -p "$folder"
+    "${as_root[@]}" apt-get update -qq >&2
+    (cd "$folder" && apt-get download -qq pipewire-alsa && dpkg-deb --extract pipewire-alsa_*.deb .) >&2
+    cp "$folder"/usr/lib/*/alsa-lib/libasound_module_pcm_pipewire.so "$folder/plug-in.so"
 }
 
 # Makes `cargo` one that builds for a target: the present one if rustup has that target, or else conda-forge's.

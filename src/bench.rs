@@ -12,7 +12,9 @@ pub use crate::player::follower_trial::lateness as follower_lateness;
 /// Gives a stream that this thread has opened the priority that the program's own would have.
 #[cfg(target_os = "linux")]
 pub fn raise_stream() -> Result<(), crate::Error> {
-    crate::desktop::priority::Thread::current().namesakes().into_iter().try_for_each(|thread| thread.raise())
+    let threads = crate::desktop::priority::Thread::current().namesakes();
+    threads.iter().for_each(|thread| thread.wake_promptly());
+    threads.into_iter().try_for_each(|thread| thread.raise())
 }
 
 /// How long each of a song's first frames takes to draw at 1280 × 720, with a new tick in every one.

@@ -6,7 +6,10 @@ mod measure;
 mod rig;
 
 mod bare_stream;
+mod endurance;
 
+use bare_stream::BareStream;
+use endurance::perform;
 use measure::percentile;
 use rig::{FLOAT_SINK, Rig, Running, wait_until};
 use std::io::{Read, Write};
@@ -65,8 +68,7 @@ fn on_each_desktop(song: &str, measure: impl Fn(&Rig)) {
         println!(" {name}");
         measure(&rig);
         let was_refused = rig.text("messages").contains("no real-time priority");
-        let sizes = rig.text("chipgrid/buffers.toml");
-        let buffer = sizes.split_whitespace().last().unwrap_or("128");
+        let buffer = buffer_playing(&rig);
         println!("  buffer {buffer}; priority was {}", if was_refused { "refused" } else { "granted" });
     }
 }
@@ -107,11 +109,16 @@ fn milliseconds(from: Instant, to: Instant) -> f64 {
 }
 
 fn latency() {
-    on_each_desktop("bpm = 400\ngrid = 'P04A'", time_keys);
+    for options in ["--buffer 128", ""] {
+        println!(" chipgrid {options}");
+        on_each_desktop("bpm = 400\ngrid = 'P04A'", |rig| time_keys(rig, options));
+    }
 }
 
-fn time_keys(rig: &Rig) {
-    let _editor = open(rig, "");
+fn time_keys(rig: &Rig, options: &str) {
+    let _spinners = keep_cores_awake(rig);
+    let bare = BareStream::start(rig);
+    let _editor = open(rig, options);
     let (_tap, onsets) = onsets(rig);
     // One xdotool reads all the keys, so that starting it is not part of the time.
     let mut keyboard = Running::start(rig.command("xdotool", "-").stdin(Stdio::piped()));
@@ -121,14 +128,37 @@ fn time_keys(rig: &Rig) {
         pause(0.2 + f64::from(index % 17) / 1000.0);
         let pressed = Instant::now();
         writeln!(keys, "key --delay 0 Return").unwrap();
-        milliseconds(pressed, onsets.recv_timeout(Duration::from_secs(5)).unwrap())
+        let time = milliseconds(pressed, onsets.recv_timeout(Duration::from_secs(5)).unwrap());
+        (buffer_playing(rig), time)
     };
-    let times: Vec<f64> = (0..100).map(press).collect();
-    println!(
-        "  {:.1} ms at the median, {:.1} at the 95th percentile",
-        percentile(&times, 0.5),
-        percentile(&times, 0.95)
-    );
+    let presses: Vec<(u32, f64)> = (0..100).map(press).collect();
+    let median =
+        |presses: &[(u32, f64)]| percentile(&presses.iter().map(|press| press.1).collect::<Vec<_>>(), 0.5);
+    println!("  {:.1} ms at the median", median(&presses));
+    for alike in presses.chunk_by(|one, next| one.0 == next.0) {
+        println!("  {:.1} ms over the {} presses at a buffer of {}", median(alike), alike.len(), alike[0].0);
+    }
+    println!("  {}", bare_stream::summary(&bare.stalls()));
+}
+
+/// The size that the program last announced.
+fn buffer_playing(rig: &Rig) -> u32 {
+    let messages = rig.text("messages");
+    let grown =
+        messages.rsplit_once("has grown to ").and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
+    grown.unwrap_or(128)
+}
+
+/// A virtual machine gives an idle core back to its host, and can wait milliseconds to have it again. A desktop
+/// does not. These keep each core, and give way to any other thread at once.
+fn keep_cores_awake(rig: &Rig) -> Vec<Running> {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let spin = |core| {
+        Running::start(
+            rig.command("taskset", &format!("-c {core} chrt --idle 0 sh -c")).arg("while :; do :; done"),
+        )
+    };
+    (0..cores).map(spin).collect()
 }
 
 fn cpu_seconds(process: &Running) -> f64 {
@@ -137,11 +167,6 @@ fn cpu_seconds(process: &Running) -> f64 {
         std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<f64>().ok()
     };
     threads.filter_map(nanoseconds).sum::<f64>() / 1e9
-}
-
-fn megabytes(process: &Running) -> f64 {
-    let pages = std::fs::read_to_string(format!("/proc/{}/statm", process.0.id())).unwrap();
-    pages.split(' ').nth(1).unwrap().parse::<f64>().unwrap() / 256.0
 }
 
 fn idle() {
@@ -239,73 +264,12 @@ fn follower() {
     );
 }
 
-/// The seconds at which the recording leaves the render. The last of it is still on its way at the end.
-fn gaps(mut recorded: &[f32], whole: &[f32]) -> Vec<usize> {
-    let first_sound = |samples: &[f32]| samples.iter().position(|sample| sample.abs() > 0.01).unwrap();
-    let mut rendered = &whole[..whole.len() - 24_000];
-    let mut gaps = Vec::new();
-    loop {
-        let (matching, all) = rig::matching_samples(recorded, rendered);
-        if matching + 9600 >= all {
-            return gaps;
-        }
-        recorded = &recorded[first_sound(recorded) + matching..];
-        rendered = &rendered[rendered.len() - all + matching..];
-        gaps.push((whole.len() - 24_000 - rendered.len()) / 48_000);
-        // A second gap may fall in the very piece that is looked for, so later ones are tried too.
-        let near = &recorded[..recorded.len().min(96_000)];
-        loop {
-            rendered = &rendered[first_sound(&rendered[2400..]) + 2400..];
-            if let Some(found) = near.windows(64).position(|piece| *piece == rendered[..64]) {
-                recorded = &recorded[found..];
-                break;
-            }
-        }
-    }
-}
-
-/// Types for a time with one other core busy, and compares the sink with the take.
-fn perform(rig: &Rig, seconds: u64) {
-    let bare = std::env::current_exe().unwrap();
-    let mut bare =
-        Running::start(rig.command(bare.to_str().unwrap(), bare_stream::FLAG).stdin(Stdio::piped()));
-    let _recorder = rig.record_sink(48_000);
-    let _busy = Running::start(rig.command("yes", "").stdout(Stdio::null()));
-    let mut editor = open(rig, "--record show.take");
-    let began = Instant::now();
-    let mut memory = Vec::new();
-    rig.press("Down Down Down Down Right Right Right Right Right");
-    while began.elapsed().as_secs() < seconds {
-        rig.type_text("ACEGDFBA", 100);
-        rig.press("Left Left Left Left Left Left Left Left");
-        memory.push(megabytes(&editor));
-    }
-    let load = 100.0 * cpu_seconds(&editor) / began.elapsed().as_secs_f64();
-    editor.signal(libc::SIGTERM);
-    editor.ends_well();
-    drop(bare.0.stdin.take());
-    let status = bare.0.wait().unwrap();
-    if !status.success() {
-        println!("  the bare stream failed: {status}");
-    }
-    let recorded = rig.recorded();
-    let rendered = rig.rendered("show.take");
-    println!(
-        "  in {} s, gaps at the sink at seconds {:?}",
-        rendered.len() / 48_000,
-        gaps(&recorded, &rendered)
-    );
-    let early = memory[memory.len() / 10];
-    let late = memory[memory.len() - 1];
-    println!("  {load:.0}% of a core; memory {early:.1} MB a tenth of the way in, and {late:.1} at the end");
-}
-
 fn full_grid() {
     let song = measure::full_grid("bpm = 400\nloop = 1", &measure::DENSE_LOGIC);
     let (rig, _server) = stage(&song.replacen("'''\n1C82D43U8", "'''\n*P04A0...", 1));
-    perform(&rig, 60);
+    perform(&rig, 60.0);
 }
 
 fn endurance() {
-    on_each_desktop(include_str!("../../songs/first-light.toml"), |rig| perform(rig, 660));
+    on_each_desktop(include_str!("../../songs/first-light.toml"), |rig| perform(rig, 660.0));
 }

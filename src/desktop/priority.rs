@@ -24,6 +24,8 @@ mod linux {
     use audio_thread_priority::{RtPriorityThreadInfo, get_current_thread_info, promote_thread_to_real_time};
 
     const PRIORITY: i32 = 10;
+    /// In nanoseconds. An ordinary thread's is about ten times as long.
+    const SHORT_SLICE: u64 = 200_000;
 
     /// A thread of ours, by its id, for another to raise.
     #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +34,7 @@ mod linux {
     /// It never waits. Where it is refused, the thread keeps its usual priority.
     pub fn raise_this_thread() {
         let thread = Thread::current();
+        thread.wake_promptly();
         if !thread.raise_directly() {
             std::thread::Builder::new().name("priority".into()).spawn(move || thread.ask_rtkit()).ok();
         }
@@ -56,12 +59,39 @@ mod linux {
             threads.filter(|thread| thread.name() == name).collect()
         }
 
+        /// What anyone may ask for: since Linux 6.12, a thread with a short time slice goes ahead of a busy one
+        /// as soon as it wakes. Older kernels ignore it.
+        pub fn wake_promptly(self) {
+            let Some(settings) = self.settings().filter(|now| now.sched_policy == libc::SCHED_OTHER as u32)
+            else {
+                return;
+            };
+            let settings = libc::sched_attr { sched_runtime: SHORT_SLICE, ..settings };
+            // SAFETY: the settings carry their own size, and outlive the call.
+            unsafe { libc::syscall(libc::SYS_sched_setattr, self.0, &raw const settings, 0) };
+        }
+
+        fn settings(self) -> Option<libc::sched_attr> {
+            // SAFETY: they are plain numbers, and the kernel writes no more than the size that it is given.
+            unsafe {
+                let mut settings: libc::sched_attr = std::mem::zeroed();
+                let size = size_of_val(&settings);
+                (libc::syscall(libc::SYS_sched_getattr, self.0, &raw mut settings, size, 0) == 0)
+                    .then_some(settings)
+            }
+        }
+
         /// It may wait for D-Bus. A thread that has ended needs nothing.
         pub fn raise(self) -> Result<()> {
-            if self.raise_directly() {
+            if self.is_raised() || self.raise_directly() {
                 return Ok(());
             }
             self.ask_rtkit().or_else(|refusal| if self.name().is_some() { Err(refusal) } else { Ok(()) })
+        }
+
+        /// PipeWire raises its own thread, and higher than we would.
+        fn is_raised(self) -> bool {
+            self.settings().is_some_and(|settings| settings.sched_priority > 0)
         }
 
         /// Root may do this, and so may a user with an `rtprio` limit.

@@ -18,6 +18,8 @@ pub struct Playhead {
     pub underruns: AtomicU64,
     /// Calls that came after the device must have run dry. Sound servers do not report those.
     pub late_calls: AtomicU64,
+    /// The device has said so itself, which makes the next call a late one.
+    pub has_run_dry: AtomicBool,
     /// By how many nanoseconds the worst of them was late, since this was last cleared.
     pub worst_lateness: AtomicI64,
     /// The most frames that one call has asked for.
@@ -85,7 +87,8 @@ impl Callback {
         playhead.first_heard.store(now + latency - self.nanoseconds(self.frames_taken), Relaxed);
         let largest = playhead.largest_call.fetch_max(wanted, Relaxed).max(wanted);
         playhead.worst_lateness.fetch_max(now.saturating_sub(self.runs_dry_at), Relaxed);
-        playhead.late_calls.fetch_add(u64::from(now > self.runs_dry_at), Relaxed);
+        let is_late = playhead.has_run_dry.swap(false, Relaxed) || now > self.runs_dry_at;
+        playhead.late_calls.fetch_add(is_late.into(), Relaxed);
         // Some hosts report no latency, but each keeps at least a call in hand.
         let in_hand =
             if latency > 0 { latency.max(self.nanoseconds(wanted)) } else { self.nanoseconds(largest) };
@@ -155,5 +158,11 @@ mod tests {
         });
         assert_eq!(late_calls, [0, 0, 0, 1, 1]);
         assert_eq!(playhead.worst_lateness.load(Relaxed), clock::MILLISECOND);
+
+        playhead.has_run_dry.store(true, Relaxed);
+        for now in [41, 42] {
+            callback.fill(&mut [0.0f32; 5], now * clock::MILLISECOND, 10 * clock::MILLISECOND);
+        }
+        assert_eq!(playhead.late_calls.load(Relaxed), 2, "the device's own word counts once");
     }
 }

@@ -3,13 +3,14 @@
 
 use super::buffer::Buffer;
 use super::callback::{Callback, Playhead};
-use crate::desktop::{clock, gear_config};
+use super::choice::{find, hush_alsa};
+use crate::desktop::clock;
 use crate::engine::RATES;
 use crate::error::{Error, Result};
 use crate::player::Notice;
-use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::traits::{DeviceTrait, StreamTrait};
 use cpal::{
-    BufferSize, Device, ErrorKind, Host, SampleFormat, Stream, StreamConfig, SupportedBufferSize,
+    BufferSize, Device, ErrorKind, SampleFormat, Stream, StreamConfig, SupportedBufferSize,
     SupportedStreamConfig,
 };
 use crossbeam_channel::Sender;
@@ -43,32 +44,11 @@ pub struct Feed {
     pub can_rest: bool,
 }
 
-/// ALSA prints its own complaints, at every attempt to reopen. They are caught while this is held.
-pub fn hush_alsa() -> impl Sized {
-    #[cfg(target_os = "linux")]
-    alsa::Output::local_error_handler().ok()
-}
-
-fn named(device: Device) -> Option<(String, Device)> {
-    Some((device.description().ok()?.name().to_string(), device))
-}
-
-pub fn names() -> Result<Vec<String>> {
-    let _hushed = hush_alsa();
-    let host = default_host();
-    let usual = host.default_output_device().and_then(|device| device.id().ok());
-    let label = |(name, device): (String, Device)| {
-        if device.id().ok() == usual { format!("{name} (default)") } else { name }
-    };
-    Ok(host.output_devices().map_err(Error::new)?.filter_map(named).map(label).collect())
-}
-
 /// Opens a stream, hands it over, and keeps it until its feed is dropped.
 pub fn serve(request: &DeviceRequest, hand_over: &Sender<Result<Feed>>, notices: &Sender<Notice>) {
     let _hushed = hush_alsa();
-    let host = default_host();
     let (rest_requests, rests) = crossbeam_channel::unbounded();
-    match open(&host, request, rest_requests) {
+    match open(request, rest_requests) {
         Ok((stream, feed)) => {
             let name = feed.name.clone();
             #[cfg(target_os = "linux")]
@@ -111,6 +91,7 @@ fn raise_callback(playhead: Arc<Playhead>, notices: Sender<Notice>) {
         }
         let Some(callback) = playhead.thread.get() else { return };
         let mut threads = helpers.iter().filter(|helper| *helper != callback).chain([callback]);
+        threads.clone().for_each(|thread| thread.wake_promptly());
         if threads.try_for_each(|thread| thread.raise()).is_err() {
             REFUSAL.call_once(|| drop(notices.send(Notice::Problem(advice.into()))));
         }
@@ -118,33 +99,10 @@ fn raise_callback(playhead: Arc<Playhead>, notices: Sender<Notice>) {
     std::thread::Builder::new().name("priority".into()).spawn(raise).ok();
 }
 
-fn default_host() -> Host {
-    #[cfg(target_os = "linux")]
-    make_pulse_cookie();
-    cpal::default_host()
-}
-
-/// PipeWire refuses a client with no cookie, though any will do. PulseAudio's own library makes one likewise.
-#[cfg(target_os = "linux")]
-fn make_pulse_cookie() -> Option<()> {
-    use std::io::{Read, Write};
-    use std::os::unix::fs::OpenOptionsExt;
-    let home = dirs::home_dir()?;
-    let path = home.join(".config/pulse/cookie");
-    let others = [std::env::var_os("PULSE_COOKIE").unwrap_or_default().into(), home.join(".pulse-cookie")];
-    if path.exists() || others.iter().any(|other| other.exists()) {
-        return None;
-    }
-    let mut cookie = [0; 256];
-    std::fs::File::open("/dev/urandom").ok()?.read_exact(&mut cookie).ok()?;
-    std::fs::create_dir_all(path.parent()?).ok()?;
-    std::fs::File::options().write(true).create_new(true).mode(0o600).open(path).ok()?.write_all(&cookie).ok()
-}
-
 /// Keeps the sound server from putting the device to sleep, which would cost the next note its start.
 fn slow_silence(request: &DeviceRequest) -> Option<Stream> {
     // The server refuses a second stream from the same client.
-    let (_, device) = find(&cpal::default_host(), request).ok()?;
+    let (_, device) = find(request.device.as_deref()).ok()?;
     let config =
         StreamConfig { channels: 1, sample_rate: USUAL_RATE, buffer_size: BufferSize::Fixed(USUAL_RATE / 4) };
     let silence = |out: &mut [f32], _: &cpal::OutputCallbackInfo| out.fill(0.0);
@@ -152,43 +110,37 @@ fn slow_silence(request: &DeviceRequest) -> Option<Stream> {
     stream.play().ok().map(|()| stream)
 }
 
-fn find(host: &Host, request: &DeviceRequest) -> Result<(String, Device)> {
-    match &request.device {
-        Some(wanted) => {
-            gear_config::choose(host.output_devices().map_err(Error::new)?.filter_map(named), wanted)
-                .ok_or_else(|| {
-                    Error::new(format!("none is called “{wanted}”; `chipgrid devices` lists them"))
-                })
-        }
-        None => host.default_output_device().and_then(named).ok_or_else(|| Error::new("the system has none")),
-    }
-}
-
-fn open(host: &Host, request: &DeviceRequest, rest_requests: Sender<bool>) -> Result<(Stream, Feed)> {
-    let (name, device) = find(host, request)?;
+fn open(request: &DeviceRequest, rest_requests: Sender<bool>) -> Result<(Stream, Feed)> {
+    let (name, device) = find(request.device.as_deref())?;
     let usual = device.default_output_config();
-    let others = device.supported_output_configs().into_iter().flatten().map(|range| {
-        let rate =
-            USUAL_RATE.clamp(range.min_sample_rate(), range.max_sample_rate().max(range.min_sample_rate()));
-        range.with_sample_rate(rate)
-    });
     let mut refusal = usual.as_ref().err().map(ToString::to_string);
     let buffer = request.buffer.frames_for(&name);
     // On macOS, asking for a rate sets the hardware's, under any program that has just changed it.
     let old_rate = request.rate.filter(|_| !cfg!(target_os = "macos"));
-    for (config, format) in offers(usual.ok(), others.collect(), buffer, old_rate) {
+    // They are listed only if need be. On PipeWire each question uses up one of rtkit's few grants of priority.
+    let others = std::iter::once_with(|| offers(None, supported(&device), buffer, None)).flatten();
+    for (config, format) in offers(usual.ok(), Vec::new(), buffer, old_rate).into_iter().chain(others) {
         let (callback, ring, playhead) = Callback::new(config.sample_rate, config.channels.into());
         let rate = config.sample_rate;
         match start(&device, config, format, callback, playhead.clone()) {
             Ok(stream) => {
                 // The PulseAudio client clears four megabytes for every call, which is most of an idle program's work.
-                let can_rest = host.id().name() == "PulseAudio";
+                let can_rest = device.id().is_ok_and(|id| id.host().name() == "PulseAudio");
                 return Ok((stream, Feed { ring, playhead, rate, buffer, name, rest_requests, can_rest }));
             }
             Err(cause) => drop(refusal.get_or_insert(cause.to_string())),
         }
     }
     Err(Error::new(refusal.unwrap_or_else(|| format!("{name} has no format that Chipgrid can play"))))
+}
+
+fn supported(device: &Device) -> Vec<SupportedStreamConfig> {
+    let others = device.supported_output_configs().into_iter().flatten().map(|range| {
+        let rate =
+            USUAL_RATE.clamp(range.min_sample_rate(), range.max_sample_rate().max(range.min_sample_rate()));
+        range.with_sample_rate(rate)
+    });
+    others.collect()
 }
 
 /// What to ask a device for, best first. The last of each kind leaves the buffer to the device.
@@ -233,7 +185,7 @@ fn start(
         ErrorKind::StreamInvalidated | ErrorKind::DeviceNotAvailable => {
             playhead.has_failed.store(true, Relaxed)
         }
-        ErrorKind::Xrun => drop(playhead.underruns.fetch_add(1, Relaxed)),
+        ErrorKind::Xrun => playhead.has_run_dry.store(true, Relaxed),
         _ => {}
     };
     macro_rules! build {

@@ -4,7 +4,7 @@ use super::buffer::{self, Buffer};
 use crate::desktop::clock::{MILLISECOND, SECOND};
 use crate::desktop::gear_config::BUFFERS;
 
-/// The ring holds this much more than a call takes, and half as much again after each underrun.
+/// After an underrun the ring holds this much more, and twice as much after each further one.
 const FIRST_MARGIN: i64 = 4 * MILLISECOND;
 const LARGEST_MARGIN: i64 = 150 * MILLISECOND;
 /// No buffer would have covered more than this: the machine slept, or the server hung.
@@ -16,7 +16,7 @@ const HEAVIEST_LOAD: f64 = 0.9;
 #[derive(Default)]
 pub struct Dropouts {
     pub count: u64,
-    added_margin: i64,
+    pub margin: i64,
     /// Time spent making sound, and the length of that sound, in the second that is under way.
     spent: i64,
     made: i64,
@@ -26,10 +26,6 @@ pub struct Dropouts {
 }
 
 impl Dropouts {
-    pub fn margin(&self) -> i64 {
-        FIRST_MARGIN + self.added_margin
-    }
-
     pub fn count_work(&mut self, spent: i64, made: i64) {
         self.spent += spent;
         self.made += made;
@@ -47,7 +43,7 @@ impl Dropouts {
     pub fn count_underruns(&mut self, count: u64) {
         self.count += count;
         if count > 0 {
-            self.added_margin = (self.margin() * 3 / 2).min(LARGEST_MARGIN) - FIRST_MARGIN;
+            self.margin = (2 * self.margin).clamp(FIRST_MARGIN, LARGEST_MARGIN);
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod callback;
+mod choice;
 mod device;
 mod dropouts;
 pub mod opener;
@@ -9,6 +10,7 @@ mod output;
 mod synth_thread;
 
 pub use buffer::Buffer;
-pub use device::{DeviceRequest, USUAL_RATE, hush_alsa, names};
+pub use choice::{hush_alsa, names};
+pub use device::{DeviceRequest, USUAL_RATE};
 pub use output::AudioOutput;
 pub use synth_thread::{Channels, Gauges, Order, SynthThread};

@@ -15,6 +15,8 @@ use std::sync::atomic::Ordering::Relaxed;
 const FIRST_WAIT: i64 = 1500 * MILLISECOND;
 const RETRY: i64 = 400 * MILLISECOND;
 
+/// The ring is topped up at least this often.
+pub const REFILL_TIME: i64 = 2 * MILLISECOND;
 const SILENT_DEVICE: i64 = 250 * MILLISECOND;
 /// An idle sink can take a stream's first calls at once, and then sleep on for two seconds.
 const WAKING_DEVICE: i64 = 2250 * MILLISECOND;
@@ -23,8 +25,6 @@ const FIRST_CALLS: u64 = 8;
 const SILENT_LEAD: i64 = 20 * MILLISECOND;
 /// A stream's first calls are uneven, which says nothing about its buffer.
 const SETTLING_TIME: i64 = SECOND / 2;
-/// A larger buffer waits this long for a quiet moment.
-const LONGEST_WAIT_FOR_QUIET: i64 = 4 * SECOND;
 const QUIET_LEVEL: f32 = 0.002;
 /// A stream that has been replaced stays open this long, to play what it still holds.
 const DRAINING_TIME: i64 = 300 * MILLISECOND;
@@ -44,7 +44,8 @@ struct OpenStream {
 /// A change to a larger buffer, whose stream is opened beside the one that plays.
 struct Growth {
     feed: Option<Feed>,
-    deadline: i64,
+    /// There has been another gap, which the change can share.
+    is_urgent: bool,
 }
 
 pub struct AudioOutput {
@@ -172,21 +173,21 @@ impl AudioOutput {
     /// Sets out for a larger buffer. After a second gap it no longer waits for quiet.
     fn grow(&mut self, frames: u32) {
         if let Some(growth) = &mut self.growth {
-            growth.deadline = clock::now();
+            growth.is_urgent = true;
         } else if let Buffer::AtLeast(_) = self.request.buffer {
             self.request.buffer = Buffer::AtLeast(frames);
-            self.growth = Some(Growth { feed: None, deadline: clock::now() + LONGEST_WAIT_FOR_QUIET });
+            self.growth = Some(Growth { feed: None, is_urgent: false });
             self.opener.send((self.request.clone(), self.opened.0.clone())).ok();
         }
     }
 
-    /// Changing streams makes a short gap of its own, which silence hides.
+    /// Changing streams makes a short gap of its own, so it waits for silence or for the next gap.
     fn finish_growing(&mut self) {
         let now = clock::now();
         self.replaced.take_if(|(_, closes_at)| now > *closes_at);
         let is_ready = |growth: &mut Growth| {
             let is_running = growth.feed.as_ref().is_some_and(|feed| feed.playhead.calls.load(Relaxed) > 1);
-            is_running && (self.is_quiet || now >= growth.deadline)
+            is_running && (self.is_quiet || growth.is_urgent)
         };
         if let Some(Growth { feed: Some(feed), .. }) = self.growth.take_if(is_ready) {
             let news = format!("after a gap, the buffer has grown to {} frames", feed.buffer);
@@ -279,7 +280,9 @@ impl AudioOutput {
     pub fn wants_more(&self) -> bool {
         let Some(open) = &self.open else { return self.next_heard() < clock::now() + SILENT_LEAD };
         let ring = &open.feed.ring;
-        let wanted = self.nanoseconds(self.call_frames()) + self.dropouts.margin();
+        let largest_call = self.nanoseconds(open.feed.playhead.largest_call.load(Relaxed));
+        let wanted =
+            self.nanoseconds(self.call_frames()).max(largest_call + REFILL_TIME) + self.dropouts.margin;
         let wants_more = self.nanoseconds(ring.occupied_len() as u64) < wanted
             && ring.vacant_len() >= crate::apu::BLOCK_SAMPLES;
         open.feed.playhead.has_started.fetch_or(!wants_more, Relaxed);

@@ -1,7 +1,7 @@
 //! The synth thread. It runs the player at the output's pace, turns its cycles into times of day and back, and
 //! carries its messages.
 
-use super::output::AudioOutput;
+use super::output::{AudioOutput, REFILL_TIME};
 use crate::apu::{BLOCK_SAMPLES, LEAD_IN};
 use crate::desktop::clock::{self, MILLISECOND, SECOND};
 use crate::desktop::event_sender::Outgoing;
@@ -16,7 +16,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
 use std::time::Duration;
 
-const POLL: Duration = Duration::from_millis(2);
+const POLL: Duration = Duration::from_nanos(REFILL_TIME as u64);
 /// A seek gets this much of each turn, and the thread then waits no longer than `SEEKING_POLL`.
 const SEEKING_TIME: i64 = MILLISECOND;
 const SEEKING_POLL: Duration = Duration::from_micros(500);

@@ -2,7 +2,7 @@
 
 use super::window::{open, saved_grid, screenshot};
 use super::{rig_with, wait_for_message, wait_while_it_plays};
-use crate::support::rig::{FLOAT_SINK, Rig, Running, wait_until};
+use crate::support::rig::{FLOAT_SINK, Rig, Running, from_first_sound, matching_samples, wait_until};
 use crate::support::{BINARY, Outcome, assert_mentions};
 use std::process::Stdio;
 
@@ -67,6 +67,25 @@ fn it_plays_through_pipewire_with_no_cookie() {
             .env("ALSA_CONFIG_PATH", "/dev/null"),
     );
     wait_until("the sink has sound", || rig.recorded().iter().any(|sample| *sample > 0.05));
+}
+
+#[test]
+fn on_pipewire_the_stream_has_our_name_and_its_samples_and_comes_back_with_the_server() {
+    let (_turn, rig) = rig_with("loop = 1", "D2\n*P14C");
+    let servers = rig.start_pipewire();
+    let recorder = rig.record_sink(48_000);
+    let _player = rig.chipgrid("play song.toml --bars 999 --buffer 1024");
+    let expected = rig.rendered("song.toml --seconds 0.1");
+    wait_until("the sink has sound", || from_first_sound(&rig.recorded()).len() > expected.len());
+    let (matching, all) = matching_samples(&rig.recorded(), &expected[..2400]);
+    assert!(matching == all && all > 2000, "{matching} of {all}");
+    assert_mentions(&rig.run("pactl", "list sink-inputs"), &["[chipgrid]"]);
+
+    drop((recorder, servers));
+    wait_for_message(&rig, "playing silently", 1);
+    let _servers = rig.start_pipewire();
+    let _recorder = rig.record_sink(48_000);
+    wait_until("the sink has sound again", || rig.recorded().iter().any(|sample| *sample > 0.05));
 }
 
 #[test]

@@ -84,6 +84,17 @@ fn give_up_priority() -> std::io::Result<()> {
     Ok(())
 }
 
+/// ALSA's settings, with the plug-in that the scripts have unpacked, or else the system's.
+fn alsa_through_pipewire() -> String {
+    let default = "pcm.!default { type pipewire hint { show on description 'PipeWire Media Server' } }";
+    let unpacked = concat!(env!("CARGO_TARGET_TMPDIR"), "/pipewire-alsa/plug-in.so");
+    if fs::exists(unpacked).unwrap() {
+        format!("pcm_type.pipewire.lib '{unpacked}'\n{default}")
+    } else {
+        default.into()
+    }
+}
+
 pub struct Rig {
     pub jack: JackName,
     folder: tempfile::TempDir,
@@ -165,10 +176,12 @@ impl Rig {
 
     /// Its messages go to the file `messages`.
     pub fn chipgrid(&self, arguments: &str) -> Running {
-        Running::start(
-            self.command(env!("CARGO_BIN_EXE_chipgrid"), arguments)
-                .stderr(File::create(self.path("messages")).unwrap()),
-        )
+        let mut command = self.command(env!("CARGO_BIN_EXE_chipgrid"), arguments);
+        // A desktop names no server, and PipeWire's socket is where the program looks by itself.
+        if self.path("pulse/native").exists() {
+            command.env_remove("PULSE_SERVER");
+        }
+        Running::start(command.stderr(File::create(self.path("messages")).unwrap()))
     }
 
     /// `sink` gives the null sink's rate, channels and format.
@@ -198,23 +211,31 @@ impl Rig {
         server
     }
 
-    /// PipeWire, behind PulseAudio's socket as on a desktop, with the same sink.
+    /// PipeWire, behind PulseAudio's socket and ALSA's default as on a desktop, with the same sink.
     pub fn start_pipewire(&self) -> Vec<Running> {
         let start =
             |program| Running::start(self.command(program, "").stdout(Stdio::null()).stderr(Stdio::null()));
         let address = format!("unix:{}", self.path("pulse.socket").display());
+        fs::write(self.path("asound.conf"), alsa_through_pipewire()).unwrap();
+        // So that a tap adds little to the times that it measures.
+        let tap = "pulse.min.frag = 64/48000";
         // In a virtual machine it would otherwise work in steps of 21 ms, which a desktop does not.
         let settings = [
             ("pipewire", "context.properties = { vm.overrides = {} }".into()),
             (
                 "pipewire-pulse",
-                format!("pulse.properties = {{ vm.overrides = {{}} server.address = [ \"{address}\" ] }}"),
+                format!(
+                    "pulse.properties = {{ vm.overrides = {{}} {tap} server.address = [ \"unix:native\" \"{address}\" ] }}"
+                ),
             ),
         ];
         for (server, text) in settings {
             let folder = self.path(&format!("pipewire/{server}.conf.d"));
             fs::create_dir_all(&folder).unwrap();
             fs::write(folder.join("rig.conf"), text).unwrap();
+        }
+        for socket in ["session-bus", "pipewire-0", "pulse.socket", "pulse/native"] {
+            fs::remove_file(self.path(socket)).ok();
         }
         let bus = format!("--session --nofork --address=unix:path={}", self.path("session-bus").display());
         let mut servers = vec![Running::start(&mut self.command("dbus-daemon", &bus))];
