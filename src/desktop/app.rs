@@ -25,7 +25,7 @@ const PROJECTOR_SIZE: (usize, usize) = (960, 720);
 const FRAME: i64 = 15 * MILLISECOND;
 /// minifb does not say when a window has been uncovered, so even a still one is painted this often.
 const REPAINT: i64 = SECOND;
-const BUSY_POLL: Duration = Duration::from_millis(2);
+const BUSY_POLL: Duration = Duration::from_micros(1500);
 const IDLE_POLL: Duration = Duration::from_millis(20);
 const IDLE_AFTER: i64 = 2 * SECOND;
 /// A projector that takes the focus this soon after it appears has to give it back.

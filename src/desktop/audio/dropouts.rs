@@ -5,7 +5,7 @@ use crate::desktop::clock::{MILLISECOND, SECOND};
 use crate::desktop::gear_config::BUFFERS;
 
 /// After an underrun the ring holds this much more, and twice as much after each further one.
-const FIRST_MARGIN: i64 = 4 * MILLISECOND;
+const FIRST_MARGIN: i64 = 2 * MILLISECOND;
 const LARGEST_MARGIN: i64 = 150 * MILLISECOND;
 /// No buffer would have covered more than this: the machine slept, or the server hung.
 const LONGEST_STALL: i64 = 200 * MILLISECOND;

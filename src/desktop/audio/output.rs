@@ -199,13 +199,14 @@ impl AudioOutput {
     fn count_dropouts(&mut self) {
         let Some(open) = &mut self.open else { return };
         let playhead = &open.feed.playhead;
-        let underruns = playhead.underruns.load(Relaxed);
-        self.dropouts.count_underruns(underruns - open.underruns);
-        open.underruns = underruns;
-
         let late_calls = playhead.late_calls.load(Relaxed);
         let new_late_calls = late_calls - std::mem::replace(&mut open.late_calls, late_calls);
-        if new_late_calls > 0 {
+        let underruns = playhead.underruns.load(Relaxed);
+        let new_underruns = underruns - std::mem::replace(&mut open.underruns, underruns);
+        // A stall of the whole machine empties the ring too, but more in the ring would not have cured it.
+        if new_late_calls == 0 {
+            self.dropouts.count_underruns(new_underruns);
+        } else {
             let lateness = playhead.worst_lateness.swap(0, Relaxed);
             if clock::now() > open.settled_at {
                 self.dropouts.count += new_late_calls;
