@@ -17,6 +17,7 @@
 
 mod apu;
 mod command;
+mod cpu;
 mod engine;
 mod error;
 mod eval;

@@ -2,6 +2,7 @@
 
 use super::mixer::GroupLevels;
 use super::{Apu, Synth, Voice};
+use crate::cpu;
 use crate::stored::stored;
 use crate::time::Cycle;
 
@@ -13,7 +14,10 @@ pub trait Sink {
 impl Sink for Synth {
     #[inline]
     fn take_from(&mut self, apu: &mut Apu, end: Cycle) {
-        apu.levels = apu.mix_until(end, self, apu.levels, |_| true);
+        apu.levels = cpu::widest(
+            #[inline(always)]
+            || apu.mix_until(end, self, apu.levels, |_| true),
+        );
     }
 }
 
@@ -61,9 +65,23 @@ impl Buses<'_> {
 impl Sink for Buses<'_> {
     fn take_from(&mut self, apu: &mut Apu, end: Cycle) {
         let own = &mut *self.own;
-        apu.levels = apu.mix_until(end, self.shared, apu.levels, |voice| !own[voice.index()].is_in_use);
+        apu.levels = mix_some(apu, end, self.shared, apu.levels, own.each_ref().map(|bus| !bus.is_in_use));
         for (bus, voice) in own.iter_mut().zip(Voice::ALL).filter(|(bus, _)| bus.is_in_use) {
-            bus.levels = apu.mix_until(end, &mut bus.synth, bus.levels, |other| other == voice);
+            bus.levels =
+                mix_some(apu, end, &mut bus.synth, bus.levels, Voice::ALL.map(|other| other == voice));
         }
     }
+}
+
+fn mix_some(
+    apu: &mut Apu,
+    end: Cycle,
+    synth: &mut Synth,
+    levels: GroupLevels,
+    heard: [bool; Voice::COUNT],
+) -> GroupLevels {
+    cpu::widest(
+        #[inline(always)]
+        || apu.mix_until(end, synth, levels, |voice| heard[voice.index()]),
+    )
 }

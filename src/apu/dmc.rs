@@ -110,7 +110,7 @@ impl Dmc {
         }
     }
 
-    fn period(&self) -> Cycle {
+    pub fn period(&self) -> Cycle {
         BIT_PERIODS[usize::from(self.control & 15)].into()
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::stored::stored;
 use serde::{Deserialize, Serialize};
+use std::array::from_fn;
 use std::f64::consts::{PI, TAU};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,24 +33,35 @@ pub struct Filters {
     response: Option<Response>,
 }
 
-/// The sum's response over a group of samples: to one rise, and to what came before the group.
+/// The sum's response over a group of samples: to what came 1, 2 and 4 samples earlier in the group, and to what
+/// came before the group.
 #[derive(Clone, Copy)]
 struct Response {
-    ramp: [f32; 2 * GROUP],
+    from_earlier: [[f32; GROUP]; 3],
     decay: [f32; GROUP],
     power: f64,
 }
 
 impl Response {
     fn of(leak: f64) -> Self {
-        let mut response = Self { ramp: [0.0; 2 * GROUP], decay: [0.0; GROUP], power: 1.0 };
-        for lane in 0..GROUP {
-            response.ramp[GROUP + lane] = response.power as f32;
-            response.power *= leak;
-            response.decay[lane] = response.power as f32;
+        let after = |samples: usize| (0..samples).fold(1.0, |power, _| power * leak);
+        let from_earlier = |back| from_fn(|lane| if lane < back { 0.0 } else { after(back) as f32 });
+        Self {
+            from_earlier: [1, 2, 4].map(from_earlier),
+            decay: from_fn(|lane| after(lane + 1) as f32),
+            power: after(GROUP),
         }
-        response
     }
+}
+
+/// Adds to each sample a share of the one `BACK` before it.
+#[inline(always)]
+fn add_earlier<const BACK: usize>(group: [f32; GROUP], shares: [f32; GROUP]) -> [f32; GROUP] {
+    let mut sums = group;
+    for lane in 0..GROUP {
+        sums[lane] += group[(lane + GROUP - BACK) % GROUP] * shares[lane];
+    }
+    sums
 }
 
 stored!(Filters {
@@ -133,17 +145,15 @@ impl Filters {
 
     #[inline(always)]
     pub fn run<const N: usize>(&mut self, rises: &[f32; N], samples: &mut [f32; N]) {
-        let Response { ramp, decay, power } = *self.response.get_or_insert_with(|| Response::of(self.leak));
+        let Response { from_earlier, decay, power } =
+            *self.response.get_or_insert_with(|| Response::of(self.leak));
         // Only one multiplication in a group waits for the last group's, and it is the only one that needs 64 bits.
         let mut sum = self.sum;
         let scale = self.scale as f32;
         for (rises, samples) in rises.as_chunks::<GROUP>().0.iter().zip(samples.as_chunks_mut::<GROUP>().0) {
-            let mut risen = [0.0; GROUP];
-            for (at, rise) in rises.iter().enumerate() {
-                for lane in 0..GROUP {
-                    risen[lane] += rise * ramp[GROUP - at + lane];
-                }
-            }
+            let in_twos = add_earlier::<1>(*rises, from_earlier[0]);
+            let in_fours = add_earlier::<2>(in_twos, from_earlier[1]);
+            let risen = add_earlier::<4>(in_fours, from_earlier[2]);
             for lane in 0..GROUP {
                 samples[lane] = scale * (risen[lane] + sum as f32 * decay[lane]);
             }

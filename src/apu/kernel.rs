@@ -16,36 +16,27 @@ const KAISER_BETA: f64 = 10.0;
 /// band and 54 dB of rejection, and takes the nearest of fewer phases.
 const HISS_TAPS: usize = TAPS / 2;
 const HISS_BETA: f64 = 5.0;
-const HISS_PHASES: usize = 64;
-const HISS_SPAN: usize = HISS_TAPS + LANES;
+const HISS_PHASE_BITS: u32 = 6;
+const HISS_PHASES: usize = 1 << HISS_PHASE_BITS;
 /// The width of the filter's transition band at that rejection, as a share of the sample rate.
 const TRANSITION: f64 = 0.206;
 const HEARING_HZ: f64 = 20_000.0;
 
 /// Steps are added to whole, aligned groups of lanes, so that each store feeds the next load directly.
 pub const SPAN: usize = TAPS + LANES;
-/// A step's position has this many bits below the sample.
-pub const FRACTION_BITS: u32 = 22;
-const BELOW_PHASE: u32 = FRACTION_BITS - PHASE_BITS;
+pub const BLOCK_SAMPLES: usize = 128;
+/// A position in a block has this many bits below the sample.
+pub const FRACTION_BITS: u32 = 40;
 
-#[derive(Clone, Copy)]
-pub struct Step {
-    pub position: u32,
-    pub height: f32,
-}
+/// A block's rises from sample to sample, and those that its last steps leave for the next.
+pub type Rises = [f32; BLOCK_SAMPLES + SPAN];
 
-/// Steps up and down by turns, a stride apart: one for each bit that is set in `edges`.
-#[derive(Clone, Copy)]
-pub struct Hiss {
-    pub first: Step,
-    pub stride: u32,
-    pub edges: u64,
-}
-
-/// For each phase, the step's rise from one sample to the next, with `LANES` zeros on both sides.
+/// For each phase, the step's rise from one sample to the next.
+#[repr(align(64))]
 pub struct Kernel {
-    rows: Box<[[f32; SPAN + LANES]; PHASES + 1]>,
-    hiss_rows: Box<[[f32; HISS_SPAN + LANES]; HISS_PHASES]>,
+    /// With `LANES` zeros on both sides.
+    rows: [[f32; SPAN + LANES]; PHASES + 1],
+    hiss_rows: [[f32; HISS_TAPS]; HISS_PHASES],
 }
 
 fn bessel_i0(x: f64) -> f64 {
@@ -69,9 +60,8 @@ fn kaiser_sinc(offset: f64, half_width: f64, cutoff: f64, beta: f64) -> f64 {
     sinc * bessel_i0(beta * (1.0 - across * across).max(0.0).sqrt())
 }
 
-/// Gives a step's row for each phase from 0 to `PHASES`. `ROW` counts the zeros too.
-fn rows<const ROW: usize>(cutoff: f64, beta: f64) -> impl Fn(usize) -> [f32; ROW] {
-    let taps = ROW - 2 * LANES;
+/// Gives a step's row for each phase from 0 to `PHASES`. The taps are in its middle.
+fn rows<const ROW: usize>(taps: usize, cutoff: f64, beta: f64) -> impl Fn(usize) -> [f32; ROW] {
     let half_width = (taps - 1) as f64 / 2.0;
     let mut step = vec![0.0];
     for slice in 0..(taps - 1) * PHASES {
@@ -87,21 +77,35 @@ fn rows<const ROW: usize>(cutoff: f64, beta: f64) -> impl Fn(usize) -> [f32; ROW
             // The outermost half sample at each end is below the rejection; the end taps take it in.
             let before = if tap == 0 { 0.0 } else { risen(tap) };
             let after = if tap == taps - 1 { 1.0 } else { risen(tap + 1) };
-            row[LANES + tap] = (after - before) as f32;
+            row[(ROW - taps) / 2 + tap] = (after - before) as f32;
         }
         row
     }
 }
 
-/// The first sample of a position's group of lanes, and how many zeros of a row to skip to start there.
+/// The first sample of a position's group of lanes.
 #[inline(always)]
-fn group_and_skip(position: u32) -> (usize, usize) {
-    let sample = (position >> FRACTION_BITS) as usize;
-    (sample / LANES * LANES, LANES - sample % LANES)
+fn group_of(position: u64) -> usize {
+    (position >> FRACTION_BITS) as usize % BLOCK_SAMPLES / LANES * LANES
+}
+
+/// How many zeros of a row to skip, to start at that sample.
+#[inline(always)]
+fn skip_of(position: u64) -> usize {
+    LANES - (position >> FRACTION_BITS) as usize % LANES
+}
+
+/// Whether it is in the first thousandth of one of the short step's phases.
+#[inline(always)]
+pub fn is_just_past_a_phase(position: u64) -> bool {
+    const PHASE: u64 = 1 << (FRACTION_BITS - HISS_PHASE_BITS);
+    position % PHASE < PHASE / 1024
 }
 
 impl Kernel {
     /// The table for the usual rate is built once, since stems and batches need many synthesisers.
+    #[cold]
+    #[inline(never)]
     pub fn for_rate(rate: u32) -> Arc<Self> {
         static FIRST: OnceLock<(u32, Arc<Kernel>)> = OnceLock::new();
         match FIRST.get_or_init(|| (rate, Arc::new(Self::new(rate)))) {
@@ -115,65 +119,70 @@ impl Kernel {
         let stop_edge = (1.0 - HEARING_HZ / f64::from(rate)).clamp(0.5, 0.6);
         let cutoff = stop_edge - TRANSITION / 2.0;
         let stride = PHASES / HISS_PHASES;
-        let hiss_row = rows(cutoff, HISS_BETA);
+        let hiss_row = rows(HISS_TAPS, cutoff, HISS_BETA);
         Self {
-            rows: Box::new(std::array::from_fn(rows(cutoff, KAISER_BETA))),
-            hiss_rows: Box::new(std::array::from_fn(|phase| hiss_row(stride * phase + stride / 2))),
+            rows: std::array::from_fn(rows(TAPS, cutoff, KAISER_BETA)),
+            hiss_rows: std::array::from_fn(|phase| hiss_row(stride * phase + stride / 2)),
         }
     }
 
-    /// Adds the rises to `buffer`.
+    /// It is placed exactly, between two phases.
     #[inline(always)]
-    pub fn add(&self, steps: &[Step], hiss: &[Hiss], buffer: &mut [f32]) {
-        self.add_steps(steps, buffer);
+    pub fn add_step(&self, rises: &mut Rises, position: u64, height: f32) {
+        const KEPT_BITS: u32 = 16;
+        let fine = (position >> (FRACTION_BITS - PHASE_BITS - KEPT_BITS)) as u32;
+        let phase = (fine >> KEPT_BITS) as usize % PHASES;
+        let late = height * (f32::from(fine as u16) / (1 << KEPT_BITS) as f32);
+        let early = height - late;
+        let before = &self.rows[phase][skip_of(position)..][..SPAN];
+        let after = &self.rows[phase + 1][skip_of(position)..][..SPAN];
+        let rises = &mut rises[group_of(position)..][..SPAN];
+        let mut sums = [0.0; SPAN];
+        for tap in 0..SPAN {
+            sums[tap] = rises[tap] + (before[tap] * early + after[tap] * late);
+        }
+        rises.copy_from_slice(&sums);
+    }
+
+    /// It takes the nearest phase.
+    #[inline(always)]
+    pub fn add_short_step(&self, short: &mut ShortRises, position: u64, height: f32) {
+        let phase = (position >> (FRACTION_BITS - HISS_PHASE_BITS)) as usize % HISS_PHASES;
+        let lane = (position >> FRACTION_BITS) as usize % LANES;
+        let rises = &mut short.0[lane][LANES + group_of(position)..][..HISS_TAPS];
+        let mut sums = [0.0; HISS_TAPS];
+        for tap in 0..HISS_TAPS {
+            sums[tap] = rises[tap] + self.hiss_rows[phase][tap] * height;
+        }
+        rises.copy_from_slice(&sums);
+    }
+}
+
+/// Short steps are many, so each is added at the start of its group of lanes, where that is quickest. There is a
+/// line for each lane, and the lines are moved into place once a block. Each has `LANES` zeros on both sides.
+#[derive(Clone)]
+#[repr(align(64))]
+pub struct ShortRises([[f32; BLOCK_SAMPLES + HISS_TAPS + 2 * LANES]; LANES]);
+
+impl Default for ShortRises {
+    fn default() -> Self {
+        Self([[0.0; _]; _])
+    }
+}
+
+impl ShortRises {
+    #[inline(always)]
+    pub fn move_to(&mut self, rises: &mut Rises) {
         // The shorter step starts later, so that the two have their centres together.
-        self.add_hiss(hiss, &mut buffer[(TAPS - HISS_TAPS) / 2..]);
-    }
-
-    /// Each is placed exactly, between two phases.
-    #[inline(always)]
-    fn add_steps(&self, steps: &[Step], buffer: &mut [f32]) {
-        for step in steps {
-            let (start, skip) = group_and_skip(step.position);
-            let phase = (step.position >> BELOW_PHASE) as usize % PHASES;
-            let late = step.height * (step.position % (1 << BELOW_PHASE)) as f32 / (1 << BELOW_PHASE) as f32;
-            let early = step.height - late;
-            let before = &self.rows[phase][skip..][..SPAN];
-            let after = &self.rows[phase + 1][skip..][..SPAN];
-            let sums = &mut buffer[start..][..SPAN];
-            let mut rises = [0.0; SPAN];
-            for tap in 0..SPAN {
-                rises[tap] = sums[tap] + (before[tap] * early + after[tap] * late);
+        let rises = &mut rises[(TAPS - HISS_TAPS) / 2..][..BLOCK_SAMPLES + HISS_TAPS];
+        for (group, rises) in rises.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            let mut sums = *rises;
+            for (lane, line) in self.0.iter().enumerate() {
+                let moved = &line[LANES * (group + 1) - lane..][..LANES];
+                sums = std::array::from_fn(|index| sums[index] + moved[index]);
             }
-            sums.copy_from_slice(&rises);
+            *rises = sums;
         }
-    }
-
-    /// Many edges fall in one group of lanes, so their sum stays in registers until the group changes.
-    #[inline(always)]
-    fn add_hiss(&self, hiss: &[Hiss], buffer: &mut [f32]) {
-        let mut start = 0;
-        let mut sums = [0.0; HISS_SPAN];
-        sums.copy_from_slice(&buffer[..HISS_SPAN]);
-        for &Hiss { first, stride, mut edges } in hiss {
-            let mut height = first.height;
-            while edges != 0 {
-                let position = first.position + edges.trailing_zeros() * stride;
-                let (group, skip) = group_and_skip(position);
-                if group != start {
-                    buffer[start..][..HISS_SPAN].copy_from_slice(&sums);
-                    sums.copy_from_slice(&buffer[group..][..HISS_SPAN]);
-                    start = group;
-                }
-                let phase = (position >> BELOW_PHASE) as usize % PHASES / (PHASES / HISS_PHASES);
-                let rises = &self.hiss_rows[phase][skip..][..HISS_SPAN];
-                for tap in 0..HISS_SPAN {
-                    sums[tap] += rises[tap] * height;
-                }
-                edges = edges & (edges - 1);
-                height = -height;
-            }
-        }
-        buffer[start..][..HISS_SPAN].copy_from_slice(&sums);
+        *self = Self::default();
     }
 }

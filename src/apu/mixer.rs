@@ -2,7 +2,8 @@
 //!
 //! Channels bend each other only within a group, so each group jumps from edge to edge on its own.
 
-use super::synth::Synth;
+use super::synth::{Block, Synth};
+use super::tnd::tnd_level;
 use super::{Apu, Channel, NEVER, Voice};
 use crate::stored::stored;
 use crate::time::Cycle;
@@ -26,13 +27,6 @@ const PULSE_LEVELS: [f32; 32] = {
     levels
 };
 
-#[inline(always)]
-pub fn tnd_level(triangle: u8, noise: u8, dmc: u8) -> f32 {
-    const WEIGHTS: [f32; 3] = [1.0 / 8227.0, 1.0 / 12_241.0, 1.0 / 22_638.0];
-    let sum = f32::from(triangle) * WEIGHTS[0] + f32::from(noise) * WEIGHTS[1] + f32::from(dmc) * WEIGHTS[2];
-    159.79 * sum / (1.0 + 100.0 * sum)
-}
-
 /// Each group's output as last sent to the synthesiser.
 #[derive(Clone, Copy)]
 pub struct GroupLevels {
@@ -54,10 +48,10 @@ impl GroupLevels {
     }
 }
 
-#[inline]
-fn step_to(level: f32, last: &mut f32, at: Cycle, synth: &mut Synth) {
+#[inline(always)]
+fn step_to(level: f32, last: &mut f32, at: Cycle, block: &mut Block) {
     if level != *last {
-        synth.step(at, level - *last);
+        block.step(at, level - *last);
         *last = level;
     }
 }
@@ -92,10 +86,11 @@ impl Apu {
         mut levels: GroupLevels,
         hears: impl Fn(Voice) -> bool,
     ) -> GroupLevels {
-        self.mix_pulses(end, synth, &mut levels.pulses, [hears(Voice::PULSE_1), hears(Voice::PULSE_2)]);
+        let block = &mut synth.block();
+        self.mix_pulses(end, block, &mut levels.pulses, [hears(Voice::PULSE_1), hears(Voice::PULSE_2)]);
         levels.tnd = self.mix_tnd(
             end,
-            synth,
+            block,
             levels.tnd,
             [hears(Voice::TRIANGLE), hears(Voice::NOISE), hears(Voice::SAMPLE)],
         );
@@ -105,7 +100,7 @@ impl Apu {
         {
             let mut at = self.now;
             loop {
-                step_to(VRC6_STEP * f32::from(channel.level()), last, at, synth);
+                step_to(VRC6_STEP * f32::from(channel.level()), last, at, block);
                 at = channel.next_edge();
                 if at >= end {
                     break;
@@ -117,7 +112,7 @@ impl Apu {
     }
 
     #[inline(always)]
-    fn mix_pulses(&mut self, end: Cycle, synth: &mut Synth, last: &mut f32, heard: [bool; 2]) {
+    fn mix_pulses(&mut self, end: Cycle, block: &mut Block, last: &mut f32, heard: [bool; 2]) {
         let mut edges = [NEVER; 2];
         let mut outputs = [0; 2];
         for index in (0..2).filter(|index| heard[*index]) {
@@ -126,7 +121,7 @@ impl Apu {
         }
         let mut at = self.now;
         loop {
-            step_to(PULSE_LEVELS[usize::from(outputs[0] + outputs[1]) % 32], last, at, synth);
+            step_to(PULSE_LEVELS[usize::from(outputs[0] + outputs[1]) % 32], last, at, block);
             let first = usize::from(edges[1] < edges[0]);
             at = edges[first];
             if at >= end {
@@ -137,63 +132,6 @@ impl Apu {
             edges[first] = pulse.next_edge();
             outputs[first] = pulse.level();
         }
-    }
-
-    #[inline(always)]
-    fn mix_tnd(&mut self, end: Cycle, synth: &mut Synth, mut last: f32, heard: [bool; 3]) -> f32 {
-        let [hears_triangle, hears_noise, hears_dmc] = heard;
-        let now = self.now;
-        let Self { triangle, noise, dmc, .. } = &mut *self;
-        let volume = u8::from(hears_noise) * noise.volume();
-        // With the noise low, and with it high.
-        let both = |triangle: u8, dmc: u8| {
-            let (triangle, dmc) = (u8::from(hears_triangle) * triangle, u8::from(hears_dmc) * dmc);
-            [tnd_level(triangle, 0, dmc), tnd_level(triangle, volume, dmc)]
-        };
-        let mut levels = both(triangle.level(), dmc.level());
-        step_to(levels[usize::from(noise.is_high())], &mut last, now, synth);
-        loop {
-            let triangles_edge = if hears_triangle { triangle.next_edge() } else { NEVER };
-            // A sample has many edges for each of the triangle's, and with no noise they need nothing else.
-            if hears_dmc && volume == 0 {
-                let triangle = u8::from(hears_triangle) * triangle.level();
-                dmc.take_edges(triangles_edge.min(end), |at, dmc| {
-                    let level = tnd_level(triangle, 0, dmc);
-                    synth.hiss(at, 0, 1, level - last);
-                    last = level;
-                });
-            }
-            let at = triangles_edge.min(if hears_dmc { dmc.next_edge() } else { NEVER }).min(end);
-            if volume > 0 && noise.is_hiss() {
-                let period = noise.period();
-                let heights = [levels[0] - levels[1], levels[1] - levels[0]];
-                noise.take_hiss(at, |at, rises, edges| {
-                    synth.hiss(at, period, edges, heights[usize::from(rises)])
-                });
-                last = levels[usize::from(noise.is_high())];
-            } else if volume > 0 {
-                noise.take_edges(at, |at, high| step_to(levels[usize::from(high)], &mut last, at, synth));
-            }
-            if at == end {
-                break;
-            }
-            let is_triangles = at == triangles_edge;
-            if is_triangles {
-                triangle.take_edge()
-            } else {
-                dmc.take_edge()
-            }
-            levels = both(triangle.level(), dmc.level());
-            let level = levels[usize::from(noise.is_high())];
-            // A one-bit sample's own noise lies far above what the short step adds.
-            if is_triangles {
-                synth.step(at, level - last)
-            } else {
-                synth.hiss(at, 0, 1, level - last)
-            }
-            last = level;
-        }
-        last
     }
 
     /// One voice's level, from 0 to 1, at `points` instants spaced `apart` from now, as if nothing more were written.

@@ -5,6 +5,7 @@ mod counters;
 mod dmc;
 mod filter;
 mod frame;
+mod hiss;
 mod kernel;
 mod mixer;
 mod noise;
@@ -12,6 +13,7 @@ mod pulse;
 mod synth;
 #[cfg(test)]
 mod tests;
+mod tnd;
 mod triangle;
 mod voice;
 mod vrc6;
@@ -19,9 +21,9 @@ mod vrc6;
 pub use bus::{Bus, Buses, Sink};
 pub use dmc::{BIT_PERIODS, Banks, LONGEST_SAMPLE};
 pub use filter::Filter;
-pub use kernel::windowed_sinc;
+pub use kernel::{BLOCK_SAMPLES, windowed_sinc};
 pub use noise::DIVIDERS;
-pub use synth::{BLOCK_SAMPLES, LEAD_IN, Synth};
+pub use synth::{LEAD_IN, Synth};
 pub use voice::{Chip, Voice};
 
 use crate::stored::{LARGEST, stored};
@@ -34,6 +36,8 @@ pub const FRAME_COUNTER: u16 = 0x4017;
 pub const SAMPLE_BANK: u16 = 0x5FFC;
 
 const NEVER: Cycle = Cycle::MAX;
+/// The most cycles that are mixed in one go.
+const LONGEST_STRETCH: Cycle = 16_384;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Write {
@@ -123,14 +127,28 @@ impl Apu {
 
     pub fn run_until(&mut self, end: Cycle, sink: &mut impl Sink) {
         while self.now < end {
-            let beat = self.frame.next_beat();
-            sink.take_from(self, beat.min(end));
-            self.now = beat.min(end);
-            if beat < end {
+            let stop = end.min(self.now + LONGEST_STRETCH);
+            // Most beats change nothing that is heard, so the channels need not stop for them.
+            while self.frame.next_beat() < stop && self.is_steady() {
+                let beat = self.frame.take_beat();
+                self.clock_units(beat);
+            }
+            let stop = stop.min(self.frame.next_beat());
+            sink.take_from(self, stop);
+            self.now = stop;
+            if stop < end && stop == self.frame.next_beat() {
+                self.pulses.iter_mut().for_each(|pulse| pulse.catch_up(stop));
+                self.triangle.catch_up(stop);
+                self.noise.catch_up(stop);
                 let beat = self.frame.take_beat();
                 self.clock_units(beat);
             }
         }
+    }
+
+    /// Whether a beat would leave every pitch and volume as it is.
+    fn is_steady(&self) -> bool {
+        self.pulses.iter().all(pulse::Pulse::is_steady) && self.triangle.is_steady() && self.noise.is_steady()
     }
 
     /// Writes must come in order of time.
@@ -192,9 +210,6 @@ impl Apu {
         if beat == Beat::None {
             return;
         }
-        self.pulses.iter_mut().for_each(|pulse| pulse.catch_up(self.now));
-        self.triangle.catch_up(self.now);
-        self.noise.catch_up(self.now);
         self.pulses.iter_mut().for_each(pulse::Pulse::quarter_frame);
         self.triangle.quarter_frame();
         self.noise.quarter_frame();

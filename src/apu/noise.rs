@@ -72,6 +72,11 @@ impl Noise {
         self.wake();
     }
 
+    /// Hiss that sounds stops for every beat, which begins one of its runs.
+    pub fn is_steady(&self) -> bool {
+        self.volume() == 0 && (self.envelope.is_steady() || !self.length.running())
+    }
+
     pub fn quarter_frame(&mut self) {
         self.envelope.clock();
         self.wake();
@@ -121,28 +126,15 @@ impl Noise {
         self.register & 1 == 0
     }
 
-    /// Hi-hats make most of a song's edges, so these are found a word at a time. `flips` gets the time of an
-    /// edge, whether it rises, and a bit for each shift from there on, set if that shift flips the output.
-    #[inline(always)]
-    pub fn take_hiss(&mut self, end: Cycle, mut flips: impl FnMut(Cycle, bool, u64)) {
-        const SHIFTS_A_WORD: u64 = 64 - 15;
-        let period = self.period();
-        while self.timer.next < end {
-            let span = (end - self.timer.next).min(SHIFTS_A_WORD * period) as u32;
-            let count = u64::from(span.div_ceil(period as u32));
-            let mut bits = u64::from(self.register);
-            // Each bit to come is the difference of those 15 and 14 before it, so each turn finds 14 more.
-            for _ in 0..SHIFTS_A_WORD.div_ceil(14) {
-                bits = u64::from(self.register) | (bits ^ bits >> 1) << 15;
-            }
-            let edges = (bits ^ bits >> 1) & ((1 << count) - 1);
-            if edges != 0 {
-                let still = edges.trailing_zeros();
-                flips(self.timer.next + Cycle::from(still) * period, bits & 1 == 1, edges >> still);
-            }
-            self.register = (bits >> count) as u32 & 0x7FFF;
-            self.timer.next += count * period;
-        }
+    /// The register, and when it next shifts.
+    pub fn next_shift(&self) -> (u32, Cycle) {
+        (self.register, self.timer.next)
+    }
+
+    /// Passes shifts that have been mixed.
+    pub fn skip_to(&mut self, register: u32, next_shift: Cycle) {
+        self.register = register;
+        self.timer.next = next_shift;
     }
 
     /// Takes every edge before `end`, and tells `edge` when it is and whether the output is then high.

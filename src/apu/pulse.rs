@@ -65,6 +65,10 @@ impl Pulse {
         self.reload = with_high(self.reload, high);
     }
 
+    pub fn is_steady(&self) -> bool {
+        self.sweep & 0x80 == 0 && (self.envelope.is_steady() || !self.length.running())
+    }
+
     pub fn quarter_frame(&mut self) {
         self.envelope.clock();
     }

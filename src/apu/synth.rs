@@ -3,12 +3,13 @@
 //! It works in blocks of a fixed size on a fixed grid, so how a caller asks for samples cannot change them.
 
 use super::filter::{Filter, Filters};
-use super::kernel::{DELAY, FRACTION_BITS, Hiss, Kernel, SPAN, Step};
-use crate::stored::{LARGEST, stored};
+use super::kernel::{BLOCK_SAMPLES, DELAY, FRACTION_BITS, Kernel, Rises, SPAN, ShortRises};
+use crate::cpu;
+use crate::error::Result;
+use crate::stored::{LARGEST, Stored, stored};
 use crate::time::{CPU_HZ, Cycle};
 use std::sync::Arc;
 
-pub const BLOCK_SAMPLES: usize = 128;
 /// How many samples at the very start come before time zero.
 pub const LEAD_IN: usize = DELAY;
 
@@ -21,9 +22,11 @@ pub struct Synth {
     /// The cycle of sample 0.
     origin: Cycle,
     blocks_made: u64,
-    rises: Vec<f32>,
+    rises: Box<Aligned>,
+    short: Box<ShortRises>,
+    has_short_steps: bool,
     filters: Filters,
-    block: Block,
+    timing: Timing,
     kernel: Option<Arc<Kernel>>,
 }
 
@@ -31,44 +34,62 @@ stored!(Synth {
     "rate": rate where Between(8000.0, 384000.0);
     "origin": origin where AtMost(LARGEST);
     "blocks_made": blocks_made where AtMost(5e10);
-    "rises": rises where Between(-100.0, 100.0), Length(BLOCK_SAMPLES+SPAN);
+    "rises": rises where Between(-100.0, 100.0);
     "filters": filters;
-} unstored { block, kernel });
+} unstored { short, has_short_steps, timing, kernel });
 
-/// The block being made. Positions are in 2⁻⁴⁰ of a sample.
+/// A group of lanes that straddles two of the processor's cache lines is several times slower.
 #[derive(Clone)]
-struct Block {
-    first_cycle: Cycle,
-    first_position: u64,
-    per_cycle: u64,
-    steps: Vec<Step>,
-    hiss: Vec<Hiss>,
-}
+#[repr(align(64))]
+struct Aligned(Rises);
 
-impl Default for Block {
-    /// With room for the edges of the busiest block at the usual rates, so that a new peak allocates nothing.
-    fn default() -> Self {
-        Self {
-            first_cycle: 0,
-            first_position: 0,
-            per_cycle: 0,
-            steps: Vec::with_capacity(2048),
-            hiss: Vec::with_capacity(512),
-        }
+impl Stored for Box<Aligned> {
+    fn store(&self) -> serde_json::Value {
+        self.0.store()
+    }
+
+    fn load(value: &serde_json::Value) -> Result<Self> {
+        Rises::load(value).map(|rises| Self::new(Aligned(rises)))
     }
 }
 
-/// Drops the bits of a position that the kernel has no use for.
-#[inline(always)]
-fn for_kernel(position: u64) -> u32 {
-    (position >> (40 - FRACTION_BITS)) as u32
+/// Where cycles fall in the block being made.
+#[derive(Clone, Copy, Default)]
+pub struct Timing {
+    /// That of cycle 0, which has wrapped round.
+    zero: u64,
+    pub per_cycle: u64,
 }
 
-impl Block {
+impl Timing {
     #[inline(always)]
-    fn step(&self, at: Cycle, height: f32) -> Step {
-        let position = self.first_position + (at - self.first_cycle) * self.per_cycle;
-        Step { position: for_kernel(position), height }
+    pub fn position(self, at: Cycle) -> u64 {
+        self.zero.wrapping_add(at.wrapping_mul(self.per_cycle))
+    }
+}
+
+/// The block being made, for adding steps to.
+pub struct Block<'a> {
+    pub timing: Timing,
+    kernel: &'a Kernel,
+    rises: &'a mut Rises,
+    short: &'a mut ShortRises,
+    has_short_steps: &'a mut bool,
+}
+
+impl Block<'_> {
+    #[inline(always)]
+    pub fn step(&mut self, at: Cycle, height: f32) {
+        self.kernel.add_step(self.rises, self.timing.position(at), height);
+    }
+
+    /// For hiss and samples. It gives what adds a step, by its position and its height.
+    #[inline(always)]
+    pub fn short_steps(&mut self) -> impl FnMut(u64, f32) {
+        *self.has_short_steps = true;
+        let (kernel, short) = (self.kernel, &mut *self.short);
+        #[inline(always)]
+        move |position, height| kernel.add_short_step(short, position, height)
     }
 }
 
@@ -78,9 +99,11 @@ impl Synth {
             rate,
             origin,
             blocks_made: 0,
-            rises: vec![0.0; BLOCK_SAMPLES + SPAN],
+            rises: Box::new(Aligned([0.0; _])),
+            short: Box::default(),
+            has_short_steps: false,
             filters: Filters::default(),
-            block: Block::default(),
+            timing: Timing::default(),
             kernel: None,
         }
     }
@@ -102,14 +125,14 @@ impl Synth {
         self.rate = other.rate;
         self.origin = other.origin;
         self.blocks_made = other.blocks_made;
-        self.rises.fill(0.0);
+        self.rises.0.fill(0.0);
         self.filters = other.filters.emptied();
         self.kernel.clone_from(&other.kernel);
     }
 
     /// Takes over the sound that another, in step with it, has yet to give out.
     pub(super) fn absorb(&mut self, other: &Self) {
-        self.rises.iter_mut().zip(&other.rises).for_each(|(own, other)| *own += other);
+        self.rises.0.iter_mut().zip(&other.rises.0).for_each(|(own, other)| *own += other);
         self.filters.absorb(&other.filters);
     }
 
@@ -128,49 +151,37 @@ impl Synth {
     /// Starts the next block, and gives the cycle at which it ends.
     pub fn begin_block(&mut self) -> Cycle {
         let (cycle, late) = self.start_of(self.blocks_made);
-        self.block.first_cycle = cycle;
-        self.block.first_position = (late << 40) / CPU_HZ;
-        self.block.per_cycle = (u64::from(self.rate) << 40) / CPU_HZ;
+        let per_cycle = (u64::from(self.rate) << FRACTION_BITS) / CPU_HZ;
+        let first_position = (late << FRACTION_BITS) / CPU_HZ;
+        self.timing = Timing { zero: first_position.wrapping_sub(cycle.wrapping_mul(per_cycle)), per_cycle };
         self.start_of(self.blocks_made + 1).0
     }
 
     #[inline(always)]
-    pub fn step(&mut self, at: Cycle, height: f32) {
-        self.block.steps.push(self.block.step(at, height));
-    }
-
-    /// Steps up and down by turns, `period` apart from `at`: one for each bit that is set in `edges`.
-    #[inline(always)]
-    pub fn hiss(&mut self, at: Cycle, period: Cycle, edges: u64, height: f32) {
-        let stride = for_kernel(period * self.block.per_cycle);
-        self.block.hiss.push(Hiss { first: self.block.step(at, height), stride, edges });
-    }
-
-    /// Every path does the same multiplications and additions on each sample in the same order, with no fused
-    /// multiply-add, so all CPUs give the same bits.
-    pub fn end_block(&mut self, samples: &mut [f32; BLOCK_SAMPLES]) {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") {
-            // SAFETY: the CPU has just been seen to have both.
-            return unsafe { self.end_block_with_avx2(samples) };
+    pub(super) fn block(&mut self) -> Block<'_> {
+        let kernel = self.kernel.get_or_insert_with(|| Kernel::for_rate(self.rate));
+        Block {
+            timing: self.timing,
+            kernel,
+            rises: &mut self.rises.0,
+            short: &mut self.short,
+            has_short_steps: &mut self.has_short_steps,
         }
-        self.end_block_portably(samples);
     }
 
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,bmi1")]
-    fn end_block_with_avx2(&mut self, samples: &mut [f32; BLOCK_SAMPLES]) {
-        self.end_block_portably(samples);
+    pub fn end_block(&mut self, samples: &mut [f32; BLOCK_SAMPLES]) {
+        cpu::widest(
+            #[inline(always)]
+            || self.end_block_portably(samples),
+        );
     }
 
     #[inline(always)]
     pub(super) fn end_block_portably(&mut self, samples: &mut [f32; BLOCK_SAMPLES]) {
-        let kernel = self.kernel.get_or_insert_with(|| Kernel::for_rate(self.rate));
-        kernel.add(&self.block.steps, &self.block.hiss, &mut self.rises);
-        self.block.steps.clear();
-        self.block.hiss.clear();
-        let rises: &mut [f32; BLOCK_SAMPLES + SPAN] =
-            self.rises.first_chunk_mut().expect("it is made that long");
+        let rises = &mut self.rises.0;
+        if std::mem::take(&mut self.has_short_steps) {
+            self.short.move_to(rises);
+        }
         self.filters.run(rises.first_chunk().expect("a block is shorter"), samples);
         rises.copy_within(BLOCK_SAMPLES.., 0);
         rises[SPAN..].fill(0.0);

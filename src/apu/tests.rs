@@ -36,7 +36,7 @@ fn ours(writes: &[Write], banks: &Banks, end: Cycle) -> Trace {
         run(&mut apu, &mut synth, now);
         let [a, b, triangle, noise, dmc] =
             std::array::from_fn(|index| apu.channel(Voice::ALL[index]).level());
-        let mix = mixer::pulse_level(a + b) + mixer::tnd_level(triangle, noise, dmc);
+        let mix = mixer::pulse_level(a + b) + tnd::tnd_level(triangle, noise, dmc);
         [a.into(), b.into(), triangle.into(), noise.into(), dmc.into(), mix]
     };
     (STRIDE..=end).step_by(STRIDE as usize).map(read).collect()
@@ -237,24 +237,95 @@ fn the_drivers_own_writes_sound_the_same_on_tetanes() {
     assert_same_stream(&writes, &sequencer.song.kit.banks(), 2.0, &[0, 1, 2, 3, 4]);
 }
 
+/// Gives the mixer only the instructions that every processor has.
+struct Portable(Synth);
+
+impl Sink for Portable {
+    fn take_from(&mut self, apu: &mut Apu, end: Cycle) {
+        apu.levels = apu.mix_until(end, &mut self.0, apu.levels, |_| true);
+    }
+}
+
+/// Every register of the console's set at random, again and again, and a bank for the samples to read.
+fn scramble(seed: u64, cycles: Cycle) -> (Apu, Vec<Write>) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut apu = Apu::new();
+    apu.insert_samples(Arc::new(vec![std::iter::repeat_with(|| random.u8(..)).take(0x4000).collect()]));
+    let mut writes = Vec::new();
+    for at in (0..cycles).step_by(2003) {
+        writes.push(Write { at, address: STATUS, value: 0x1F });
+        writes.push(Write { at, address: random.u16(0x4000..0x4014), value: random.u8(..) });
+    }
+    (apu, writes)
+}
+
+fn play_block(apu: &mut Apu, writes: &[Write], end: Cycle, sink: &mut impl Sink) {
+    let due = apu.now..end;
+    writes.iter().filter(|write| due.contains(&write.at)).for_each(|write| apu.write(*write, sink));
+    apu.run_until(end, sink);
+}
+
 #[test]
 fn every_cpu_path_gives_the_same_bits() {
-    let mut random = fastrand::Rng::with_seed(7);
+    let (mut apu, writes) = scramble(7, CPU_HZ);
     let mut chosen = Synth::new(44_100, 0);
     chosen.tune(Filter::Nes, 0.0);
-    let mut start = 0;
-    for _ in 0..20 {
-        let end = chosen.begin_block();
-        for _ in 0..200 {
-            chosen.step(random.u64(start..end), random.f32() - 0.5);
-            chosen.hiss(random.u64(start..end - 64), 4, random.u16(..).into(), random.f32() - 0.5);
-        }
+    let (mut twin, mut portable) = (apu.clone(), Portable(chosen.clone()));
+    let mut peak = 0.0f32;
+    while apu.now < CPU_HZ {
+        play_block(&mut apu, &writes, chosen.begin_block(), &mut chosen);
+        play_block(&mut twin, &writes, portable.0.begin_block(), &mut portable);
         let mut found = [0.0; BLOCK_SAMPLES];
         let mut wanted = [0.0; BLOCK_SAMPLES];
-        chosen.clone().end_block_portably(&mut wanted);
+        portable.0.end_block_portably(&mut wanted);
         chosen.end_block(&mut found);
-        assert!(found.iter().any(|sample| sample.abs() > 0.1));
         assert_eq!(found.map(f32::to_bits), wanted.map(f32::to_bits));
-        start = end;
+        peak = found.into_iter().fold(peak, f32::max);
+    }
+    assert!(peak > 0.1);
+}
+
+/// Mixes the plain way: it reads every channel on every cycle, and gives each change the long step.
+struct CycleByCycle(Synth, f32);
+
+impl Sink for CycleByCycle {
+    fn take_from(&mut self, apu: &mut Apu, end: Cycle) {
+        for at in apu.now..end {
+            let [first, second, triangle, noise, dmc] = std::array::from_fn(|index| {
+                let channel = apu.channel(Voice::ALL[index]);
+                channel.skip_edges(at + 1);
+                channel.level()
+            });
+            let level = mixer::pulse_level(first + second) + tnd::tnd_level(triangle, noise, dmc);
+            if level != self.1 {
+                self.0.block().step(at, level - std::mem::replace(&mut self.1, level));
+            }
+        }
+    }
+}
+
+#[test]
+fn the_mixer_agrees_with_mixing_cycle_by_cycle() {
+    // At this rate a misplaced edge shows. The short step's few phases are what keep the two from agreeing better.
+    const RATE: u32 = 384_000;
+    for seed in 1..=3 {
+        let (mut apu, writes) = scramble(seed, CPU_HZ / 2);
+        let mut quick = Synth::new(RATE, 0);
+        quick.tune(Filter::None, 0.0);
+        let (mut twin, mut plain) = (apu.clone(), CycleByCycle(quick.clone(), tnd::tnd_level(15, 0, 0)));
+        let (mut error, mut power) = (0.0, 0.0);
+        while apu.now < CPU_HZ / 2 {
+            play_block(&mut apu, &writes, quick.begin_block(), &mut quick);
+            play_block(&mut twin, &writes, plain.0.begin_block(), &mut plain);
+            let [mut found, mut wanted] = [[0.0; BLOCK_SAMPLES]; 2];
+            quick.end_block(&mut found);
+            plain.0.end_block(&mut wanted);
+            for (found, wanted) in found.into_iter().zip(wanted) {
+                error += (found - wanted).powi(2);
+                power += wanted * wanted;
+            }
+        }
+        let decibels = 10.0 * (error / power).log10();
+        assert!(decibels < -45.0, "seed {seed}: {decibels} dB");
     }
 }

@@ -48,6 +48,11 @@ impl Triangle {
         self.control & 0x80 != 0
     }
 
+    pub fn is_steady(&self) -> bool {
+        let is_reloaded_alike = self.halted() && self.linear_restart && self.linear == self.control & 0x7F;
+        is_reloaded_alike || !self.length.running()
+    }
+
     pub fn quarter_frame(&mut self) {
         self.linear = if self.linear_restart { self.control & 0x7F } else { self.linear.saturating_sub(1) };
         self.linear_restart &= self.halted();

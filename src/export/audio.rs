@@ -1,6 +1,7 @@
 //! The sound of a plan, a piece at a time, with its fade, gain and seam.
 
 use super::Export;
+use crate::cpu;
 use crate::engine::Stem;
 use crate::error::Result;
 use crate::time::{Exact, clock_face};
@@ -33,6 +34,7 @@ impl Peaks {
 }
 
 /// Sixteen peaks are kept side by side, and compared without `max`, so that it vectorises.
+#[inline(always)]
 fn peak(samples: &[f32]) -> f32 {
     let (groups, rest) = samples.as_chunks::<16>();
     let mut peaks = [0.0f32; 16];
@@ -96,7 +98,10 @@ impl Export<'_> {
             if gain != 1.0 {
                 piece.iter_mut().for_each(|sample| *sample *= gain);
             }
-            peaks.peak = peaks.peak.max(peak(piece));
+            peaks.peak = peaks.peak.max(cpu::widest(
+                #[inline(always)]
+                || peak(piece),
+            ));
             if peaks.peak > 1.0 && peaks.first_over.is_none() {
                 peaks.first_over = piece
                     .iter()

@@ -13,7 +13,10 @@ use crate::grid::cell;
 use crate::song::explain;
 use crate::time::Exact;
 use std::ffi::OsString;
+use std::io::{BufWriter, Write};
 
+/// A WAV file is written this many bytes at a time.
+const PAGES: usize = 256 * 1024;
 /// ffmpeg lowers the rate by itself for the other encoders, but not for this one.
 const HIGHEST_VORBIS_RATE: u32 = 192_000;
 
@@ -139,11 +142,17 @@ impl Export<'_> {
     fn write_wav(&self, mix: Mix, file: &mut dyn Output) -> Result<Peaks> {
         let format = self.wav_format();
         let settings = &self.song().settings;
-        let mut write = |bytes: &[u8]| file.write_all(bytes).map_err(unwritable);
+        let mut file = BufWriter::with_capacity(PAGES, file);
+        // The header would otherwise leave every write straddling the system's pages, which takes half as long again.
+        let mut write = |bytes: &[u8]| {
+            let (filling, rest) = bytes.split_at(bytes.len().min(PAGES - file.buffer().len()));
+            file.write_all(filling).and_then(|()| file.write_all(rest)).map_err(unwritable)
+        };
         let repeat = self.loop_frames(format.rate);
         write(&format.header(self.samples(), &settings.title, &settings.author, repeat))?;
         let peaks = self.write_samples(format, mix, &mut write)?;
         write(format.trailer(self.samples()))?;
+        file.flush().map_err(unwritable)?;
         Ok(peaks)
     }
 }

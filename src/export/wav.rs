@@ -1,6 +1,7 @@
 //! Writing WAV. It is done here because no crate writes tags and loop points to a pipe.
 
 use super::options::SampleFormat;
+use crate::cpu;
 use crate::error::printable;
 
 /// Room for the header within the format's 32-bit sizes.
@@ -98,6 +99,13 @@ impl WavFormat {
 
     fn fill<const N: usize>(self, samples: &[f32], bytes: &mut [u8], encode: impl Fn(f32) -> [u8; N]) {
         let slots = bytes.as_chunks_mut::<N>().0;
-        slots.iter_mut().zip(samples).for_each(|(slot, sample)| *slot = encode(*sample));
+        cpu::widest(
+            #[inline(always)]
+            || {
+                for (slot, sample) in slots.iter_mut().zip(samples) {
+                    *slot = encode(*sample);
+                }
+            },
+        );
     }
 }

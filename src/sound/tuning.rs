@@ -2,11 +2,19 @@
 
 use crate::apu::Voice;
 use crate::time::CPU_HZ;
+use std::sync::OnceLock;
 
 const A4: f64 = 57.0;
 
 pub fn frequency(semitones: f64) -> f64 {
-    440.0 * libm::exp2((semitones - A4) / 12.0)
+    let exactly = |semitones: f64| 440.0 * libm::exp2((semitones - A4) / 12.0);
+    // The driver asks 60 times a second for each voice, and most notes are not bent.
+    static UNBENT: OnceLock<[f64; 128]> = OnceLock::new();
+    let unbent = UNBENT.get_or_init(|| std::array::from_fn(|pitch| exactly(pitch as f64)));
+    match unbent.get(semitones as usize) {
+        Some(hertz) if semitones as usize as f64 == semitones => *hertz,
+        _ => exactly(semitones),
+    }
 }
 
 /// The largest timer value that the real chip holds.

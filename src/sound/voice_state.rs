@@ -254,7 +254,8 @@ impl VoiceState {
         }
         self.sounding.take_if(|sounding| sounding.is_over(voice, kit, now));
         let (in_gap, until_hit) = self.retrigger(tick, now);
-        let loudness = self.loudness(voice, kit, now);
+        // A sample has no volume to set, and its loudness is costly to find.
+        let loudness = if voice == Voice::SAMPLE { 0 } else { self.loudness(voice, kit, now) };
         let sounding = self.sounding.as_mut()?;
         let age = sounding.age(now);
         let volume = if in_gap || age < sounding.silent_until { 0 } else { loudness };
