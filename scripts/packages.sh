@@ -33,21 +33,31 @@ need_build_packages() {
 
 need_test_packages() {
     need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
-    unpack_pipewire_alsa
+    unpack_pipewire_client
 }
 
-# Debian will not install this beside PulseAudio, and the tests need both. They look for it in cargo's folder.
-unpack_pipewire_alsa() {
-    local -r folder=${CARGO_TARGET_DIR:-$(dirname "${BASH_SOURCE[0]}")/../target}/tmp/pipewire-alsa
-    local -a as_root=()
-    if [[ -f $folder/plug-in.so ]] || ! command -v apt-get >/dev/null; then
+# PipeWire's ALSA plug-in, with its libraries. Debian will not install it beside PulseAudio, and Debian 12's is too old,
+# so it comes from the backports if they have one. The tests look for it in cargo's folder.
+unpack_pipewire_client() {
+    local -r folder=${CARGO_TARGET_DIR:-$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/target}/tmp/pipewire
+    local -ra packages=(pipewire-alsa pipewire-bin libpipewire-0.3-0 libpipewire-0.3-modules libspa-0.2-modules)
+    local -ra apt=(apt-get -qq -o Dir::Etc::SourceList="$folder/sources.list" -o Dir::Etc::SourceParts=-
+        -o Dir::State::Lists="$folder/lists" -o Dir::Cache="$folder" -o APT::Sandbox::User="$(id -un)")
+    local release mirror package
+    if [[ -e $folder/libraries ]] || ! command -v apt-get >/dev/null; then
         return
     fi
-    ((EUID == 0)) || as_root=(sudo)
-    mkdir -p "$folder"
-    "${as_root[@]}" apt-get update -qq >&2
-    (cd "$folder" && apt-get download -qq pipewire-alsa && dpkg-deb --extract pipewire-alsa_*.deb .) >&2
-    cp "$folder"/usr/lib/*/alsa-lib/libasound_module_pcm_pipewire.so "$folder/plug-in.so"
+    release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    # shellcheck disable=SC2016 # The name is apt's to fill in.
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $release" | sed -n 1p)
+    mkdir -p "$folder/lists/partial"
+    printf "deb %s %s main\n" "$mirror" "$release" "$mirror" "$release-backports" >"$folder/sources.list"
+    "${apt[@]}" update >&2
+    (cd "$folder" && "${apt[@]}" --target-release "$release-backports" download "${packages[@]}") >&2
+    for package in "$folder"/*.deb; do
+        dpkg-deb --extract "$package" "$folder"
+    done
+    ln -s "$(dirname "$folder"/usr/lib/*/alsa-lib)" "$folder/libraries"
 }
 
 # Makes `cargo` one that builds for a target: the present one if rustup has that target, or else conda-forge's.

@@ -92,7 +92,9 @@ impl Callback {
         // Some hosts report no latency, but each keeps at least a call in hand.
         let in_hand =
             if latency > 0 { latency.max(self.nanoseconds(wanted)) } else { self.nanoseconds(largest) };
-        self.runs_dry_at = now + in_hand + self.nanoseconds(wanted);
+        let lasts = in_hand + self.nanoseconds(wanted);
+        // A sound server takes its samples a little before they are heard, so it runs dry early.
+        self.runs_dry_at = now + lasts - lasts / 8;
         playhead.underruns.fetch_add(u64::from(taken < wanted), Relaxed);
         self.frames_taken += taken;
     }
@@ -152,8 +154,9 @@ mod tests {
         let (mut callback, _ring, playhead) = Callback::new(1000, 1);
         playhead.has_started.store(true, Relaxed);
         playhead.calls.store(OPENING_CALLS, Relaxed);
-        let late_calls = [0, 5, 19, 35, 40].map(|now| {
-            callback.fill(&mut [0.0f32; 5], now * clock::MILLISECOND, 10 * clock::MILLISECOND);
+        // Each call leaves 16 ms in hand, of which 14 can be counted on.
+        let late_calls = [0, 5, 19, 34, 40].map(|now| {
+            callback.fill(&mut [0.0f32; 5], now * clock::MILLISECOND, 11 * clock::MILLISECOND);
             playhead.late_calls.load(Relaxed)
         });
         assert_eq!(late_calls, [0, 0, 0, 1, 1]);

@@ -40,7 +40,7 @@ pub fn find(wanted: Option<&str>) -> Result<(String, Device)> {
 fn pipewire() -> Option<(String, Device)> {
     let names_a_server = std::env::var_os("PULSE_SERVER").is_some();
     // The plug-in can be installed where PipeWire is not running.
-    if names_a_server || !dirs::runtime_dir()?.join("pipewire-0").exists() {
+    if names_a_server || !dirs::runtime_dir()?.join("pipewire-0").exists() || !is_pipewire_recent() {
         return None;
     }
     let alsa = cpal::available_hosts().into_iter().find(|host| host.name() == "ALSA")?;
@@ -49,6 +49,27 @@ fn pipewire() -> Option<(String, Device)> {
         devices.filter(|device| device.id().is_ok_and(|id| id.id() == "default")).filter_map(named);
     let (_, device) = defaults.find(|(name, _)| name.contains("PipeWire"))?;
     Some(("PipeWire".into(), device))
+}
+
+/// Before 0.3.85 the plug-in never lets cpal's thread sleep, which takes a whole core.
+#[cfg(target_os = "linux")]
+fn is_pipewire_recent() -> bool {
+    type IsAtLeast = unsafe extern "C" fn(libc::c_int, libc::c_int, libc::c_int) -> bool;
+    // SAFETY: the plug-in would load this library too. It stays loaded, and the type is that of its header.
+    unsafe {
+        let library = libc::dlopen(c"libpipewire-0.3.so.0".as_ptr(), libc::RTLD_LAZY);
+        let check = if library.is_null() {
+            library
+        } else {
+            libc::dlsym(library, c"pw_check_library_version".as_ptr())
+        };
+        !check.is_null() && std::mem::transmute::<*mut libc::c_void, IsAtLeast>(check)(0, 3, 85)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_pipewire_recent() -> bool {
+    false
 }
 
 fn default_host() -> Host {

@@ -25,6 +25,9 @@ const FIRST_CALLS: u64 = 8;
 const SILENT_LEAD: i64 = 20 * MILLISECOND;
 /// A stream's first calls are uneven, which says nothing about its buffer.
 const SETTLING_TIME: i64 = SECOND / 2;
+/// At first a change of buffer waits only briefly for silence, so that the size is found before the show.
+const SOUND_CHECK: i64 = 60 * SECOND;
+const SOUND_CHECK_WAIT: i64 = SECOND;
 const QUIET_LEVEL: f32 = 0.002;
 /// A stream that has been replaced stays open this long, to play what it still holds.
 const DRAINING_TIME: i64 = 300 * MILLISECOND;
@@ -44,14 +47,15 @@ struct OpenStream {
 /// A change to a larger buffer, whose stream is opened beside the one that plays.
 struct Growth {
     feed: Option<Feed>,
-    /// There has been another gap, which the change can share.
-    is_urgent: bool,
+    /// When it stops waiting for silence.
+    due_at: i64,
 }
 
 pub struct AudioOutput {
     request: DeviceRequest,
     open: Option<OpenStream>,
     growth: Option<Growth>,
+    sound_check_ends: i64,
     /// With the time at which it is closed.
     replaced: Option<(Feed, i64)>,
     opener: Sender<Attempt>,
@@ -73,6 +77,7 @@ impl AudioOutput {
             request,
             open: None,
             growth: None,
+            sound_check_ends: clock::now() + SOUND_CHECK,
             replaced: None,
             opener,
             last_attempt: clock::now() - RETRY,
@@ -172,11 +177,13 @@ impl AudioOutput {
 
     /// Sets out for a larger buffer. After a second gap it no longer waits for quiet.
     fn grow(&mut self, frames: u32) {
+        let now = clock::now();
         if let Some(growth) = &mut self.growth {
-            growth.is_urgent = true;
+            growth.due_at = now;
         } else if let Buffer::AtLeast(_) = self.request.buffer {
             self.request.buffer = Buffer::AtLeast(frames);
-            self.growth = Some(Growth { feed: None, is_urgent: false });
+            let due_at = if now < self.sound_check_ends { now + SOUND_CHECK_WAIT } else { i64::MAX };
+            self.growth = Some(Growth { feed: None, due_at });
             self.opener.send((self.request.clone(), self.opened.0.clone())).ok();
         }
     }
@@ -187,7 +194,7 @@ impl AudioOutput {
         self.replaced.take_if(|(_, closes_at)| now > *closes_at);
         let is_ready = |growth: &mut Growth| {
             let is_running = growth.feed.as_ref().is_some_and(|feed| feed.playhead.calls.load(Relaxed) > 1);
-            is_running && (self.is_quiet || growth.is_urgent)
+            is_running && (self.is_quiet || now >= growth.due_at)
         };
         if let Some(Growth { feed: Some(feed), .. }) = self.growth.take_if(is_ready) {
             let news = format!("after a gap, the buffer has grown to {} frames", feed.buffer);

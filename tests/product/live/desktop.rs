@@ -32,6 +32,13 @@ fn the_threads_that_a_callback_waits_for_share_its_priority() {
     });
 }
 
+/// The sleep is the stall itself.
+fn stall(server: &Running, milliseconds: u64) {
+    server.signal(libc::SIGSTOP);
+    std::thread::sleep(std::time::Duration::from_millis(milliseconds));
+    server.signal(libc::SIGCONT);
+}
+
 #[test]
 fn the_buffer_grows_after_a_stall_and_is_remembered_for_the_device() {
     let (_turn, rig) = rig_with("loop = 1", "D8\n*P14C1");
@@ -40,10 +47,7 @@ fn the_buffer_grows_after_a_stall_and_is_remembered_for_the_device() {
     wait_while_it_plays(&rig, "a.take", 4);
     wait_until("it has grown", || {
         wait_while_it_plays(&rig, "a.take", 3);
-        // The sleep is the stall itself.
-        server.signal(libc::SIGSTOP);
-        std::thread::sleep(std::time::Duration::from_millis(60));
-        server.signal(libc::SIGCONT);
+        stall(&server, 60);
         rig.text("chipgrid/buffers.toml").contains("\"Null Output\" = 2048")
     });
     wait_for_message(&rig, "the buffer has grown", 1);
@@ -54,6 +58,25 @@ fn the_buffer_grows_after_a_stall_and_is_remembered_for_the_device() {
         streams.split_once("Buffer Latency: ")?.1.split(' ').next()?.parse::<u32>().ok()
     };
     wait_until("it starts with that size", || microseconds_in_hand().is_some_and(|time| time > 40_000));
+}
+
+#[test]
+fn in_the_first_minute_the_buffer_grows_though_the_song_never_falls_silent() {
+    let (_turn, rig) = rig_with("loop = 1", "*P04A0");
+    // From this size, no stall but ours is likely to be a gap.
+    std::fs::create_dir_all(rig.path("chipgrid")).unwrap();
+    std::fs::write(rig.path("chipgrid/buffers.toml"), "\"Null Output\" = 1536").unwrap();
+    let server = rig.start_sound(FLOAT_SINK);
+    let _player = rig.chipgrid("play song.toml --bars 999 --record a.take");
+    wait_until("a larger buffer is ready", || {
+        wait_while_it_plays(&rig, "a.take", 8);
+        let is_ready = rig.text("chipgrid/buffers.toml").contains("2048");
+        if !is_ready {
+            stall(&server, 130);
+        }
+        is_ready
+    });
+    wait_for_message(&rig, "the buffer has grown to 2048", 1);
 }
 
 #[test]
@@ -86,6 +109,23 @@ fn on_pipewire_the_stream_has_our_name_and_its_samples_and_comes_back_with_the_s
     let _servers = rig.start_pipewire();
     let _recorder = rig.record_sink(48_000);
     wait_until("the sink has sound again", || rig.recorded().iter().any(|sample| *sample > 0.05));
+}
+
+#[test]
+fn a_pipewire_whose_plug_in_would_take_a_whole_core_is_reached_through_its_pulseaudio_layer() {
+    let (_turn, rig) = rig_with("loop = 1", "D2\n*P14C");
+    let _servers = rig.start_pipewire();
+    let _recorder = rig.record_sink(48_000);
+    // This one has the system's own library, which on Debian 12 is too old.
+    let _player = Running::start(rig.command(BINARY, "play song.toml --bars 999").env_remove("PULSE_SERVER"));
+    wait_until("the sink has sound", || rig.recorded().iter().any(|sample| *sample > 0.05));
+    let about = rig.run("pipewire", "--version");
+    let version = about.split_whitespace().last().unwrap().split('.');
+    let is_old = version.map(|number| number.parse::<u32>().unwrap()).lt([0, 3, 85]);
+    assert_mentions(
+        &rig.run("pactl", "list sink-inputs"),
+        &[if is_old { "cpal-pulseaudio" } else { "[chipgrid]" }],
+    );
 }
 
 #[test]

@@ -84,14 +84,29 @@ fn give_up_priority() -> std::io::Result<()> {
     Ok(())
 }
 
-/// ALSA's settings, with the plug-in that the scripts have unpacked, or else the system's.
+/// The PipeWire client that the scripts unpack. Where they have not, the system's is used.
+const PIPEWIRE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/pipewire");
+
 fn alsa_through_pipewire() -> String {
     let default = "pcm.!default { type pipewire hint { show on description 'PipeWire Media Server' } }";
-    let unpacked = concat!(env!("CARGO_TARGET_TMPDIR"), "/pipewire-alsa/plug-in.so");
-    if fs::exists(unpacked).unwrap() {
-        format!("pcm_type.pipewire.lib '{unpacked}'\n{default}")
+    if fs::exists(PIPEWIRE).unwrap() {
+        format!(
+            "pcm_type.pipewire.lib '{PIPEWIRE}/libraries/alsa-lib/libasound_module_pcm_pipewire.so'\n{default}"
+        )
     } else {
         default.into()
+    }
+}
+
+fn use_unpacked_pipewire(command: &mut Command) {
+    let folders = [
+        ("LD_LIBRARY_PATH", "libraries"),
+        ("PIPEWIRE_MODULE_DIR", "libraries/pipewire-0.3"),
+        ("SPA_PLUGIN_DIR", "libraries/spa-0.2"),
+        ("PIPEWIRE_CONFIG_DIR", "usr/share/pipewire"),
+    ];
+    if fs::exists(PIPEWIRE).unwrap() {
+        command.envs(folders.map(|(name, folder)| (name, format!("{PIPEWIRE}/{folder}"))));
     }
 }
 
@@ -179,7 +194,7 @@ impl Rig {
         let mut command = self.command(env!("CARGO_BIN_EXE_chipgrid"), arguments);
         // A desktop names no server, and PipeWire's socket is where the program looks by itself.
         if self.path("pulse/native").exists() {
-            command.env_remove("PULSE_SERVER");
+            use_unpacked_pipewire(command.env_remove("PULSE_SERVER"));
         }
         Running::start(command.stderr(File::create(self.path("messages")).unwrap()))
     }
