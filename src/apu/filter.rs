@@ -1,5 +1,6 @@
 //! The console's output filters. Source: NESdev wiki, "APU Mixer".
 
+use super::BLOCK_SAMPLES;
 use crate::stored::stored;
 use serde::{Deserialize, Serialize};
 use std::array::from_fn;
@@ -29,37 +30,46 @@ pub struct Filters {
     scale: f64,
     sum: f64,
     nes: Option<[Section; 2]>,
-    /// It follows from `leak`, and is made when it is first needed.
+    /// It follows from `leak` and `scale`, and is made when it is first needed.
     response: Option<Response>,
 }
 
-/// The sum's response over a group of samples: to what came 1, 2 and 4 samples earlier in the group, and to what
-/// came before the group.
+/// A plain sum is quicker than one that leaks. So a block's rises are boosted by what will have leaked before each,
+/// summed, and faded by the same amounts.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Response {
-    from_earlier: [[f32; GROUP]; 3],
-    decay: [f32; GROUP],
-    power: f64,
+    boosts: [f32; BLOCK_SAMPLES],
+    fades: [f32; BLOCK_SAMPLES],
+    /// The lanes of a group that have one 1, 2 and 4 before them. As constants they would keep it from vectorising.
+    masks: [[u32; GROUP]; 3],
+    /// What is left after a whole block.
+    kept: f64,
 }
 
 impl Response {
-    fn of(leak: f64) -> Self {
-        let after = |samples: usize| (0..samples).fold(1.0, |power, _| power * leak);
-        let from_earlier = |back| from_fn(|lane| if lane < back { 0.0 } else { after(back) as f32 });
+    #[cold]
+    fn of(leak: f64, scale: f64) -> Self {
+        let mut kept = 1.0;
+        let kept_at: [f64; BLOCK_SAMPLES] = from_fn(|_| {
+            kept *= leak;
+            kept
+        });
         Self {
-            from_earlier: [1, 2, 4].map(from_earlier),
-            decay: from_fn(|lane| after(lane + 1) as f32),
-            power: after(GROUP),
+            boosts: kept_at.map(|kept| kept.recip() as f32),
+            fades: kept_at.map(|kept| (scale * kept) as f32),
+            masks: [1, 2, 4].map(|back| from_fn(|lane| if lane < back { 0 } else { u32::MAX })),
+            kept,
         }
     }
 }
 
-/// Adds to each sample a share of the one `BACK` before it.
+/// Adds to each sample the one `BACK` before it, where `mask` has all its bits.
 #[inline(always)]
-fn add_earlier<const BACK: usize>(group: [f32; GROUP], shares: [f32; GROUP]) -> [f32; GROUP] {
+fn add_earlier<const BACK: usize>(group: [f32; GROUP], mask: [u32; GROUP]) -> [f32; GROUP] {
     let mut sums = group;
     for lane in 0..GROUP {
-        sums[lane] += group[(lane + GROUP - BACK) % GROUP] * shares[lane];
+        sums[lane] += f32::from_bits(group[(lane + GROUP - BACK) % GROUP].to_bits() & mask[lane]);
     }
     sums
 }
@@ -144,23 +154,22 @@ impl Filters {
     }
 
     #[inline(always)]
-    pub fn run<const N: usize>(&mut self, rises: &[f32; N], samples: &mut [f32; N]) {
-        let Response { from_earlier, decay, power } =
-            *self.response.get_or_insert_with(|| Response::of(self.leak));
-        // Only one multiplication in a group waits for the last group's, and it is the only one that needs 64 bits.
-        let mut sum = self.sum;
-        let scale = self.scale as f32;
-        for (rises, samples) in rises.as_chunks::<GROUP>().0.iter().zip(samples.as_chunks_mut::<GROUP>().0) {
-            let in_twos = add_earlier::<1>(*rises, from_earlier[0]);
-            let in_fours = add_earlier::<2>(in_twos, from_earlier[1]);
-            let risen = add_earlier::<4>(in_fours, from_earlier[2]);
-            for lane in 0..GROUP {
-                samples[lane] = scale * (risen[lane] + sum as f32 * decay[lane]);
-            }
-            sum = sum * power + f64::from(risen[GROUP - 1]);
+    pub fn run(&mut self, rises: &[f32; BLOCK_SAMPLES], samples: &mut [f32; BLOCK_SAMPLES]) {
+        let response = self.response.get_or_insert_with(|| Response::of(self.leak, self.scale));
+        let masks = response.masks;
+        let mut before = [self.sum as f32; GROUP];
+        for first in (0..BLOCK_SAMPLES).step_by(GROUP) {
+            let boosted = from_fn(|lane| rises[first + lane] * response.boosts[first + lane]);
+            let in_twos = add_earlier::<1>(boosted, masks[0]);
+            let in_fours = add_earlier::<2>(in_twos, masks[1]);
+            let risen = add_earlier::<4>(in_fours, masks[2]);
+            let faded: [f32; GROUP] =
+                from_fn(|lane| (before[lane] + risen[lane]) * response.fades[first + lane]);
+            samples[first..][..GROUP].copy_from_slice(&faded);
+            before = before.map(|sum| sum + risen[GROUP - 1]);
         }
         let settled = |level: f64| if level.abs() < NEGLIGIBLE { 0.0 } else { level };
-        self.sum = settled(sum);
+        self.sum = settled(f64::from(before[0]) * response.kept);
         if let Some([high, low]) = &mut self.nes {
             samples.iter_mut().for_each(|sample| *sample = low.pass(high.pass(f64::from(*sample))) as f32);
             high.carried = settled(high.carried);

@@ -102,7 +102,8 @@ impl Hiss {
         let [first, last] = [self.place, end_place].map(|place| usize::from(self.table.flips_before[place]));
         if first < last {
             let timing = block.timing;
-            let mut add = block.short_steps();
+            // Half of the shifts flip it.
+            let mut add = block.short_steps(2 * self.period.get());
             let mut sign = if self.is_high() { -1.0 } else { 1.0 };
             for place in self.table.flips[first..last].iter().map(|place| usize::from(*place)) {
                 let at = self.time_of(place);

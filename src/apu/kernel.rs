@@ -15,6 +15,8 @@ const KAISER_BETA: f64 = 10.0;
 /// What is left of hiss above the band only folds back as more hiss. So its step is half as long, with the same
 /// band and 54 dB of rejection, and takes the nearest of fewer phases.
 const HISS_TAPS: usize = TAPS / 2;
+/// It starts later, so that the two have their centres together.
+const HISS_DELAY: usize = (TAPS - HISS_TAPS) / 2;
 const HISS_BETA: f64 = 5.0;
 const HISS_PHASE_BITS: u32 = 6;
 const HISS_PHASES: usize = 1 << HISS_PHASE_BITS;
@@ -32,11 +34,11 @@ pub const FRACTION_BITS: u32 = 40;
 pub type Rises = [f32; BLOCK_SAMPLES + SPAN];
 
 /// For each phase, the step's rise from one sample to the next.
+/// A row has `LANES` zeros on both sides.
 #[repr(align(64))]
 pub struct Kernel {
-    /// With `LANES` zeros on both sides.
     rows: [[f32; SPAN + LANES]; PHASES + 1],
-    hiss_rows: [[f32; HISS_TAPS]; HISS_PHASES],
+    hiss_rows: [[f32; HISS_TAPS + 2 * LANES]; HISS_PHASES],
 }
 
 fn bessel_i0(x: f64) -> f64 {
@@ -63,10 +65,12 @@ fn kaiser_sinc(offset: f64, half_width: f64, cutoff: f64, beta: f64) -> f64 {
 /// Gives a step's row for each phase from 0 to `PHASES`. The taps are in its middle.
 fn rows<const ROW: usize>(taps: usize, cutoff: f64, beta: f64) -> impl Fn(usize) -> [f32; ROW] {
     let half_width = (taps - 1) as f64 / 2.0;
+    let response =
+        |slice| kaiser_sinc((slice as f64 + 0.5) / PHASES as f64 - half_width, half_width, cutoff, beta);
+    let first_half: Vec<f64> = (0..(taps - 1) * PHASES / 2).map(response).collect();
     let mut step = vec![0.0];
-    for slice in 0..(taps - 1) * PHASES {
-        let offset = (slice as f64 + 0.5) / PHASES as f64 - half_width;
-        step.push(step[slice] + kaiser_sinc(offset, half_width, cutoff, beta));
+    for (slice, rise) in first_half.iter().chain(first_half.iter().rev()).enumerate() {
+        step.push(step[slice] + rise);
     }
     move |phase| {
         let last = step.len() - 1;
@@ -144,37 +148,52 @@ impl Kernel {
         rises.copy_from_slice(&sums);
     }
 
-    /// It takes the nearest phase.
+    /// A short step takes the nearest phase.
     #[inline(always)]
-    pub fn add_short_step(&self, short: &mut ShortRises, position: u64, height: f32) {
-        let phase = (position >> (FRACTION_BITS - HISS_PHASE_BITS)) as usize % HISS_PHASES;
-        let lane = (position >> FRACTION_BITS) as usize % LANES;
-        let rises = &mut short.0[lane][LANES + group_of(position)..][..HISS_TAPS];
-        let mut sums = [0.0; HISS_TAPS];
-        for tap in 0..HISS_TAPS {
-            sums[tap] = rises[tap] + self.hiss_rows[phase][tap] * height;
-        }
-        rises.copy_from_slice(&sums);
+    fn hiss_row(&self, position: u64) -> &[f32] {
+        &self.hiss_rows[(position >> (FRACTION_BITS - HISS_PHASE_BITS)) as usize % HISS_PHASES]
+    }
+
+    #[inline(always)]
+    pub fn add_short_step(&self, rises: &mut Rises, position: u64, height: f32) {
+        let row = &self.hiss_row(position)[skip_of(position)..];
+        add_row::<{ HISS_TAPS + LANES }>(&mut rises[group_of(position) + HISS_DELAY..], row, height);
+    }
+
+    #[inline(always)]
+    pub fn add_short_step_to_line(&self, lines: &mut Lines, position: u64, height: f32) {
+        let line = &mut lines.0[(position >> FRACTION_BITS) as usize % LANES];
+        let row = &self.hiss_row(position)[LANES..];
+        add_row::<HISS_TAPS>(&mut line[LANES + group_of(position)..], row, height);
     }
 }
 
-/// Short steps are many, so each is added at the start of its group of lanes, where that is quickest. There is a
-/// line for each lane, and the lines are moved into place once a block. Each has `LANES` zeros on both sides.
+#[inline(always)]
+fn add_row<const N: usize>(rises: &mut [f32], row: &[f32], height: f32) {
+    let (rises, row) = (&mut rises[..N], &row[..N]);
+    let mut sums = [0.0; N];
+    for tap in 0..N {
+        sums[tap] = rises[tap] + row[tap] * height;
+    }
+    rises.copy_from_slice(&sums);
+}
+
+/// Where short steps are many, each is added at the start of its group of lanes, which is quickest. There is a line
+/// for each lane, and the lines are moved into place once a block. Each has `LANES` zeros on both sides.
 #[derive(Clone)]
 #[repr(align(64))]
-pub struct ShortRises([[f32; BLOCK_SAMPLES + HISS_TAPS + 2 * LANES]; LANES]);
+pub struct Lines([[f32; BLOCK_SAMPLES + HISS_TAPS + 2 * LANES]; LANES]);
 
-impl Default for ShortRises {
+impl Default for Lines {
     fn default() -> Self {
         Self([[0.0; _]; _])
     }
 }
 
-impl ShortRises {
+impl Lines {
     #[inline(always)]
     pub fn move_to(&mut self, rises: &mut Rises) {
-        // The shorter step starts later, so that the two have their centres together.
-        let rises = &mut rises[(TAPS - HISS_TAPS) / 2..][..BLOCK_SAMPLES + HISS_TAPS];
+        let rises = &mut rises[HISS_DELAY..][..BLOCK_SAMPLES + HISS_TAPS];
         for (group, rises) in rises.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let mut sums = *rises;
             for (lane, line) in self.0.iter().enumerate() {

@@ -2,9 +2,11 @@
 //!
 //! Channels bend each other only within a group, so each group jumps from edge to edge on its own.
 
+use super::square::Square;
 use super::synth::{Block, Synth};
 use super::tnd::tnd_level;
-use super::{Apu, Channel, NEVER, Voice};
+use super::vrc6::Vrc6Channel;
+use super::{Apu, Channel, Voice};
 use crate::stored::stored;
 use crate::time::Cycle;
 
@@ -56,6 +58,23 @@ fn step_to(level: f32, last: &mut f32, at: Cycle, block: &mut Block) {
     }
 }
 
+/// Gives the level reached.
+#[inline(always)]
+fn mix_vrc6(channel: &mut Vrc6Channel, now: Cycle, end: Cycle, block: &mut Block, mut last: f32) -> f32 {
+    // A copy can stay in the processor's registers.
+    let mut playing = channel.clone();
+    let mut at = now;
+    loop {
+        step_to(VRC6_STEP * f32::from(playing.level()), &mut last, at, block);
+        at = playing.next_edge();
+        if at >= end {
+            *channel = playing;
+            return last;
+        }
+        playing.take_edge();
+    }
+}
+
 impl Apu {
     /// The level of each group, with only the voices that are heard.
     pub(super) fn levels_of(&self, hears: impl Fn(Voice) -> bool) -> GroupLevels {
@@ -94,18 +113,10 @@ impl Apu {
             levels.tnd,
             [hears(Voice::TRIANGLE), hears(Voice::NOISE), hears(Voice::SAMPLE)],
         );
-        let vrc6 = self.vrc6.iter_mut().zip(&mut levels.vrc6).zip(VRC6_VOICES);
-        for ((channel, last), _) in
-            vrc6.filter(|((channel, last), voice)| hears(*voice) && (channel.is_enabled() || **last != 0.0))
-        {
-            let mut at = self.now;
-            loop {
-                step_to(VRC6_STEP * f32::from(channel.level()), last, at, block);
-                at = channel.next_edge();
-                if at >= end {
-                    break;
-                }
-                channel.take_edge();
+        for (index, voice) in VRC6_VOICES.into_iter().enumerate() {
+            let (channel, last) = (&mut self.vrc6[index], &mut levels.vrc6[index]);
+            if hears(voice) && (channel.is_enabled() || *last != 0.0) {
+                *last = mix_vrc6(channel, self.now, end, block, *last);
             }
         }
         levels
@@ -113,24 +124,25 @@ impl Apu {
 
     #[inline(always)]
     fn mix_pulses(&mut self, end: Cycle, block: &mut Block, last: &mut f32, heard: [bool; 2]) {
-        let mut edges = [NEVER; 2];
-        let mut outputs = [0; 2];
-        for index in (0..2).filter(|index| heard[*index]) {
-            edges[index] = self.pulses[index].next_edge();
-            outputs[index] = self.pulses[index].level();
-        }
+        let mut first = if heard[0] { self.pulses[0].square() } else { Square::SILENT };
+        let mut second = if heard[1] { self.pulses[1].square() } else { Square::SILENT };
+        let moves = [first.next_edge < end, second.next_edge < end];
         let mut at = self.now;
         loop {
-            step_to(PULSE_LEVELS[usize::from(outputs[0] + outputs[1]) % 32], last, at, block);
-            let first = usize::from(edges[1] < edges[0]);
-            at = edges[first];
+            step_to(PULSE_LEVELS[usize::from(first.level + second.level) % 32], last, at, block);
+            at = first.next_edge.min(second.next_edge);
             if at >= end {
                 break;
             }
-            let pulse = &mut self.pulses[first];
-            pulse.take_edge();
-            edges[first] = pulse.next_edge();
-            outputs[first] = pulse.level();
+            let is_first = first.next_edge == at;
+            first.take_edge_if(is_first);
+            second.take_edge_if(!is_first);
+        }
+        if moves[0] {
+            self.pulses[0].skip_to(first);
+        }
+        if moves[1] {
+            self.pulses[1].skip_to(second);
         }
     }
 

@@ -10,6 +10,7 @@ mod kernel;
 mod mixer;
 mod noise;
 mod pulse;
+mod square;
 mod synth;
 #[cfg(test)]
 mod tests;

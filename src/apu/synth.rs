@@ -3,7 +3,7 @@
 //! It works in blocks of a fixed size on a fixed grid, so how a caller asks for samples cannot change them.
 
 use super::filter::{Filter, Filters};
-use super::kernel::{BLOCK_SAMPLES, DELAY, FRACTION_BITS, Kernel, Rises, SPAN, ShortRises};
+use super::kernel::{BLOCK_SAMPLES, DELAY, FRACTION_BITS, Kernel, Lines, Rises, SPAN};
 use crate::cpu;
 use crate::error::Result;
 use crate::stored::{LARGEST, Stored, stored};
@@ -15,6 +15,8 @@ pub const LEAD_IN: usize = DELAY;
 
 /// Brings a four-voice tune to a few decibels under full scale.
 const BASE_GAIN: f64 = 1.5;
+/// Short steps this many cycles apart are too few to be worth their own lines.
+const SPARSE: Cycle = 128;
 
 #[derive(Clone)]
 pub struct Synth {
@@ -23,8 +25,8 @@ pub struct Synth {
     origin: Cycle,
     blocks_made: u64,
     rises: Box<Aligned>,
-    short: Box<ShortRises>,
-    has_short_steps: bool,
+    lines: Box<Lines>,
+    has_lines: bool,
     filters: Filters,
     timing: Timing,
     kernel: Option<Arc<Kernel>>,
@@ -36,7 +38,7 @@ stored!(Synth {
     "blocks_made": blocks_made where AtMost(5e10);
     "rises": rises where Between(-100.0, 100.0);
     "filters": filters;
-} unstored { short, has_short_steps, timing, kernel });
+} unstored { lines, has_lines, timing, kernel });
 
 /// A group of lanes that straddles two of the processor's cache lines is several times slower.
 #[derive(Clone)]
@@ -73,8 +75,8 @@ pub struct Block<'a> {
     pub timing: Timing,
     kernel: &'a Kernel,
     rises: &'a mut Rises,
-    short: &'a mut ShortRises,
-    has_short_steps: &'a mut bool,
+    lines: &'a mut Lines,
+    has_lines: &'a mut bool,
 }
 
 impl Block<'_> {
@@ -83,13 +85,18 @@ impl Block<'_> {
         self.kernel.add_step(self.rises, self.timing.position(at), height);
     }
 
-    /// For hiss and samples. It gives what adds a step, by its position and its height.
+    /// For hiss and samples, whose edges are about `apart` cycles apart. It gives what adds a step, by its position
+    /// and its height.
     #[inline(always)]
-    pub fn short_steps(&mut self) -> impl FnMut(u64, f32) {
-        *self.has_short_steps = true;
-        let (kernel, short) = (self.kernel, &mut *self.short);
+    pub fn short_steps(&mut self, apart: Cycle) -> impl FnMut(u64, f32) {
+        *self.has_lines |= apart < SPARSE;
+        let has_lines = *self.has_lines;
+        let (kernel, rises, lines) = (self.kernel, &mut *self.rises, &mut *self.lines);
         #[inline(always)]
-        move |position, height| kernel.add_short_step(short, position, height)
+        move |position, height| match has_lines {
+            true => kernel.add_short_step_to_line(lines, position, height),
+            false => kernel.add_short_step(rises, position, height),
+        }
     }
 }
 
@@ -100,8 +107,8 @@ impl Synth {
             origin,
             blocks_made: 0,
             rises: Box::new(Aligned([0.0; _])),
-            short: Box::default(),
-            has_short_steps: false,
+            lines: Box::default(),
+            has_lines: false,
             filters: Filters::default(),
             timing: Timing::default(),
             kernel: None,
@@ -164,8 +171,8 @@ impl Synth {
             timing: self.timing,
             kernel,
             rises: &mut self.rises.0,
-            short: &mut self.short,
-            has_short_steps: &mut self.has_short_steps,
+            lines: &mut self.lines,
+            has_lines: &mut self.has_lines,
         }
     }
 
@@ -179,8 +186,8 @@ impl Synth {
     #[inline(always)]
     pub(super) fn end_block_portably(&mut self, samples: &mut [f32; BLOCK_SAMPLES]) {
         let rises = &mut self.rises.0;
-        if std::mem::take(&mut self.has_short_steps) {
-            self.short.move_to(rises);
+        if std::mem::take(&mut self.has_lines) {
+            self.lines.move_to(rises);
         }
         self.filters.run(rises.first_chunk().expect("a block is shorter"), samples);
         rises.copy_within(BLOCK_SAMPLES.., 0);

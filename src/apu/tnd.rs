@@ -5,6 +5,7 @@ use super::dmc::Dmc;
 use super::hiss::Hiss;
 use super::noise::Noise;
 use super::synth::Block;
+use super::triangle::Triangle;
 use super::{Apu, Channel, NEVER};
 use crate::time::Cycle;
 use std::array::from_fn;
@@ -72,7 +73,7 @@ impl Mix<'_, '_> {
     fn play_bits(&mut self, end: Cycle, mut height: impl FnMut(Cycle, usize) -> f32) {
         let Some(dmc) = self.dmc.as_mut().filter(|dmc| dmc.next_edge() < end) else { return };
         let timing = self.block.timing;
-        let mut add = self.block.short_steps();
+        let mut add = self.block.short_steps(dmc.period());
         dmc.take_edges(
             end,
             #[inline(always)]
@@ -90,6 +91,20 @@ impl Mix<'_, '_> {
             |_, dmc| levels[dmc] - std::mem::replace(&mut last, levels[dmc]),
         );
         self.level = last;
+    }
+
+    /// For when the other two are still.
+    #[inline(always)]
+    fn play_triangle(&mut self, triangle: &mut Triangle, end: Cycle) {
+        // A copy can stay in the processor's registers.
+        let mut playing = triangle.clone();
+        while playing.next_edge() < end {
+            let at = playing.next_edge();
+            playing.take_edge();
+            self.triangle = playing.level();
+            self.step(at, false);
+        }
+        *triangle = playing;
     }
 
     /// The short loop has a pitch, so each of its edges is placed exactly.
@@ -190,7 +205,11 @@ impl Apu {
                 }
             };
         }
-        if mix.noise_volume == 0 {
+        if mix.noise_volume == 0 && mix.next_bit() >= end {
+            if hears_triangle {
+                mix.play_triangle(triangle, end);
+            }
+        } else if mix.noise_volume == 0 {
             around_the_triangle!(|until| {
                 mix.play_sample(until, false);
                 false

@@ -93,7 +93,10 @@ impl Channel for Vrc6Channel {
     fn take_edge(&mut self) {
         let steps = self.steps_to_edge();
         self.timer.next += steps * self.period();
-        self.step = (self.step + steps as u8) % if self.saw { 7 } else { 16 };
+        self.step += steps as u8;
+        if self.step >= if self.saw { 7 } else { 16 } {
+            self.step = 0;
+        }
         self.accumulator =
             if self.step == 0 { 0 } else { self.accumulator.wrapping_add(self.control & 0x3F) };
     }

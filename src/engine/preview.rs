@@ -92,7 +92,7 @@ impl Preview {
             self.note_voices(t as f64 + (now - began) as f64 / (ends - began) as f64, (t + 1) as f64);
             let state = &self.sequencer.state;
             let next_cue = state.machine.cues.last().map_or(Cycle::MAX, |cue| cue.at);
-            now = next_cue.min(state.driver.next_due().unwrap_or(Cycle::MAX)).max(now + 1);
+            now = next_cue.min(state.driver.next_due()).max(now + 1);
         }
         self.sequencer.run_until(ends);
         self.sequencer.state.driver.writes().clear();

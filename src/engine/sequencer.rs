@@ -239,11 +239,7 @@ impl Sequencer {
             let seek_at = self.seeker.as_ref().map_or(Cycle::MAX, |seeker| seeker.due);
             let tick_at = self.state.next_tick.cycle();
             let cue_at = self.state.machine.cues.last().map_or(Cycle::MAX, |cue| cue.at);
-            let at = input_at
-                .min(seek_at)
-                .min(cue_at)
-                .min(tick_at)
-                .min(self.state.driver.next_due().unwrap_or(Cycle::MAX));
+            let at = input_at.min(seek_at).min(cue_at).min(tick_at).min(self.state.driver.next_due());
             if at >= end {
                 break;
             }

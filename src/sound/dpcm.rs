@@ -1,4 +1,4 @@
-//! Turning ordinary sound into the chip's one-bit delta samples.
+//! The chip's one-bit delta samples.
 
 use crate::apu::{BIT_PERIODS, LONGEST_SAMPLE};
 use crate::error::{Result, bail};
@@ -6,8 +6,6 @@ use crate::time::{CPU_HZ, Cycle};
 
 pub const FASTEST_RATE: u8 = 15;
 pub const MOST_BITS: usize = LONGEST_SAMPLE * 8;
-/// How many of the 128 levels a full-scale wave reaches on each side of its centre.
-const SWING: f32 = 40.0;
 
 /// Bits a second, at one of the chip's rates.
 pub fn hertz(rate: u8) -> f64 {
@@ -43,17 +41,8 @@ impl Sample {
         Ok(Self { name: name.into(), bytes, rate, level: None, cut_from })
     }
 
-    /// `wave` runs from -1 to 1, with a value for each bit.
-    pub fn from_wave(name: &str, wave: &[f32]) -> Self {
-        let targets = lift(wave);
-        let mut bytes = vec![0; targets.len().div_ceil(8).next_multiple_of(16).min(LONGEST_SAMPLE - 1) + 1];
-        let mut level = 0.0;
-        for (bit, target) in targets.iter().enumerate() {
-            // At level 0 a falling bit changes nothing, so silence there is free of the idle whine.
-            let rises = *target > f32::max(level, 1.0) && level < 126.0;
-            bytes[bit / 8] |= u8::from(rises) << (bit % 8);
-            level = if rises { level + 2.0 } else { f32::max(level - 2.0, 0.0) };
-        }
+    /// `bytes` come from `delta::encode`.
+    pub fn from_steps(name: &str, bytes: Vec<u8>) -> Self {
         Self { name: name.into(), bytes, rate: FASTEST_RATE, level: Some(0), cut_from: None }
     }
 
@@ -97,25 +86,3 @@ static WALKS: std::sync::LazyLock<[Walk; 256]> = std::sync::LazyLock::new(|| {
         walk
     })
 });
-
-/// The levels to aim for. The chip has no negative ones, and a level left high would make the triangle and the
-/// noise quieter, so the wave rides on a floor that follows its troughs and comes back to 0.
-fn lift(wave: &[f32]) -> Vec<f32> {
-    const FLOOR_RISE: f32 = 0.1;
-    const FLOOR_FALL: f32 = 0.012;
-    const FADE_BITS: usize = 320;
-    let mut levels: Vec<f32> = wave.iter().map(|value| value.clamp(-1.0, 1.0) * SWING).collect();
-    let mut floors = Vec::with_capacity(levels.len());
-    let mut floor = 0f32;
-    while floors.len() < MOST_BITS && (floors.len() < levels.len() || floor > 0.0) {
-        floor = (floor - FLOOR_FALL).max(levels.get(floors.len()).map_or(0.0, |level| -level)).max(0.0);
-        floors.push(floor);
-    }
-    levels.resize(floors.len(), 0.0);
-    for (bit, level) in levels.iter_mut().enumerate().rev() {
-        floor = (floor - FLOOR_RISE).max(floors[bit]);
-        *level = (*level + floor) * ((MOST_BITS - bit).saturating_sub(64) as f32 / FADE_BITS as f32).min(1.0);
-    }
-    levels.resize((levels.len() + 64).min(MOST_BITS), 0.0);
-    levels
-}

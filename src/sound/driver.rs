@@ -219,8 +219,9 @@ impl Driver {
         (now.saturating_sub(self.tick.start) as f64 / self.tick.length.max(1) as f64).min(1.0)
     }
 
-    pub fn next_due(&self) -> Option<Cycle> {
-        self.due.iter().flatten().min().copied()
+    /// It is `Cycle::MAX` while no voice sounds.
+    pub fn next_due(&self) -> Cycle {
+        self.due.iter().fold(Cycle::MAX, |soonest, due| soonest.min(due.unwrap_or(Cycle::MAX)))
     }
 
     /// Writes the registers of every voice that is due.

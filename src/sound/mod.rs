@@ -1,5 +1,6 @@
 //! Notes, instruments and effects in; timed register writes out.
 
+mod delta;
 pub mod dpcm;
 mod driver;
 pub mod drums;

@@ -30,7 +30,8 @@ pub fn timer(voice: Voice, semitones: f64) -> u32 {
         Voice::SAW => (14.0, 8),
         _ => (16.0, 8),
     };
-    ((CPU_HZ as f64 / (steps * frequency(semitones)) - 1.0).round() as u32).clamp(shortest, 0xFFFF)
+    let exact = CPU_HZ as f64 / (steps * frequency(semitones)) - 1.0;
+    ((exact + 0.5) as u32).clamp(shortest, 0xFFFF)
 }
 
 /// The lowest pitch that the real chip plays on a voice.

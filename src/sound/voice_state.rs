@@ -2,7 +2,7 @@
 //!
 //! Times wrap, since a seek moves a note's start to before cycle 0.
 
-use super::instrument::{STEPS_A_SECOND, SequenceKind};
+use super::instrument::{Instrument, STEPS_A_SECOND, SequenceKind};
 use super::note::{Effect, Effects, FULL_VOLUME, Note};
 use super::registers::Tone;
 use super::{Kit, tuning};
@@ -104,16 +104,36 @@ fn until_next_step(age: Cycle, a_second: u64) -> Cycle {
     due - age
 }
 
+/// How far a note has come in its instrument.
+#[derive(Clone, Copy)]
+struct Progress<'a> {
+    instrument: &'a Instrument,
+    /// Steps since the start, and since the end.
+    step: usize,
+    released: Option<usize>,
+}
+
+impl Progress<'_> {
+    #[inline(always)]
+    fn value(self, lane: SequenceKind) -> i32 {
+        self.instrument.value(lane, self.step, self.released)
+    }
+
+    fn is_over(self) -> bool {
+        self.released.is_some_and(|step| step >= self.instrument.lane(SequenceKind::Volume).release().len())
+    }
+}
+
 impl Sounding {
     pub fn age(&self, now: Cycle) -> Cycle {
         now.wrapping_sub(self.started)
     }
 
-    /// Steps since the start, and since the end.
-    fn steps(&self, kit: &Kit, now: Cycle) -> (usize, Option<usize>) {
-        let rate = kit.playable(self.note.instrument).steps_a_second;
-        let since = |then: Cycle| steps(now.wrapping_sub(then), rate) as usize;
-        (since(self.started), self.released.map(since))
+    #[inline(always)]
+    fn progress<'a>(&self, kit: &'a Kit, now: Cycle) -> Progress<'a> {
+        let instrument = kit.playable(self.note.instrument);
+        let since = |then: Cycle| steps(now.wrapping_sub(then), instrument.steps_a_second) as usize;
+        Progress { instrument, step: since(self.started), released: self.released.map(since) }
     }
 
     /// How long it has been sliding, if it still is.
@@ -137,6 +157,7 @@ impl Sounding {
             .then(|| tick.start + ((u128::from(tick.length) * u128::from(self.note.overhang)) >> 32) as Cycle)
     }
 
+    #[inline(always)]
     fn is_over(&self, voice: Voice, kit: &Kit, now: Cycle) -> bool {
         if voice == Voice::SAMPLE {
             let length =
@@ -144,8 +165,7 @@ impl Sounding {
             // The chip may still be shifting out its last bytes, so the driver lets go a little late.
             return self.released.is_some() || self.age(now) >= length + CPU_HZ / 100;
         }
-        let release = kit.playable(self.note.instrument).lane(SequenceKind::Volume).release();
-        self.steps(kit, now).1.is_some_and(|step| step >= release.len())
+        self.released.is_some() && self.progress(kit, now).is_over()
     }
 }
 
@@ -197,8 +217,7 @@ impl VoiceState {
         else {
             return;
         };
-        let (step, released) = sounding.steps(kit, now);
-        let shape = kit.playable(sounding.note.instrument).value(SequenceKind::Volume, step, released);
+        let shape = sounding.progress(kit, now).value(SequenceKind::Volume);
         if voice == Voice::TRIANGLE || shape * i32::from(sounding.note.volume) >= attack {
             sounding.silent_until = sounding.age(now) + cycles;
         }
@@ -234,15 +253,22 @@ impl VoiceState {
             let sample = kit.sample(note.instrument).filter(|_| self.volume > 0);
             return sample.map_or(0, |sample| sample.loudness(note.pitch as u8, age));
         }
-        let (step, released) = sounding.steps(kit, now);
-        let shape = kit.playable(note.instrument).value(SequenceKind::Volume, step, released);
-        let mut volume = f64::from(shape) * f64::from(note.volume) * f64::from(self.volume) / 225.0;
-        let least = u8::from(volume > 0.0);
-        let depth = f64::from(self.effects.amount(Effect::Tremolo).min(15)) / 15.0;
-        if depth > 0.0 {
-            volume *= 1.0 - depth * (1.0 - libm::cos(wobble(age))) / 2.0;
-        }
-        let volume = (volume.round() as u8).max(if depth > 0.0 { 0 } else { least });
+        self.volume_of(voice, sounding, sounding.progress(kit, now), age)
+    }
+
+    #[inline(always)]
+    fn volume_of(&self, voice: Voice, sounding: &Sounding, progress: Progress, age: Cycle) -> u8 {
+        /// What the note's and the voice's volumes come to when both are full.
+        const FULL: i32 = FULL_VOLUME as i32 * FULL_VOLUME as i32;
+        let product =
+            progress.value(SequenceKind::Volume) * i32::from(sounding.note.volume) * i32::from(self.volume);
+        let volume = match self.effects.amount(Effect::Tremolo).min(15) {
+            0 => ((product + FULL / 2) / FULL).max(product.signum()) as u8,
+            depth => {
+                let dip = f64::from(depth) / 15.0 * (1.0 - libm::cos(wobble(age))) / 2.0;
+                (f64::from(product) / f64::from(FULL) * (1.0 - dip)).round() as u8
+            }
+        };
         if voice == Voice::TRIANGLE { volume.min(1) * FULL_VOLUME } else { volume }
     }
 
@@ -254,17 +280,18 @@ impl VoiceState {
         }
         self.sounding.take_if(|sounding| sounding.is_over(voice, kit, now));
         let (in_gap, until_hit) = self.retrigger(tick, now);
-        // A sample has no volume to set, and its loudness is costly to find.
-        let loudness = if voice == Voice::SAMPLE { 0 } else { self.loudness(voice, kit, now) };
-        let sounding = self.sounding.as_mut()?;
+        let sounding = self.sounding.as_ref()?;
         let age = sounding.age(now);
-        let volume = if in_gap || age < sounding.silent_until { 0 } else { loudness };
+        let progress = sounding.progress(kit, now);
+        let is_silent = in_gap || age < sounding.silent_until;
+        let volume = if is_silent { 0 } else { self.volume_of(voice, sounding, progress, age) };
+        let sounding = self.sounding.as_mut()?;
         if age == 0 {
             sounding.slide = SLIDE_CYCLES * Cycle::from(self.effects.amount(Effect::Slide));
         }
         let vibrato = self.effects.amount(Effect::Vibrato).max(sounding.note.vibrato);
         let wobbles = vibrato > 0 || self.effects.amount(Effect::Tremolo) > 0;
-        let own_rate = kit.playable(sounding.note.instrument).steps_a_second;
+        let own_rate = progress.instrument.steps_a_second;
         let mut wait = until_hit.min(until_next_step(age, own_rate));
         if !sounding.note.chord.is_empty() {
             wait = wait.min(until_next_step(age, STEPS_A_SECOND));
@@ -283,8 +310,7 @@ impl VoiceState {
         }
 
         let note = &sounding.note;
-        let (step, released) = sounding.steps(kit, now);
-        let lane = |lane| kit.playable(note.instrument).value(lane, step, released);
+        let lane = |lane| progress.value(lane);
         let tone = match voice {
             Voice::SAMPLE if self.volume == 0 => return None,
             Voice::SAMPLE => {
@@ -295,11 +321,9 @@ impl VoiceState {
                 Tone::Noise { pitch, metallic: note.duty == Some(1), volume }
             }
             _ => {
-                let in_chord = note
-                    .chord
-                    .get(steps(age, STEPS_A_SECOND) as usize % note.chord.len().max(1))
-                    .copied()
-                    .unwrap_or(0);
+                let in_chord = (steps(age, STEPS_A_SECOND) as usize)
+                    .checked_rem(note.chord.len())
+                    .map_or(0, |index| note.chord[index]);
                 let mut key = (i32::from(note.pitch) + i32::from(in_chord) + lane(SequenceKind::Arpeggio))
                     .clamp(0, HIGHEST_PITCH);
                 while kit.hardware && tuning::timer(voice, key.into()) > tuning::longest_timer(voice) {

@@ -89,3 +89,20 @@ fn each_orca_sends_its_own_midi_in_its_own_order() {
     midi("orca-js", "!01z $cc:6", &[[0xb0, 7, 127]]);
     midi("orca-js", "!01z $cc:127", &[]);
 }
+
+#[test]
+fn a_grid_runs_alike_whether_or_not_its_picture_is_drawn() {
+    let glyphs: Vec<char> = "[/(O\"$|D*+CA]-..........112233".chars().collect();
+    for seed in 0..40 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut row = |_| (0..64).map(|_| random.choice(&glyphs).unwrap()).chain(&['\n']).collect::<String>();
+        let grid: String = (0..12).map(&mut row).collect();
+        let mut blind = sequencer(&format!("format = {}", 1 + seed % 2), &grid);
+        let mut drawn = Sequencer::new(blind.song.clone(), Wants::ALL);
+        for _ in 0..8 {
+            blind.run_tick();
+            drawn.run_tick();
+            assert_eq!(blind.state.machine.grid().to_string(), drawn.state.machine.grid().to_string());
+        }
+    }
+}

@@ -22,6 +22,12 @@ pub fn heading(cell: char) -> Option<(i32, i32)> {
     }
 }
 
+/// Whether anyone will look at what the operator does: on the screen, or in a dry run.
+#[inline(always)]
+pub(super) fn is_seen(op: &OpContext) -> bool {
+    op.is_dry_run() || (op.acts() && op.tick.screen.is_some())
+}
+
 /// Paints, if the operator is banged and anyone will look.
 #[inline(always)]
 pub(super) fn on_screen(op: &mut OpContext, paint: impl FnOnce(&mut Screen, Place, &Art)) {
@@ -59,13 +65,13 @@ operator!(VIDEO, 'V', "video", Sets, "Sets the palette and the background colour
 });
 
 operator!(BOX, '[', "box", Awaits, "Fills a box, measured in blocks of 5 pixels. Colour - erases.", "D1Cw....\n*[.a814.",
-|op, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), width = Number.at(4).empty(1),
+|op if is_seen, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), width = Number.at(4).empty(1),
     height = Number.at(5).empty(1), layer = Layer.at(6).empty(1) => {
     draw(op, Shape::Box, colour, layer, [x, y, width, height].map(|blocks| BLOCK_PIXELS * blocks.value));
 });
 
 operator!(LINE, '/', "line", Awaits, "Draws a line between the centres of two blocks.", "D1Cw....\n*/.07gn.",
-|op, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), x2 = Column.at(4), y2 = Row.at(5),
+|op if is_seen, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), x2 = Column.at(4), y2 = Row.at(5),
     layer = Layer.at(6).empty(1) => {
     let (x, y) = centre(x, y);
     let (x2, y2) = centre(x2, y2);
@@ -74,7 +80,7 @@ operator!(LINE, '/', "line", Awaits, "Draws a line between the centres of two bl
 
 operator!(RING, '(', "ring", Awaits, "Draws a ring around the centre of a block, measured in blocks. In format 2 it can have a thickness; z makes a disc.",
 "D1...Cc\n*(gc4..",
-|op, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), radius = Number.at(4),
+|op if is_seen, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), radius = Number.at(4),
     layer = Layer.at(5).empty(1), thickness = Number.at(6).optional() => {
     let (x, y) = centre(x, y);
     let ring = Shape::Ring { thickness: (BLOCK_PIXELS * thickness.value) as u8 };
@@ -84,7 +90,7 @@ operator!(RING, '(', "ring", Awaits, "Draws a ring around the centre of a block,
 operator!(SPRITE, 'O', "sprite", Awaits,
 "Draws an 8 × 8 sprite at twice its size. Flip 1 mirrors left to right, 2 top to bottom, 3 both. In format 2 it can \
  have another size, and go through so many frames, which are the sprites that follow, one every rate ticks.", "D1.....\n*Oea21.",
-|op, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), sprite = Sprite.at(4), flip = Flip.at(5),
+|op if is_seen, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), sprite = Sprite.at(4), flip = Flip.at(5),
     layer = Layer.at(6).empty(1), size = Number.at(7).zero(2).optional(), frames = Number.at(8).zero(1).optional(),
     rate = Number.at(9).zero(2).optional() => {
     let frame = if frames.value > 1 { op.t().div_euclid(rate.value.into()).rem_euclid(frames.value.into()) } else { 0 };
@@ -96,6 +102,9 @@ operator!(TEXT, '"', "text", Awaits, "Writes the text up to the next \", 8 pixel
 "D1..............\n*\"5a42Hé.là.♪\"..",
 |op, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), layer = Layer.at(4).empty(1); text = Prose => {
     op.hold_until('"', LIMIT);
+    if !is_seen(op) {
+        return;
+    }
     let mut letters = [EMPTY; WIDTH / 8];
     let text = op.run_of(5, '"', letters.len());
     letters[..text.len()].copy_from_slice(text);

@@ -43,6 +43,14 @@ impl Index {
         self.words[cell / 64].due &= !(1 << (cell % 64));
     }
 
+    /// Holds from 1 to 64 cells in a row.
+    #[inline(always)]
+    pub fn hold_run(&mut self, first: usize, count: usize) {
+        let bits = u128::from(u64::MAX >> (64 - count)) << (first % 64);
+        self.words[first / 64].due &= !(bits as u64);
+        self.words[first / 64 + 1].due &= !((bits >> 64) as u64);
+    }
+
     #[inline(always)]
     pub fn is_due(&self, cell: usize) -> bool {
         self.words[cell / 64].due >> (cell % 64) & 1 != 0

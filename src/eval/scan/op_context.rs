@@ -227,11 +227,17 @@ impl<'a, 'b> OpContext<'a, 'b> {
         }
     }
 
+    /// Its width is one cell's value at most, and it is not to the left of the operator.
     #[inline(always)]
     pub fn hold_block(&mut self, dx: i32, dy: i32, width: i32, height: i32) {
+        let width = (width as usize).min(self.size.0.saturating_sub(self.place.x + dx as usize));
         for y in dy..dy + height {
-            for x in dx..dx + width {
-                self.take(x, y);
+            let Some(first) = self.locate(dx, y).filter(|_| width > 0) else { return };
+            self.machine.index.hold_run(first, width);
+            if let Some(observer) = &mut self.observer {
+                for index in first..first + width {
+                    observer.note_input(index, self.place, None);
+                }
             }
         }
     }
@@ -248,16 +254,8 @@ impl<'a, 'b> OpContext<'a, 'b> {
     #[inline(always)]
     pub fn hold_until(&mut self, stop: char, most: usize) {
         let end = (self.row_start + self.size.0).min(self.resume + most);
-        let cells = &self.machine.grid.cells()[..end];
-        let mut past = self.resume;
-        while past < end {
-            if cells[past] == stop {
-                past += usize::from(stop != EMPTY);
-                break;
-            }
-            past += 1;
-        }
-        self.hold_up_to(past);
+        let found = find(&self.machine.grid.cells()[self.resume..end], stop);
+        self.hold_up_to(found.map_or(end, |at| self.resume + at + usize::from(stop != EMPTY)));
     }
 
     /// Steps past a `glyph` that is due to run after one empty cell, and says whether there was one.
@@ -393,6 +391,16 @@ impl<'a, 'b> OpContext<'a, 'b> {
     pub fn random(&self, count: i32) -> i32 {
         super::chance::random(self.tick.moment.seed, self.tick.moment.t, self.place, count)
     }
+}
+
+/// Comments are long, so it looks at several cells at once.
+#[inline(always)]
+fn find(cells: &[char], wanted: char) -> Option<usize> {
+    const AT_ONCE: usize = 8;
+    let lacks_it =
+        |group: &&[char; AT_ONCE]| group.iter().fold(true, |lacks, cell| lacks & (*cell != wanted));
+    let passed = AT_ONCE * cells.as_chunks().0.iter().take_while(lacks_it).count();
+    cells[passed..].iter().position(|cell| *cell == wanted).map(|at| passed + at)
 }
 
 /// Whether an input's cell is another operator, or has a value that the next operator in the row takes.

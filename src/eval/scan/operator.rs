@@ -62,9 +62,10 @@ impl Operator {
 }
 
 /// Declares an operator. Each port becomes a variable of its name, read and held before the body runs.
+/// With `op if needed`, the inputs are only held, which is much quicker, unless `needed(op)`.
 macro_rules! operator {
     ($id:ident, $glyph:literal, $name:literal, $behaviour:ident, $summary:expr, $example:expr,
-     |$op:ident $(, $input:ident = $port:expr)* $(; $data:ident = $kind:ident)? => $body:expr) => {
+     |$op:ident $(if $needed:ident)? $(, $input:ident = $port:expr)* $(; $data:ident = $kind:ident)? => $body:expr) => {
         pub const $id: $crate::eval::Operator = $crate::eval::Operator {
             glyph: $glyph,
             name: $name,
@@ -76,6 +77,9 @@ macro_rules! operator {
             run: {
                 #[inline(always)]
                 fn run($op: &mut $crate::eval::scan::op_context::OpContext) {
+                    if false $(|| !$needed($op))? {
+                        return $op.hold_next(const { $crate::eval::scan::operator::reach(&[$($port),*]) });
+                    }
                     $(let $input = $op.input(const { &$port });)*
                     $body
                 }
@@ -88,6 +92,15 @@ pub(crate) use operator;
 
 pub const fn first(ports: &[Port]) -> Option<Port> {
     if ports.is_empty() { None } else { Some(ports[0]) }
+}
+
+/// How far to the right the ports go. The optional ones do not count, since they never hold an operator.
+pub const fn reach(ports: &[Port]) -> usize {
+    match ports {
+        [.., last] if !last.is_optional && last.offset > 0 => last.offset as usize,
+        [earlier @ .., _] => reach(earlier),
+        [] => 0,
+    }
 }
 
 /// `mod` is a keyword, so the port is declared as `modulo`.

@@ -73,7 +73,8 @@ pub enum Sound {
 impl<'a> Score<'a> {
     /// Of the tune whose backtick is at a place.
     pub fn new(tunes: &'a Tunes, grid: &'a Grid, at: Place) -> Option<Self> {
-        Some(Self { grid, tune: tunes.at(at)?, leader: tunes.leader_of(at)? })
+        let (tune, leader) = tunes.with_leader(at)?;
+        Some(Self { grid, tune, leader })
     }
 
     fn input_of(&self, tune: &Tune, input: Input) -> Operand {

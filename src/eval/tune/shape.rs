@@ -265,7 +265,12 @@ impl Tunes {
 
     /// The tune whose bars the one here plays: itself, unless it is a follower.
     pub fn leader_of(&self, place: Place) -> Option<&Tune> {
-        Some(&self.list[self.leaders[self.index_of(place)?]?])
+        Some(self.with_leader(place)?.1)
+    }
+
+    pub fn with_leader(&self, place: Place) -> Option<(&Tune, &Tune)> {
+        let index = self.index_of(place)?;
+        Some((&self.list[index], &self.list[self.leaders[index]?]))
     }
 
     fn index_of(&self, place: Place) -> Option<usize> {

@@ -1,6 +1,7 @@
 //! Pictures in which a pixel is either there or a hole, and their PNG files.
 
 use crate::error::{Error, Result, bail};
+use std::hash::{Hash, Hasher};
 use std::io::Cursor;
 
 /// A PNG with more pixels is refused before it is decoded.
@@ -10,11 +11,18 @@ pub const LARGEST_FILE: u64 = 16 * crate::files::MEGABYTE;
 /// A colour, or a hole.
 pub type Pixel = Option<[u8; 3]>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Image {
     pub width: usize,
     pub height: usize,
     pub pixels: Vec<Pixel>,
+}
+
+/// All at once, which is many times quicker than a pixel at a time.
+impl Hash for Image {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.rgba().hash(hasher);
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,8 +48,11 @@ impl Mirror {
 
 impl Image {
     pub fn from_fn(width: usize, height: usize, pixel: impl Fn(usize, usize) -> Pixel) -> Self {
-        let pixels = (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).map(|(x, y)| pixel(x, y));
-        Self { width, height, pixels: pixels.collect() }
+        let mut pixels = Vec::with_capacity(width * height);
+        for y in 0..height {
+            pixels.extend((0..width).map(|x| pixel(x, y)));
+        }
+        Self { width, height, pixels }
     }
 
     pub fn get(&self, x: usize, y: usize) -> Pixel {
@@ -94,15 +105,17 @@ impl Image {
         Ok(Self { width: frame.width as usize, height: frame.height as usize, pixels })
     }
 
-    pub fn encode(&self) -> Result<Vec<u8>> {
+    fn rgba(&self) -> Vec<u8> {
         let rgba = |pixel: &Pixel| pixel.map_or([0; 4], |[red, green, blue]| [red, green, blue, 255]);
+        self.pixels.iter().map(rgba).collect::<Vec<_>>().into_flattened()
+    }
+
+    pub fn encode(&self) -> Result<Vec<u8>> {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.width as u32, self.height as u32);
         encoder.set_color(png::ColorType::Rgba);
         let mut writer = encoder.write_header().map_err(Error::new)?;
-        writer
-            .write_image_data(&self.pixels.iter().flat_map(rgba).collect::<Vec<_>>())
-            .map_err(Error::new)?;
+        writer.write_image_data(&self.rgba()).map_err(Error::new)?;
         writer.finish().map_err(Error::new)?;
         Ok(file)
     }

@@ -18,10 +18,13 @@ pub struct Scenery {
 impl Scenery {
     pub fn new(map: Map) -> Self {
         let mut known = HashMap::new();
-        let number = |pixel: &Pixel| {
-            pixel.map_or(CLEAR, |rgb| *known.entry(rgb).or_insert_with(|| palette::nearest(rgb)))
-        };
-        Self { sheet: map.sheet.pixels.iter().map(number).collect(), map, files: OnceLock::new() }
+        let mut sheet = Vec::with_capacity(map.sheet.pixels.len());
+        for run in map.sheet.pixels.chunk_by(Pixel::eq) {
+            let number =
+                run[0].map_or(CLEAR, |rgb| *known.entry(rgb).or_insert_with(|| palette::nearest(rgb)));
+            sheet.resize(sheet.len() + run.len(), number);
+        }
+        Self { sheet, map, files: OnceLock::new() }
     }
 
     /// What the text of [`Self::as_files`] calls its sheet.

@@ -3,7 +3,9 @@
 mod resample;
 mod wav;
 
+use super::delta;
 use super::dpcm::{self, FASTEST_RATE, MOST_BITS, Sample};
+use crate::apu::LONGEST_SAMPLE;
 use crate::error::{Error, Result, bail};
 use std::io::Cursor;
 use symphonia::core::errors::Error as DecodeError;
@@ -79,7 +81,7 @@ pub fn convert(name: &str, file: &[u8], treatment: Treatment) -> Result<Sample> 
     }
     wave.iter_mut().for_each(|sample| *sample *= gain);
     let cut_from = (seconds > dpcm::longest_seconds(rate)).then_some(seconds);
-    Ok(Sample { rate, cut_from, ..Sample::from_wave(name, &wave) })
+    Ok(Sample { rate, cut_from, ..Sample::from_steps(name, delta::encode(&wave, LONGEST_SAMPLE)) })
 }
 
 fn unreadable(cause: DecodeError) -> Error {
