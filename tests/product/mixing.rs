@@ -160,6 +160,22 @@ fn exports_are_stereo_when_the_song_is_and_keep_its_echoes() {
 }
 
 #[test]
+fn a_command_that_pans_makes_an_export_stereo_however_it_comes_to_be_written() {
+    let cases = [
+        ("D1\n*;set:a:1", 1),
+        ("D1\n*;pan:0:z", 2),
+        ("..p\nD1J\n*;xan:0:z", 2),
+        // The X reaches the command only on the second tick.
+        (".C2\n00Xp\nD1\n*;xan:0:z", 2),
+    ];
+    for (grid, channels) in cases {
+        let folder = Folder::with_song("format = 2\nbars = 1", &format!("{grid}\n\n`0|A|"));
+        folder.render("a.wav");
+        assert_eq!(folder.probe("a.wav")["streams"][0]["channels"], channels, "{grid}");
+    }
+}
+
+#[test]
 fn blackout_hides_the_picture_and_clear_empties_it() {
     let mut playing = engine("format = 2", "D1\n*[00211", RATE as u32);
     let mut after = |command| {
