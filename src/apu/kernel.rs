@@ -8,6 +8,7 @@ pub const TAPS: usize = 32;
 pub const DELAY: usize = TAPS / 2 - 1;
 
 const LANES: usize = 8;
+/// Half as many phases would render a little sooner, with 6 to 10 dB more aliasing.
 const PHASE_BITS: u32 = 8;
 const PHASES: usize = 1 << PHASE_BITS;
 /// About 100 dB of stop-band rejection.
@@ -33,12 +34,13 @@ pub const FRACTION_BITS: u32 = 40;
 /// A block's rises from sample to sample, and those that its last steps leave for the next.
 pub type Rises = [f32; BLOCK_SAMPLES + SPAN];
 
-/// For each phase, the step's rise from one sample to the next.
-/// A row has `LANES` zeros on both sides.
-#[repr(align(64))]
+/// For each phase, the step's rise from one sample to the next. A row is zeros and then its taps. It is read on into
+/// the next row's zeros, so one more row ends each table.
+#[repr(C, align(64))]
 pub struct Kernel {
-    rows: [[f32; SPAN + LANES]; PHASES + 1],
-    hiss_rows: [[f32; HISS_TAPS + 2 * LANES]; HISS_PHASES],
+    /// Their taps fill one cache line each.
+    hiss_rows: [[f32; 2 * HISS_TAPS]; HISS_PHASES + 1],
+    rows: [[f32; SPAN]; PHASES + 2],
 }
 
 fn bessel_i0(x: f64) -> f64 {
@@ -62,7 +64,7 @@ fn kaiser_sinc(offset: f64, half_width: f64, cutoff: f64, beta: f64) -> f64 {
     sinc * bessel_i0(beta * (1.0 - across * across).max(0.0).sqrt())
 }
 
-/// Gives a step's row for each phase from 0 to `PHASES`. The taps are in its middle.
+/// Gives a step's row for each phase. The taps are at its end.
 fn rows<const ROW: usize>(taps: usize, cutoff: f64, beta: f64) -> impl Fn(usize) -> [f32; ROW] {
     let half_width = (taps - 1) as f64 / 2.0;
     let response =
@@ -81,7 +83,7 @@ fn rows<const ROW: usize>(taps: usize, cutoff: f64, beta: f64) -> impl Fn(usize)
             // The outermost half sample at each end is below the rejection; the end taps take it in.
             let before = if tap == 0 { 0.0 } else { risen(tap) };
             let after = if tap == taps - 1 { 1.0 } else { risen(tap + 1) };
-            row[(ROW - taps) / 2 + tap] = (after - before) as f32;
+            row[ROW - taps + tap] = (after - before) as f32;
         }
         row
     }
@@ -138,8 +140,7 @@ impl Kernel {
         let phase = (fine >> KEPT_BITS) as usize % PHASES;
         let late = height * (f32::from(fine as u16) / (1 << KEPT_BITS) as f32);
         let early = height - late;
-        let before = &self.rows[phase][skip_of(position)..][..SPAN];
-        let after = &self.rows[phase + 1][skip_of(position)..][..SPAN];
+        let (before, after) = self.rows.as_flattened()[SPAN * phase + skip_of(position)..].split_at(SPAN);
         let rises = &mut rises[group_of(position)..][..SPAN];
         let mut sums = [0.0; SPAN];
         for tap in 0..SPAN {
@@ -148,10 +149,11 @@ impl Kernel {
         rises.copy_from_slice(&sums);
     }
 
-    /// A short step takes the nearest phase.
+    /// A short step takes the nearest phase. Its taps are `LANES` into this.
     #[inline(always)]
     fn hiss_row(&self, position: u64) -> &[f32] {
-        &self.hiss_rows[(position >> (FRACTION_BITS - HISS_PHASE_BITS)) as usize % HISS_PHASES]
+        let phase = (position >> (FRACTION_BITS - HISS_PHASE_BITS)) as usize % HISS_PHASES;
+        &self.hiss_rows.as_flattened()[2 * HISS_TAPS * phase + HISS_TAPS - LANES..][..HISS_TAPS + 2 * LANES]
     }
 
     #[inline(always)]
