@@ -273,8 +273,10 @@ impl Rig {
     }
 
     pub fn record_sink(&self, rate: u32) -> Running {
+        // PipeWire works in the steps of its most hurried client, which must not be the recorder.
+        let latency_ms = if self.path("pipewire-0").exists() { 100 } else { 20 };
         let recorder =
-            Running::start(self.tap(rate, 20).stdout(File::create(self.path("sink.raw")).unwrap()));
+            Running::start(self.tap(rate, latency_ms).stdout(File::create(self.path("sink.raw")).unwrap()));
         wait_until("the recording begins", || self.path("sink.raw").metadata().unwrap().len() > 0);
         recorder
     }
