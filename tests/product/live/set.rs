@@ -52,7 +52,8 @@ fn three_songs_with_snippets_and_transitions_reach_both_sides_as_their_take_rend
     has("edit_on_bar");
     wait_until("it is saved", || rig.text("song.toml").contains("`1z|E.EE|"));
     assert!(["]z", "`4|z|", "15 9 3 0", ".dmc"].iter().all(|text| rig.text("song.toml").contains(text)));
-    wait_while_it_plays(&rig, "set.take", 6);
+    // Within two seconds of an edit, a change of song would ask before it took more keys.
+    wait_while_it_plays(&rig, "set.take", 12);
 
     send("/knob", 0.5);
     wait_for_message(&rig, "OSC /knob was refused", 1);
@@ -68,6 +69,7 @@ fn three_songs_with_snippets_and_transitions_reach_both_sides_as_their_take_rend
     send("/next/keep/1", 1.0);
     shows("two.toml");
     prompt(&rig, "bpm:200:1");
+    has("ramp_bpm");
     wait_while_it_plays(&rig, "set.take", 4);
     rig.press("ctrl+n");
     shows("three.toml");
