@@ -51,12 +51,20 @@ mod linux {
             std::fs::read_to_string(format!("/proc/self/task/{}/comm", self.0)).ok()
         }
 
+        fn all() -> impl Iterator<Item = Self> {
+            let entries = std::fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
+            entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Self)
+        }
+
         /// Itself, and those that a library has started from it, since they inherit its name.
         pub fn namesakes(self) -> Vec<Self> {
-            let entries = std::fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
-            let threads = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Self);
             let name = self.name();
-            threads.filter(|thread| thread.name() == name).collect()
+            Self::all().filter(|thread| thread.name() == name).collect()
+        }
+
+        /// Those in which PipeWire's plug-in hands our samples to the server.
+        pub fn of_pipewire() -> impl Iterator<Item = Self> {
+            Self::all().filter(|thread| thread.name().is_some_and(|name| name.contains("data-loop")))
         }
 
         /// What anyone may ask for: since Linux 6.12, a thread with a short time slice goes ahead of a busy one

@@ -81,10 +81,11 @@ pub fn serve(request: &DeviceRequest, hand_over: &Sender<Result<Feed>>, notices:
 /// would keep them off their core for tens of milliseconds. So they go first, and it only once they all have.
 #[cfg(target_os = "linux")]
 fn raise_callback(playhead: Arc<Playhead>, notices: Sender<Notice>) {
+    use crate::desktop::priority::Thread;
     static REFUSAL: std::sync::Once = std::sync::Once::new();
     let advice = "no real-time priority, so a busy machine may cause gaps; install rtkit, or join a group that has \
                   an rtprio limit (often `audio`)";
-    let helpers = crate::desktop::priority::Thread::current().namesakes();
+    let helpers = Thread::current().namesakes();
     let raise = move || {
         while playhead.thread.get().is_none() && Arc::strong_count(&playhead) > 1 {
             std::thread::sleep(Duration::from_millis(2));
@@ -93,6 +94,8 @@ fn raise_callback(playhead: Arc<Playhead>, notices: Sender<Notice>) {
         let mut threads = helpers.iter().filter(|helper| *helper != callback).chain([callback]);
         threads.clone().for_each(|thread| thread.wake_promptly());
         if threads.try_for_each(|thread| thread.raise()).is_err() {
+            // PipeWire has been refused too. When its thread is late, the gap is one that the callback cannot see.
+            Thread::of_pipewire().for_each(Thread::wake_promptly);
             REFUSAL.call_once(|| drop(notices.send(Notice::Problem(advice.into()))));
         }
     };
