@@ -1,5 +1,6 @@
 //! All that runs in the device's callback. It only copies: no lock, no allocation, no waiting.
 
+use super::slips::Slips;
 use crate::desktop::clock;
 use cpal::{FromSample, Sample};
 use ringbuf::traits::{Consumer, Split};
@@ -40,6 +41,8 @@ pub struct Callback {
     channels: usize,
     frames_taken: u64,
     runs_dry_at: i64,
+    /// For a device that hides its gaps.
+    pub slips: Option<Slips>,
 }
 
 impl Callback {
@@ -54,6 +57,7 @@ impl Callback {
             channels: channels.max(1),
             frames_taken: 0,
             runs_dry_at: i64::MAX,
+            slips: None,
         };
         (callback, producer, playhead)
     }
@@ -88,11 +92,18 @@ impl Callback {
         let largest = playhead.largest_call.fetch_max(wanted, Relaxed).max(wanted);
         playhead.worst_lateness.fetch_max(now.saturating_sub(self.runs_dry_at), Relaxed);
         let is_late = playhead.has_run_dry.swap(false, Relaxed) || now > self.runs_dry_at;
-        playhead.late_calls.fetch_add(is_late.into(), Relaxed);
+        let length = self.nanoseconds(wanted);
+        let has_slipped = self.slips.as_mut().is_some_and(|slips| {
+            // A gap that has been seen must not count again as a slip.
+            if is_late {
+                *slips = Slips::default();
+            }
+            slips.has_slipped(now, length)
+        });
+        playhead.late_calls.fetch_add((is_late || has_slipped).into(), Relaxed);
         // Some hosts report no latency, but each keeps at least a call in hand.
-        let in_hand =
-            if latency > 0 { latency.max(self.nanoseconds(wanted)) } else { self.nanoseconds(largest) };
-        let lasts = in_hand + self.nanoseconds(wanted);
+        let in_hand = if latency > 0 { latency.max(length) } else { self.nanoseconds(largest) };
+        let lasts = in_hand + length;
         // A sound server takes its samples a little before they are heard, so it runs dry early.
         self.runs_dry_at = now + lasts - lasts / 8;
         playhead.underruns.fetch_add(u64::from(taken < wanted), Relaxed);
@@ -167,5 +178,20 @@ mod tests {
             callback.fill(&mut [0.0f32; 5], now * clock::MILLISECOND, 10 * clock::MILLISECOND);
         }
         assert_eq!(playhead.late_calls.load(Relaxed), 2, "the device's own word counts once");
+    }
+
+    #[test]
+    fn a_gap_that_the_device_hides_is_counted_and_one_that_it_shows_is_counted_once() {
+        // Calls of 5 ms leave 14 in hand, so the first of these gaps makes no call late.
+        for (gap, is_watched, expected) in [(4, false, 0), (4, true, 1), (30, true, 1)] {
+            let (mut callback, _ring, playhead) = Callback::new(1000, 1);
+            callback.slips = is_watched.then(Slips::default);
+            playhead.has_started.store(true, Relaxed);
+            for call in 0..200 {
+                let now = 5 * call + if call < 100 { 0 } else { gap };
+                callback.fill(&mut [0.0f32; 5], now * clock::MILLISECOND, 11 * clock::MILLISECOND);
+            }
+            assert_eq!(playhead.late_calls.load(Relaxed), expected, "{gap} ms");
+        }
     }
 }

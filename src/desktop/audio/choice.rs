@@ -5,6 +5,9 @@ use crate::error::{Error, Result};
 use cpal::traits::{DeviceTrait, HostTrait};
 use cpal::{Device, Host};
 
+/// What we call PipeWire's ALSA plug-in.
+pub const PIPEWIRE: &str = "PipeWire";
+
 /// ALSA prints its own complaints, at every attempt to reopen. They are caught while this is held.
 pub fn hush_alsa() -> impl Sized {
     #[cfg(target_os = "linux")]
@@ -48,7 +51,7 @@ fn pipewire() -> Option<(String, Device)> {
     let mut defaults =
         devices.filter(|device| device.id().is_ok_and(|id| id.id() == "default")).filter_map(named);
     let (_, device) = defaults.find(|(name, _)| name.contains("PipeWire"))?;
-    Some(("PipeWire".into(), device))
+    Some((PIPEWIRE.into(), device))
 }
 
 /// Before 0.3.85 the plug-in never lets cpal's thread sleep, which takes a whole core.

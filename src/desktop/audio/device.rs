@@ -3,7 +3,8 @@
 
 use super::buffer::Buffer;
 use super::callback::{Callback, Playhead};
-use super::choice::{find, hush_alsa};
+use super::choice::{PIPEWIRE, find, hush_alsa};
+use super::slips::Slips;
 use crate::desktop::clock;
 use crate::engine::RATES;
 use crate::error::{Error, Result};
@@ -94,7 +95,7 @@ fn raise_callback(playhead: Arc<Playhead>, notices: Sender<Notice>) {
         let mut threads = helpers.iter().filter(|helper| *helper != callback).chain([callback]);
         threads.clone().for_each(|thread| thread.wake_promptly());
         if threads.try_for_each(|thread| thread.raise()).is_err() {
-            // PipeWire has been refused too. When its thread is late, the gap is one that the callback cannot see.
+            // PipeWire has been refused too.
             Thread::of_pipewire().for_each(Thread::wake_promptly);
             REFUSAL.call_once(|| drop(notices.send(Notice::Problem(advice.into()))));
         }
@@ -123,7 +124,8 @@ fn open(request: &DeviceRequest, rest_requests: Sender<bool>) -> Result<(Stream,
     // They are listed only if need be. On PipeWire each question uses up one of rtkit's few grants of priority.
     let others = std::iter::once_with(|| offers(None, supported(&device), buffer, None)).flatten();
     for (config, format) in offers(usual.ok(), Vec::new(), buffer, old_rate).into_iter().chain(others) {
-        let (callback, ring, playhead) = Callback::new(config.sample_rate, config.channels.into());
+        let (mut callback, ring, playhead) = Callback::new(config.sample_rate, config.channels.into());
+        callback.slips = (name == PIPEWIRE).then(Slips::default);
         let rate = config.sample_rate;
         match start(&device, config, format, callback, playhead.clone()) {
             Ok(stream) => {

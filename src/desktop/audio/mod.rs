@@ -7,6 +7,7 @@ mod device;
 mod dropouts;
 pub mod opener;
 mod output;
+mod slips;
 mod synth_thread;
 
 pub use buffer::Buffer;
