@@ -17,7 +17,6 @@
 
 mod apu;
 mod command;
-mod cpu;
 mod engine;
 mod error;
 mod eval;

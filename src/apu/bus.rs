@@ -1,23 +1,21 @@
 //! Taking a voice out of the console's mix, so that it can be panned or filtered alone.
 
-use super::mixer::GroupLevels;
+use super::mixer::{Group, GroupLevels};
 use super::{Apu, Synth, Voice};
-use crate::cpu;
 use crate::stored::stored;
 use crate::time::Cycle;
+use std::ops::Range;
 
 /// Where the chip's changes of level go.
 pub trait Sink {
-    fn take_from(&mut self, apu: &mut Apu, end: Cycle);
+    fn take_from(&mut self, apu: &mut Apu, group: Group, stretch: Range<Cycle>);
 }
 
 impl Sink for Synth {
-    #[inline]
-    fn take_from(&mut self, apu: &mut Apu, end: Cycle) {
-        apu.levels = cpu::widest(
-            #[inline(always)]
-            || apu.mix_until(end, self, apu.levels, |_| true),
-        );
+    #[inline(always)]
+    fn take_from(&mut self, apu: &mut Apu, group: Group, stretch: Range<Cycle>) {
+        let last = *apu.levels.of(group);
+        *apu.levels.of(group) = apu.mix(group, &stretch, &mut self.batch, last, |_| true);
     }
 }
 
@@ -63,25 +61,16 @@ impl Buses<'_> {
 }
 
 impl Sink for Buses<'_> {
-    fn take_from(&mut self, apu: &mut Apu, end: Cycle) {
-        let own = &mut *self.own;
-        apu.levels = mix_some(apu, end, self.shared, apu.levels, own.each_ref().map(|bus| !bus.is_in_use));
-        for (bus, voice) in own.iter_mut().zip(Voice::ALL).filter(|(bus, _)| bus.is_in_use) {
-            bus.levels =
-                mix_some(apu, end, &mut bus.synth, bus.levels, Voice::ALL.map(|other| other == voice));
+    #[inline(never)]
+    fn take_from(&mut self, apu: &mut Apu, group: Group, stretch: Range<Cycle>) {
+        let last = *apu.levels.of(group);
+        let is_shared = |voice: Voice| !self.own[voice.index()].is_in_use;
+        *apu.levels.of(group) = apu.mix(group, &stretch, &mut self.shared.batch, last, is_shared);
+        for (bus, voice) in self.own.iter_mut().zip(Voice::ALL) {
+            if bus.is_in_use && Group::of(voice) == group {
+                let last = bus.levels.of(group);
+                *last = apu.mix(group, &stretch, &mut bus.synth.batch, *last, |other| other == voice);
+            }
         }
     }
-}
-
-fn mix_some(
-    apu: &mut Apu,
-    end: Cycle,
-    synth: &mut Synth,
-    levels: GroupLevels,
-    heard: [bool; Voice::COUNT],
-) -> GroupLevels {
-    cpu::widest(
-        #[inline(always)]
-        || apu.mix_until(end, synth, levels, |voice| heard[voice.index()]),
-    )
 }

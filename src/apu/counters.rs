@@ -36,30 +36,6 @@ impl Timer {
     }
 }
 
-/// A period of up to 2¹² cycles, by which a stretch of up to 2¹⁹ is divided with a multiplication.
-pub struct Divisor {
-    period: Cycle,
-    reciprocal: u64,
-}
-
-impl Divisor {
-    #[inline(always)]
-    pub fn new(period: Cycle) -> Self {
-        Self { period, reciprocal: u64::from(u32::MAX / period as u32) + 1 }
-    }
-
-    #[inline(always)]
-    pub fn get(&self) -> Cycle {
-        self.period
-    }
-
-    /// How many outputs, a period apart from `first` on, come before `end`.
-    #[inline(always)]
-    pub fn count(&self, first: Cycle, end: Cycle) -> usize {
-        (((end + self.period - 1).saturating_sub(first) * self.reciprocal) >> 32) as usize
-    }
-}
-
 #[derive(Clone, Default)]
 pub struct Envelope {
     control: u8,

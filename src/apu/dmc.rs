@@ -1,9 +1,12 @@
 //! The delta-modulation channel. Source: NESdev wiki, "APU DMC".
 
 use super::counters::Timer;
-use super::{Channel, NEVER};
+use super::lanes::WINDOW;
+use super::pace::Pace;
+use super::{Channel, LONGEST_STRETCH, NEVER};
 use crate::stored::stored;
 use crate::time::Cycle;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Cycles for each bit, by rate.
@@ -15,6 +18,50 @@ pub const LONGEST_SAMPLE: usize = 16 * 255 + 1;
 
 /// What the cartridge can map at $C000: one sample a bank.
 pub type Banks = Arc<Vec<Vec<u8>>>;
+
+/// The most bits that are mixed in one go.
+const MOST_BITS: usize = LONGEST_STRETCH as usize / BIT_PERIODS[15] as usize + 1;
+
+/// A byte of a `u64` for each of a sample's eight bits.
+const EACH_BIT: u64 = u64::from_le_bytes([1; 8]);
+const TOP_BITS: u64 = 128 * EACH_BIT;
+
+/// For each byte, 128 and how far the level has moved after each of its bits.
+const WALKS: [u64; 256] = {
+    let mut walks = [0; 256];
+    let mut index = 0usize;
+    while index < 8 * 256 {
+        let (byte, bit) = (index / 8, index as u64 % 8);
+        let ones = (byte % (2 << bit)).count_ones() as u64;
+        walks[byte] |= (128 + 4 * ones - 2 * (bit + 1)) << (8 * bit);
+        index += 1;
+    }
+    walks
+};
+
+/// The sample through one stretch.
+#[derive(Clone, Copy)]
+pub struct Bits<'a> {
+    pub pace: Pace,
+    pub levels: &'a Levels,
+}
+
+/// After each number of bits.
+type Levels = [u8; MOST_BITS + WINDOW];
+
+impl Bits<'_> {
+    pub const SILENT: Self = Self { pace: Pace::STILL, levels: &[0; _] };
+}
+
+/// The channel keeps the levels of the last stretch, so that each need not clear its own.
+#[derive(Clone)]
+struct Kept(Levels);
+
+impl Default for Kept {
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct Dmc {
@@ -31,6 +78,7 @@ pub struct Dmc {
     shifter: Option<u8>,
     bits_played: u8,
     timer: Timer,
+    levels: Kept,
 }
 
 stored!(Dmc {
@@ -45,7 +93,7 @@ stored!(Dmc {
     "shifter": shifter;
     "bits_played": bits_played where AtMost(7.0);
     "timer": timer;
-} unstored { banks });
+} unstored { banks, levels });
 
 impl Dmc {
     pub fn write(&mut self, register: u16, value: u8) {
@@ -84,35 +132,75 @@ impl Dmc {
         }
     }
 
-    /// Takes every edge before `end`, and tells `edge` when it is and the level that it leaves.
+    /// Leaves the channel at the stretch's end.
+    pub fn take_bits(&mut self, stretch: &Range<Cycle>) -> Bits<'_> {
+        let mut pace = Pace::new(self.next_edge(), self.period(), stretch);
+        self.levels.0[0] = self.level;
+        let mut taken = 0;
+        while taken < pace.count && self.next_edge() != NEVER {
+            let count = (pace.count - taken).min(8 - usize::from(self.bits_played));
+            let levels = self.shifter.map_or([self.level; 8], |byte| walk(self.level, byte).to_le_bytes());
+            self.levels.0[taken + 1..][..8].copy_from_slice(&levels);
+            taken += count;
+            self.pass_bits(count as u8, self.levels.0[taken]);
+            taken += 8 * self.take_bytes(taken, (pace.count - taken) / 8);
+        }
+        pace.count = taken;
+        Bits { pace, levels: &self.levels.0 }
+    }
+
+    /// A quick way through the middle of a sample, from the start of a byte. Gives how many bytes it took.
+    fn take_bytes(&mut self, taken: usize, most: usize) -> usize {
+        let (Some(mut playing), Some(mut next)) = (self.shifter, self.buffer) else { return 0 };
+        let bank = self.banks.get(usize::from(self.bank));
+        let bytes = bank.and_then(|bank| bank.get(usize::from(self.address)..)).unwrap_or_default();
+        let count = most.min(bytes.len()).min(self.bytes_left.saturating_sub(1).into());
+        let mut level = self.level;
+        for (byte, levels) in bytes[..count].iter().zip(self.levels.0[taken + 1..].as_chunks_mut().0) {
+            let walked = walk(level, playing);
+            *levels = walked.to_le_bytes();
+            (level, playing, next) = ((walked >> 56) as u8, next, *byte);
+        }
+        (self.level, self.shifter, self.buffer) = (level, Some(playing), Some(next));
+        self.address += count as u16;
+        self.bytes_left -= count as u16;
+        self.timer.next += 8 * count as Cycle * self.period();
+        count
+    }
+
+    /// They must be within one byte.
     #[inline(always)]
-    pub fn take_edges(&mut self, end: Cycle, mut edge: impl FnMut(Cycle, u8)) {
-        let period = self.period();
-        while self.next_edge() < end {
-            // All but a byte's last bit touch nothing else, so they are played from locals.
-            if let Some(mut byte) = self.shifter {
-                let (mut at, mut level, mut played) = (self.timer.next, self.level, self.bits_played);
-                while played < 7 && at < end {
-                    level = stepped(level, byte);
-                    edge(at, level);
-                    byte >>= 1;
-                    at += period;
-                    played += 1;
-                }
-                (self.timer.next, self.level, self.bits_played, self.shifter) =
-                    (at, level, played, Some(byte));
-            }
-            let at = self.timer.next;
-            if at < end {
-                self.take_edge();
-                edge(at, self.level);
-            }
+    fn pass_bits(&mut self, count: u8, level: u8) {
+        self.level = level;
+        self.timer.next += Cycle::from(count) * self.period();
+        self.bits_played = (self.bits_played + count) % 8;
+        if self.bits_played == 0 {
+            self.shifter = self.buffer.take();
+            self.fetch();
+        } else if let Some(byte) = &mut self.shifter {
+            *byte >>= count;
         }
     }
 
-    pub fn period(&self) -> Cycle {
+    fn period(&self) -> Cycle {
         BIT_PERIODS[usize::from(self.control & 15)].into()
     }
+}
+
+/// The level after each of a byte's bits, from the lowest byte up.
+#[inline(always)]
+fn walk(mut level: u8, byte: u8) -> u64 {
+    let walked = (u64::from(level) * EACH_BIT).wrapping_add(WALKS[usize::from(byte)]);
+    // A top bit is clear where the level would leave its range.
+    if walked & TOP_BITS == TOP_BITS {
+        return walked ^ TOP_BITS;
+    }
+    let mut levels = 0;
+    for bit in 0..8 {
+        level = stepped(level, byte >> bit);
+        levels |= u64::from(level) << (8 * bit);
+    }
+    levels
 }
 
 /// A step that would leave 0 to 127 is not made. The bits are as good as random, so there is no branch.
@@ -131,18 +219,8 @@ impl Channel for Dmc {
         if self.shifter.is_some() || self.buffer.is_some() { self.timer.next } else { NEVER }
     }
 
-    #[inline(always)]
     fn take_edge(&mut self) {
-        self.timer.next += self.period();
-        if let Some(byte) = &mut self.shifter {
-            self.level = stepped(self.level, *byte);
-            *byte >>= 1;
-        }
-        self.bits_played = (self.bits_played + 1) % 8;
-        if self.bits_played == 0 {
-            self.shifter = self.buffer.take();
-            self.fetch();
-        }
+        self.pass_bits(1, self.shifter.map_or(self.level, |byte| stepped(self.level, byte)));
     }
 
     fn catch_up(&mut self, now: Cycle) {

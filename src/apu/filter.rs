@@ -1,7 +1,10 @@
 //! The console's output filters. Source: NESdev wiki, "APU Mixer".
 
 use super::BLOCK_SAMPLES;
+use super::kernel::UNIT;
+use super::lanes::{Floats, LANES, floats, integers, running_sum};
 use crate::stored::stored;
+use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::array::from_fn;
 use std::f64::consts::{PI, TAU};
@@ -21,8 +24,6 @@ pub enum Filter {
 /// A level this small is silence. Left to decay, it would reach the slow subnormal numbers.
 const NEGLIGIBLE: f64 = 1e-12;
 
-const GROUP: usize = 8;
-
 /// Turns rises into samples: the first high-pass is a sum that leaks.
 #[derive(Clone, Default)]
 pub struct Filters {
@@ -41,8 +42,6 @@ pub struct Filters {
 struct Response {
     boosts: [f32; BLOCK_SAMPLES],
     fades: [f32; BLOCK_SAMPLES],
-    /// The lanes of a group that have one 1, 2 and 4 before them. As constants they would keep it from vectorising.
-    masks: [[u32; GROUP]; 3],
     /// What is left after a whole block.
     kept: f64,
 }
@@ -56,22 +55,11 @@ impl Response {
             kept
         });
         Self {
-            boosts: kept_at.map(|kept| kept.recip() as f32),
+            boosts: kept_at.map(|kept| (kept * UNIT).recip() as f32),
             fades: kept_at.map(|kept| (scale * kept) as f32),
-            masks: [1, 2, 4].map(|back| from_fn(|lane| if lane < back { 0 } else { u32::MAX })),
             kept,
         }
     }
-}
-
-/// Adds to each sample the one `BACK` before it, where `mask` has all its bits.
-#[inline(always)]
-fn add_earlier<const BACK: usize>(group: [f32; GROUP], mask: [u32; GROUP]) -> [f32; GROUP] {
-    let mut sums = group;
-    for lane in 0..GROUP {
-        sums[lane] += f32::from_bits(group[(lane + GROUP - BACK) % GROUP].to_bits() & mask[lane]);
-    }
-    sums
 }
 
 stored!(Filters {
@@ -154,19 +142,20 @@ impl Filters {
     }
 
     #[inline(always)]
-    pub fn run(&mut self, rises: &[f32; BLOCK_SAMPLES], samples: &mut [f32; BLOCK_SAMPLES]) {
+    pub fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        rises: &[i32; BLOCK_SAMPLES],
+        samples: &mut [f32; BLOCK_SAMPLES],
+    ) {
         let response = self.response.get_or_insert_with(|| Response::of(self.leak, self.scale));
-        let masks = response.masks;
-        let mut before = [self.sum as f32; GROUP];
-        for first in (0..BLOCK_SAMPLES).step_by(GROUP) {
-            let boosted = from_fn(|lane| rises[first + lane] * response.boosts[first + lane]);
-            let in_twos = add_earlier::<1>(boosted, masks[0]);
-            let in_fours = add_earlier::<2>(in_twos, masks[1]);
-            let risen = add_earlier::<4>(in_fours, masks[2]);
-            let faded: [f32; GROUP] =
-                from_fn(|lane| (before[lane] + risen[lane]) * response.fades[first + lane]);
-            samples[first..][..GROUP].copy_from_slice(&faded);
-            before = before.map(|sum| sum + risen[GROUP - 1]);
+        let mut before = Floats::splat(simd, self.sum as f32);
+        for first in (0..BLOCK_SAMPLES).step_by(LANES) {
+            let rises: Floats<S> = integers(simd, &rises[first..]).to_float();
+            let risen = running_sum(rises * floats(simd, &response.boosts[first..]));
+            ((before + risen) * floats(simd, &response.fades[first..]))
+                .store_slice(&mut samples[first..][..LANES]);
+            before += risen[LANES - 1];
         }
         let settled = |level: f64| if level.abs() < NEGLIGIBLE { 0.0 } else { level };
         self.sum = settled(f64::from(before[0]) * response.kept);

@@ -3,8 +3,8 @@
 use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
 
-const FOUR_STEP: [Cycle; 4] = [7457, 14_913, 22_371, 29_829];
-const FIVE_STEP: [Cycle; 4] = [7457, 14_913, 22_371, 37_281];
+/// In the four-step sequence, and in the five-step.
+static STEPS: [[Cycle; 4]; 2] = [[7457, 14_913, 22_371, 29_829], [7457, 14_913, 22_371, 37_281]];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Beat {
@@ -35,13 +35,14 @@ impl FrameCounter {
     }
 
     fn next_step(&self) -> Cycle {
-        self.started + if self.five_step { FIVE_STEP } else { FOUR_STEP }[usize::from(self.step & 3)]
+        self.started + STEPS[usize::from(self.five_step)][usize::from(self.step & 3)]
     }
 
     pub fn next_beat(&self) -> Cycle {
         self.written.map_or(self.next_step(), |(at, _)| at.min(self.next_step()))
     }
 
+    #[inline(always)]
     pub fn take_beat(&mut self) -> Beat {
         let now = self.next_beat();
         if let Some((_, value)) = self.written.take_if(|(at, _)| *at == now) {

@@ -1,134 +1,124 @@
 //! The noise channel's long loop, worked out once. Hi-hats make most of a song's edges, and looking them up is
 //! several times quicker than shifting for them.
 
-use super::counters::Divisor;
-use super::kernel::is_just_past_a_phase;
+use super::lanes::{Floats, Integers, LANES, WINDOW, integers, look_up};
 use super::noise::Noise;
-use super::synth::{Block, Timing};
+use super::pace::Pace;
+use super::rounding::{self, RUN};
+use super::timing::Blocks;
 use super::{DIVIDERS, LONGEST_STRETCH};
 use crate::time::Cycle;
-use std::sync::LazyLock;
+use fearless_simd::prelude::*;
+use std::ops::Range;
 
 /// In shifts.
 const LENGTH: usize = 32_767;
-/// The most shifts that are mixed in one go.
-const MOST_SHIFTS: usize = LONGEST_STRETCH as usize / DIVIDERS[0] as usize;
+/// Places go on past the loop's end, for the longest stretch and a little more, so that the mixer need not wrap.
+const PLACES: usize = LENGTH + LONGEST_STRETCH as usize / DIVIDERS[0] as usize + 8 * (WINDOW + 1);
 
-/// A place is a number of shifts from where the register is 1. Places go on past the loop's end, so that the mixer
-/// need not wrap.
+/// A place is a number of shifts from where the register is 1.
 struct LongLoop {
     /// By the register's value.
     places: [u16; LENGTH + 1],
+    /// The register's lowest bit at each place, eight to a byte. The output is high while it is 0.
+    bits: [u8; PLACES.div_ceil(8)],
     /// By place.
-    flips_before: [u16; LENGTH + MOST_SHIFTS + 16],
+    flips_before: [u16; PLACES],
     /// The places from which a shift flips the output.
-    flips: [u16; (LENGTH + MOST_SHIFTS) / 2 + 128],
+    flips: [u16; PLACES / 2 + 128],
 }
 
-static LONG_LOOP: LazyLock<LongLoop> = LazyLock::new(|| {
-    let mut table = LongLoop { places: [0; _], flips_before: [0; _], flips: [0; _] };
-    let mut register = 1;
-    let mut count = 0;
-    for place in 0..table.flips_before.len() {
+static LONG_LOOP: LongLoop = {
+    let mut table = LongLoop { places: [0; _], bits: [0; _], flips_before: [0; _], flips: [0; _] };
+    let (mut register, mut count, mut place) = (1, 0, 0);
+    while place < PLACES {
         table.places[register] = (place % LENGTH) as u16;
-        table.flips_before[place] = count;
+        table.bits[place / 8] |= (register as u8 & 1) << (place % 8);
+        table.flips_before[place] = count as u16;
         // This entry stands only if the count then moves on.
-        table.flips[usize::from(count)] = place as u16;
+        table.flips[count] = place as u16;
         let flips = (register ^ register >> 1) & 1;
-        count += flips as u16;
+        count += flips;
         register = register >> 1 | flips << 14;
+        place += 1;
     }
     table
-});
+};
 
-/// The long loop as it plays.
+/// The long loop through one stretch.
+#[derive(Clone, Copy)]
 pub struct Hiss {
-    table: &'static LongLoop,
-    period: Divisor,
+    shifts: Pace,
+    period: Cycle,
     place: usize,
-    next_shift: Cycle,
+    /// From that place on.
+    flips: &'static [u16],
+    pub starts_high: bool,
+    pub volume: u8,
 }
 
 impl Hiss {
+    /// Leaves the channel at the stretch's end.
     #[inline(always)]
-    pub fn of(noise: &Noise) -> Self {
-        let table = &*LONG_LOOP;
+    pub fn take(noise: &mut Noise, stretch: &Range<Cycle>) -> Self {
         let (register, next_shift) = noise.next_shift();
-        let place = table.places[register as usize & LENGTH].into();
-        Self { table, period: Divisor::new(noise.period()), place, next_shift }
-    }
-
-    /// The register holds the next 15 outputs.
-    #[inline(always)]
-    pub fn leave_in(self, noise: &mut Noise) {
-        let ahead = self.table.flips_before[self.place..][..16].iter().enumerate();
-        let register = ahead.fold(0, |register, (bit, flips)| register | (!flips & 1) << bit);
-        noise.skip_to(u32::from(register) & LENGTH as u32, self.next_shift);
-    }
-
-    /// Where the shifts before `time` will leave it.
-    #[inline(always)]
-    fn place_at(&self, time: Cycle) -> usize {
-        self.place + self.period.count(self.next_shift, time)
-    }
-
-    #[inline(always)]
-    fn time_of(&self, place: usize) -> Cycle {
-        self.next_shift + (place - self.place) as Cycle * self.period.get()
-    }
-
-    /// At place 0 it is low.
-    #[inline(always)]
-    pub fn is_high(&self) -> bool {
-        self.table.flips_before[self.place] & 1 == 1
-    }
-
-    #[inline(always)]
-    pub fn is_high_at(&self, time: Cycle) -> bool {
-        self.table.flips_before[self.place_at(time)] & 1 == 1
-    }
-
-    /// Adds its edges before `end`. For an edge's time, `rise` gives how far the hiss then rises, and `since` when that
-    /// last changed, or 0.
-    #[inline(always)]
-    pub fn play(
-        &mut self,
-        block: &mut Block,
-        end: Cycle,
-        rise: impl Fn(Cycle) -> f32,
-        since: impl Fn(Cycle) -> Cycle,
-    ) {
-        let end_place = self.place_at(end);
-        let [first, last] = [self.place, end_place].map(|place| usize::from(self.table.flips_before[place]));
-        if first < last {
-            let timing = block.timing;
-            // Half of the shifts flip it.
-            let mut add = block.short_steps(2 * self.period.get());
-            let mut sign = if self.is_high() { -1.0 } else { 1.0 };
-            for place in self.table.flips[first..last].iter().map(|place| usize::from(*place)) {
-                let at = self.time_of(place);
-                let mut position = timing.position(at);
-                if is_just_past_a_phase(position) {
-                    position = self.position_in_run(timing, place, since(at));
-                }
-                add(position, sign * rise(at));
-                sign = -sign;
-            }
+        let period = noise.period();
+        let shifts = Pace::new(next_shift, period, stretch);
+        let place = usize::from(LONG_LOOP.places[register as usize & LENGTH]);
+        let end = place + shifts.count;
+        // The register holds its own next 15 lowest bits.
+        let ahead = u32::from_le_bytes(*LONG_LOOP.bits[end / 8..].first_chunk().expect("the table runs on"));
+        noise.skip_to(ahead >> (end % 8) & LENGTH as u32, next_shift + shifts.count as Cycle * period);
+        Self {
+            shifts,
+            period,
+            place,
+            flips: &LONG_LOOP.flips[LONG_LOOP.flips_before[place].into()..],
+            starts_high: LONG_LOOP.flips_before[place] & 1 == 1,
+            volume: noise.volume(),
         }
-        self.next_shift = self.time_of(end_place);
-        self.place = end_place;
     }
 
-    /// Stored songs must play as they always have, and so an edge's position is counted from the first in its run of
-    /// shifts, in rounded strides. It makes a difference only where that reaches back into the phase before.
-    #[cold]
+    /// How many edges the first `shifts` make.
     #[inline(always)]
-    fn position_in_run(&self, timing: Timing, place: usize, since: Cycle) -> u64 {
-        const RUN: usize = 49;
-        let rounded = |position: u64| position >> 18 << 18;
-        let run = place - (place - self.place_at(since)) % RUN;
-        let first = usize::from(self.table.flips[usize::from(self.table.flips_before[run])]);
-        let stride = rounded(self.period.get() * timing.per_cycle);
-        rounded(timing.position(self.time_of(first))) + (place - first) as u64 * stride
+    fn edges_in(&self, shifts: usize) -> usize {
+        (LONG_LOOP.flips_before[self.place + shifts] - LONG_LOOP.flips_before[self.place]).into()
+    }
+
+    #[inline(always)]
+    pub fn edges(&self) -> usize {
+        self.edges_in(self.shifts.count)
+    }
+
+    /// 1 for each time after which it is high, and otherwise 0.
+    #[inline(always)]
+    pub fn outputs<S: Simd>(&self, times: Floats<S>) -> Integers<S> {
+        let places = self.shifts.passed(times) + self.place as i32;
+        !(look_up(&LONG_LOOP.bits, places >> 3) >> (places & 7)) & 1
+    }
+
+    #[inline(always)]
+    pub fn times_from<S: Simd>(&self, simd: S, edge: usize) -> Floats<S> {
+        self.shifts.times(integers(simd, &self.flips[edge..edge + LANES]) - self.place as i32)
+    }
+
+    fn shift_of(&self, edge: usize) -> usize {
+        usize::from(self.flips[edge]) - self.place
+    }
+
+    pub fn time(&self, edge: usize) -> u32 {
+        self.shifts.time(self.shift_of(edge))
+    }
+
+    /// An edge's rounded position, with runs of shifts that begin at the time `since`. Times count from `start`.
+    pub fn rounded(&self, blocks: Blocks, start: Cycle, edge: usize, since: u32) -> u64 {
+        let shift = self.shift_of(edge);
+        let first = self.edges_in(shift - (shift - self.shifts.before(since)) % RUN);
+        rounding::of_hiss(
+            blocks,
+            start + Cycle::from(self.time(first)),
+            self.period,
+            shift - self.shift_of(first),
+        )
     }
 }

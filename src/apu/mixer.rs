@@ -1,33 +1,43 @@
-//! The console's non-linear mix of its channels. Source: NESdev wiki, "APU Mixer".
+//! Turning the channels' edges into steps of the mix.
 //!
-//! Channels bend each other only within a group, so each group jumps from edge to edge on its own.
+//! Channels bend each other only within a group, so each group is mixed on its own, and only when it has to be.
 
-use super::square::Square;
-use super::synth::{Block, Synth};
-use super::tnd::tnd_level;
-use super::vrc6::Vrc6Channel;
+use super::batch::Batch;
+use super::levels::{pulse_level, tnd_level, vrc6_level};
+use super::square::{Square, mix_squares};
+use super::tnd::Tnd;
 use super::{Apu, Channel, Voice};
 use crate::stored::stored;
 use crate::time::Cycle;
+use std::ops::Range;
 
-/// One step of a VRC6 channel, such that its pulses are as loud as the console's.
-const VRC6_STEP: f32 = pulse_level(15) / 15.0;
-
-const VRC6_VOICES: [Voice; 3] = [Voice::PULSE_3, Voice::PULSE_4, Voice::SAW];
-
-pub const fn pulse_level(sum: u8) -> f32 {
-    95.88 * sum as f32 / (8128.0 + 100.0 * sum as f32)
+#[derive(Clone, Copy, PartialEq)]
+pub enum Group {
+    Pulses,
+    /// The triangle, the noise and the samples.
+    Tnd,
+    Pulse3,
+    Pulse4,
+    Saw,
 }
 
-const PULSE_LEVELS: [f32; 32] = {
-    let mut levels = [0.0; 32];
-    let mut sum = 0;
-    while sum < 32 {
-        levels[sum] = pulse_level(sum as u8);
-        sum += 1;
+impl Group {
+    pub const ALL: [Self; 5] = [Self::Pulses, Self::Tnd, Self::Pulse3, Self::Pulse4, Self::Saw];
+
+    pub fn of(voice: Voice) -> Self {
+        use Group::*;
+        [Pulses, Pulses, Tnd, Tnd, Tnd, Pulse3, Pulse4, Saw][voice.index()]
     }
-    levels
-};
+
+    /// Which of the VRC6's channels it is.
+    fn vrc6(self) -> usize {
+        self as usize - Self::Pulse3 as usize
+    }
+
+    fn vrc6_voice(self) -> Voice {
+        [Voice::PULSE_3, Voice::PULSE_4, Voice::SAW][self.vrc6()]
+    }
+}
 
 /// Each group's output as last sent to the synthesiser.
 #[derive(Clone, Copy)]
@@ -48,102 +58,98 @@ impl GroupLevels {
     pub fn at_power_on() -> Self {
         Self { pulses: 0.0, tnd: tnd_level(15, 0, 0), vrc6: [0.0; 3] }
     }
-}
 
-#[inline(always)]
-fn step_to(level: f32, last: &mut f32, at: Cycle, block: &mut Block) {
-    if level != *last {
-        block.step(at, level - *last);
-        *last = level;
-    }
-}
-
-/// Gives the level reached.
-#[inline(always)]
-fn mix_vrc6(channel: &mut Vrc6Channel, now: Cycle, end: Cycle, block: &mut Block, mut last: f32) -> f32 {
-    // A copy can stay in the processor's registers.
-    let mut playing = channel.clone();
-    let mut at = now;
-    loop {
-        step_to(VRC6_STEP * f32::from(playing.level()), &mut last, at, block);
-        at = playing.next_edge();
-        if at >= end {
-            *channel = playing;
-            return last;
+    #[inline(always)]
+    pub fn of(&mut self, group: Group) -> &mut f32 {
+        match group {
+            Group::Pulses => &mut self.pulses,
+            Group::Tnd => &mut self.tnd,
+            _ => &mut self.vrc6[group.vrc6()],
         }
-        playing.take_edge();
     }
 }
 
 impl Apu {
-    /// The level of each group, with only the voices that are heard.
-    pub(super) fn levels_of(&self, hears: impl Fn(Voice) -> bool) -> GroupLevels {
+    /// A group's level, with only the voices that are heard.
+    #[inline(always)]
+    pub(super) fn level_of(&self, group: Group, hears: impl Fn(Voice) -> bool) -> f32 {
         let heard = |voice, level| if hears(voice) { level } else { 0 };
-        let pulses =
-            heard(Voice::PULSE_1, self.pulses[0].level()) + heard(Voice::PULSE_2, self.pulses[1].level());
-        let noise = heard(Voice::NOISE, self.noise.level());
-        GroupLevels {
-            pulses: PULSE_LEVELS[usize::from(pulses) % 32],
-            tnd: tnd_level(
+        let [first, second] = &self.pulses;
+        match group {
+            Group::Pulses => {
+                pulse_level(heard(Voice::PULSE_1, first.level()) + heard(Voice::PULSE_2, second.level()))
+            }
+            Group::Tnd => tnd_level(
                 heard(Voice::TRIANGLE, self.triangle.level()),
-                noise,
+                heard(Voice::NOISE, self.noise.level()),
                 heard(Voice::SAMPLE, self.dmc.level()),
             ),
-            vrc6: std::array::from_fn(|index| {
-                VRC6_STEP * f32::from(heard(VRC6_VOICES[index], self.vrc6[index].level()))
-            }),
+            _ => vrc6_level(heard(group.vrc6_voice(), self.vrc6[group.vrc6()].level())),
         }
     }
 
-    /// Sends the synthesiser every change of level from now until `end`, and gives the levels reached.
-    /// A voice that it does not hear is left where it is, for another call.
+    pub(super) fn levels_of(&self, hears: impl Fn(Voice) -> bool) -> GroupLevels {
+        let [pulses, tnd, vrc6 @ ..] = Group::ALL.map(|group| self.level_of(group, &hears));
+        GroupLevels { pulses, tnd, vrc6 }
+    }
+
+    /// Adds every change of a group's level from `last` through a stretch, and gives the level reached. A voice that
+    /// it does not hear is left where it is, for another call.
     #[inline(always)]
-    pub(super) fn mix_until(
+    pub(super) fn mix(
         &mut self,
-        end: Cycle,
-        synth: &mut Synth,
-        mut levels: GroupLevels,
+        group: Group,
+        stretch: &Range<Cycle>,
+        batch: &mut Batch,
+        mut last: f32,
         hears: impl Fn(Voice) -> bool,
-    ) -> GroupLevels {
-        let block = &mut synth.block();
-        self.mix_pulses(end, block, &mut levels.pulses, [hears(Voice::PULSE_1), hears(Voice::PULSE_2)]);
-        levels.tnd = self.mix_tnd(
-            end,
-            block,
-            levels.tnd,
-            [hears(Voice::TRIANGLE), hears(Voice::NOISE), hears(Voice::SAMPLE)],
-        );
-        for (index, voice) in VRC6_VOICES.into_iter().enumerate() {
-            let (channel, last) = (&mut self.vrc6[index], &mut levels.vrc6[index]);
-            if hears(voice) && (channel.is_enabled() || *last != 0.0) {
-                *last = mix_vrc6(channel, self.now, end, block, *last);
+    ) -> f32 {
+        batch.step_to(self.level_of(group, &hears), &mut last, stretch.start);
+        let has_moved = match group {
+            Group::Pulses => self.mix_pulses(stretch, batch, [hears(Voice::PULSE_1), hears(Voice::PULSE_2)]),
+            Group::Tnd => {
+                let tnd = Tnd {
+                    triangle: hears(Voice::TRIANGLE).then_some(&mut self.triangle),
+                    noise: hears(Voice::NOISE).then_some(&mut self.noise),
+                    dmc: hears(Voice::SAMPLE).then_some(&mut self.dmc),
+                };
+                tnd.mix(stretch, &self.stops, batch, last)
             }
-        }
-        levels
+            _ => hears(group.vrc6_voice()) && self.mix_vrc6(group, stretch, batch, last),
+        };
+        if has_moved { self.level_of(group, hears) } else { last }
     }
 
+    /// Says whether there were any edges.
     #[inline(always)]
-    fn mix_pulses(&mut self, end: Cycle, block: &mut Block, last: &mut f32, heard: [bool; 2]) {
-        let mut first = if heard[0] { self.pulses[0].square() } else { Square::SILENT };
-        let mut second = if heard[1] { self.pulses[1].square() } else { Square::SILENT };
-        let moves = [first.next_edge < end, second.next_edge < end];
-        let mut at = self.now;
-        loop {
-            step_to(PULSE_LEVELS[usize::from(first.level + second.level) % 32], last, at, block);
-            at = first.next_edge.min(second.next_edge);
-            if at >= end {
-                break;
-            }
-            let is_first = first.next_edge == at;
-            first.take_edge_if(is_first);
-            second.take_edge_if(!is_first);
+    fn mix_pulses(&mut self, stretch: &Range<Cycle>, batch: &mut Batch, heard: [bool; 2]) -> bool {
+        let square = |index: usize| if heard[index] { self.pulses[index].square() } else { Square::SILENT };
+        let squares = [square(0), square(1)];
+        let moves = squares.map(|square| square.next_edge < stretch.end);
+        if moves == [false; 2] {
+            return false;
         }
-        if moves[0] {
-            self.pulses[0].skip_to(first);
+        mix_squares(squares, pulse_level, stretch, batch);
+        for (pulse, _) in self.pulses.iter_mut().zip(moves).filter(|(_, moves)| *moves) {
+            pulse.catch_up(stretch.end);
         }
-        if moves[1] {
-            self.pulses[1].skip_to(second);
+        true
+    }
+
+    /// Says whether there were any edges.
+    #[inline(always)]
+    fn mix_vrc6(&mut self, group: Group, stretch: &Range<Cycle>, batch: &mut Batch, mut last: f32) -> bool {
+        let channel = &mut self.vrc6[group.vrc6()];
+        if channel.next_edge() >= stretch.end {
+            return false;
         }
+        if channel.is_saw() {
+            channel.take_saw_edges(stretch.end, |at, level| batch.step_to(vrc6_level(level), &mut last, at));
+        } else {
+            mix_squares([channel.square(), Square::SILENT], vrc6_level, stretch, batch);
+            channel.catch_up(stretch.end);
+        }
+        true
     }
 
     /// One voice's level, from 0 to 1, at `points` instants spaced `apart` from now, as if nothing more were written.

@@ -1,19 +1,26 @@
 //! The 2A03's sound unit and the VRC6. Timed register writes are the only way in.
 
+mod batch;
 mod bus;
 mod counters;
+mod crowd;
 mod dmc;
 mod filter;
 mod frame;
 mod hiss;
 mod kernel;
+mod lanes;
+mod levels;
 mod mixer;
 mod noise;
+mod pace;
 mod pulse;
+mod rounding;
 mod square;
 mod synth;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod tnd;
 mod triangle;
 mod voice;
@@ -22,14 +29,18 @@ mod vrc6;
 pub use bus::{Bus, Buses, Sink};
 pub use dmc::{BIT_PERIODS, Banks, LONGEST_SAMPLE};
 pub use filter::Filter;
-pub use kernel::{BLOCK_SAMPLES, windowed_sinc};
+pub use kernel::windowed_sinc;
 pub use noise::DIVIDERS;
-pub use synth::{LEAD_IN, Synth};
+pub use synth::{Block, LEAD_IN, Synth};
+pub use timing::{BATCH_BLOCKS, BLOCK_SAMPLES};
 pub use voice::{Chip, Voice};
 
 use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
+use arrayvec::ArrayVec;
 use frame::Beat;
+use mixer::Group;
+use timing::LONGEST_STRETCH;
 
 pub const STATUS: u16 = 0x4015;
 pub const FRAME_COUNTER: u16 = 0x4017;
@@ -37,8 +48,6 @@ pub const FRAME_COUNTER: u16 = 0x4017;
 pub const SAMPLE_BANK: u16 = 0x5FFC;
 
 const NEVER: Cycle = Cycle::MAX;
-/// The most cycles that are mixed in one go.
-const LONGEST_STRETCH: Cycle = 16_384;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Write {
@@ -79,6 +88,10 @@ pub struct Apu {
     vrc6: [vrc6::Vrc6Channel; 3],
     frame: frame::FrameCounter,
     levels: mixer::GroupLevels,
+    /// How many cycles before `now` each group has been mixed to. Between two batches it is none.
+    unmixed: [Cycle; Group::ALL.len()],
+    /// The cycles of the beats and the writes since the hiss was last mixed, on which its rounding depends.
+    stops: ArrayVec<Cycle, 32>,
 }
 
 stored!(Apu {
@@ -90,7 +103,7 @@ stored!(Apu {
     "vrc6": vrc6;
     "frame": frame;
     "levels": levels;
-});
+} unstored { unmixed, stops });
 
 impl Apu {
     pub fn new() -> Self {
@@ -103,6 +116,8 @@ impl Apu {
             vrc6: [false, false, true].map(vrc6::Vrc6Channel::new),
             frame: Default::default(),
             levels: mixer::GroupLevels::at_power_on(),
+            unmixed: [0; _],
+            stops: ArrayVec::new(),
         }
     }
 
@@ -126,40 +141,76 @@ impl Apu {
         self.dmc.banks = banks;
     }
 
+    /// It must be within the sink's batch.
     pub fn run_until(&mut self, end: Cycle, sink: &mut impl Sink) {
-        while self.now < end {
-            let stop = end.min(self.now + LONGEST_STRETCH);
-            // Most beats change nothing that is heard, so the channels need not stop for them.
-            while self.frame.next_beat() < stop && self.is_steady() {
-                let beat = self.frame.take_beat();
-                self.clock_units(beat);
+        self.beat_until(end, sink);
+        self.mix_group(Group::Pulses, sink);
+        self.mix_group(Group::Tnd, sink);
+        self.mix_group(Group::Pulse3, sink);
+        self.mix_group(Group::Pulse4, sink);
+        self.mix_group(Group::Saw, sink);
+    }
+
+    /// Takes the beats before `end`. Most change nothing that is heard, and those need no mixing first.
+    fn beat_until(&mut self, end: Cycle, sink: &mut impl Sink) {
+        loop {
+            let beat = self.frame.next_beat();
+            let passed = beat.min(end).saturating_sub(self.now);
+            self.now += passed;
+            self.unmixed = self.unmixed.map(|cycles| cycles + passed);
+            if beat >= end {
+                return;
             }
-            let stop = stop.min(self.frame.next_beat());
-            sink.take_from(self, stop);
-            self.now = stop;
-            if stop < end && stop == self.frame.next_beat() {
-                self.pulses.iter_mut().for_each(|pulse| pulse.catch_up(stop));
-                self.triangle.catch_up(stop);
-                self.noise.catch_up(stop);
-                let beat = self.frame.take_beat();
-                self.clock_units(beat);
+            if !self.pulses.iter().all(pulse::Pulse::is_steady) {
+                self.prepare(Voice::PULSE_1, sink);
+                self.prepare(Voice::PULSE_2, sink);
             }
+            if !(self.triangle.is_steady() && self.noise.is_steady()) {
+                self.prepare(Voice::TRIANGLE, sink);
+                self.prepare(Voice::NOISE, sink);
+            }
+            self.note_stop(sink);
+            self.take_beat();
         }
     }
 
-    /// Whether a beat would leave every pitch and volume as it is.
-    fn is_steady(&self) -> bool {
-        self.pulses.iter().all(pulse::Pulse::is_steady) && self.triangle.is_steady() && self.noise.is_steady()
+    #[inline(always)]
+    fn mix_group(&mut self, group: Group, sink: &mut impl Sink) {
+        let cycles = std::mem::take(&mut self.unmixed[group as usize]);
+        if cycles > 0 {
+            sink.take_from(self, group, self.now - cycles..self.now);
+        }
+        if group == Group::Tnd {
+            self.stops.clear();
+        }
+    }
+
+    /// Brings a voice up to now, as it must be before its settings change.
+    #[inline(never)]
+    fn prepare(&mut self, voice: Voice, sink: &mut impl Sink) {
+        let now = self.now;
+        self.mix_group(Group::of(voice), sink);
+        self.channel(voice).catch_up(now);
+    }
+
+    #[inline(always)]
+    fn note_stop(&mut self, sink: &mut impl Sink) {
+        if self.stops.try_push(self.now).is_err() {
+            self.prepare(Voice::NOISE, sink);
+        }
     }
 
     /// Writes must come in order of time.
     pub fn write(&mut self, Write { at, address, value }: Write, sink: &mut impl Sink) {
-        self.run_until(at, sink);
-        let now = self.now;
+        self.beat_until(at, sink);
+        self.note_stop(sink);
         match (address, Voice::at_address(address)) {
-            (_, Some(voice)) => self.write_voice(voice, address, value),
+            (_, Some(voice)) => {
+                self.prepare(voice, sink);
+                self.write_voice(voice, address, value);
+            }
             (STATUS, _) => {
-                Chip::Nes.voices().for_each(|voice| self.channel(voice).catch_up(now));
+                Chip::Nes.voices().for_each(|voice| self.prepare(voice, sink));
                 let [first, second] = &mut self.pulses;
                 let lengths = [
                     &mut first.length,
@@ -173,8 +224,11 @@ impl Apu {
                     .for_each(|(bit, length)| length.enable(value >> bit & 1 == 1));
                 self.dmc.enable(value & 0x10 != 0);
             }
-            (FRAME_COUNTER, _) => self.frame.write(now, value),
-            (SAMPLE_BANK, _) => self.dmc.bank = value,
+            (FRAME_COUNTER, _) => self.frame.write(self.now, value),
+            (SAMPLE_BANK, _) => {
+                self.prepare(Voice::SAMPLE, sink);
+                self.dmc.bank = value;
+            }
             _ => {}
         }
     }
@@ -183,7 +237,6 @@ impl Apu {
         let now = self.now;
         let register = address & 3;
         let wide = address == voice.wide_timer();
-        self.channel(voice).catch_up(now);
         match (voice.index(), wide) {
             (index @ 0..=1, false) => self.pulses[index].write(register, value),
             (index @ 0..=1, true) => self.pulses[index].widen(value),
@@ -207,7 +260,9 @@ impl Apu {
         }
     }
 
-    fn clock_units(&mut self, beat: Beat) {
+    #[inline(always)]
+    fn take_beat(&mut self) {
+        let beat = self.frame.take_beat();
         if beat == Beat::None {
             return;
         }

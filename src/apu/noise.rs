@@ -72,9 +72,8 @@ impl Noise {
         self.wake();
     }
 
-    /// Hiss that sounds stops for every beat, which begins one of its runs.
     pub fn is_steady(&self) -> bool {
-        self.volume() == 0 && (self.envelope.is_steady() || !self.length.running())
+        self.envelope.is_steady() || !self.length.running()
     }
 
     pub fn quarter_frame(&mut self) {

@@ -8,14 +8,6 @@ use crate::time::Cycle;
 
 /// Bit n is the output n steps after a restart.
 const WAVES: [u8; 4] = [0b0000_0010, 0b0000_0110, 0b0001_1110, 0b1111_1001];
-/// For each of those, the step at which it falls and how many it stays low for, then the same of its rise.
-const RUNS: [[(u8, u8); 2]; 4] = [runs(WAVES[0]), runs(WAVES[1]), runs(WAVES[2]), runs(WAVES[3])];
-
-const fn runs(wave: u8) -> [(u8, u8); 2] {
-    let falls = (!wave & wave.rotate_left(1)).trailing_zeros();
-    let rises = (wave & !wave.rotate_left(1)).trailing_zeros();
-    [(falls as u8, wave.count_zeros() as u8), (rises as u8, wave.count_ones() as u8)]
-}
 
 #[derive(Clone, Default)]
 pub struct Pulse {
@@ -131,10 +123,6 @@ impl Pulse {
         u64::from(if wave & 1 == 1 { wave.trailing_ones() } else { wave.trailing_zeros() })
     }
 
-    fn run(&self, is_high: bool) -> (u8, u8) {
-        RUNS[usize::from(self.duty & 3)][usize::from(is_high)]
-    }
-
     #[inline(always)]
     pub fn square(&self) -> Square {
         let volume = self.volume();
@@ -142,21 +130,14 @@ impl Pulse {
             return Square::SILENT;
         }
         let is_high = self.wave() & 1 == 1;
+        let high_steps = Cycle::from(self.wave().count_ones());
         Square {
-            level: u8::from(is_high) * volume,
+            is_high,
             volume,
             next_edge: self.timer.after(self.steps_to_edge(), self.period()),
-            next_run: Cycle::from(self.run(!is_high).1) * self.period(),
+            next_run: if is_high { 8 - high_steps } else { high_steps } * self.period(),
             wavelength: 8 * self.period(),
         }
-    }
-
-    /// Passes the edges that its square has taken, which must be one or more.
-    #[inline(always)]
-    pub fn skip_to(&mut self, square: Square) {
-        let (step, length) = self.run(square.level > 0);
-        self.step = step;
-        self.timer.next = square.next_edge - Cycle::from(length - 1) * self.period();
     }
 }
 

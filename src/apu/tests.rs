@@ -1,9 +1,11 @@
 //! The same register writes go to our chip and to TetaNES's, and their channels' outputs are compared.
 
+use super::levels::{pulse_level, tnd_level};
 use super::*;
 use crate::engine::{Sequencer, Wants};
 use crate::song::Song;
 use crate::time::CPU_HZ;
+use fearless_simd::Level;
 use std::sync::Arc;
 use tetanes_core::apu::{Apu as Theirs, Channel as TheirChannel};
 
@@ -14,17 +16,29 @@ const WINDOW: usize = 18_000;
 /// Each reading has the five channels' levels, then their mix.
 type Trace = Vec<[f32; 6]>;
 
+/// Gives the cycle at which it ends.
+fn begin_block(synth: &mut Synth) -> Cycle {
+    synth.begin_batch();
+    synth.end_of(1)
+}
+
+fn end_block(synth: &mut Synth) -> Block {
+    let mut blocks = [[0.0; BLOCK_SAMPLES]];
+    synth.end_batch(&mut blocks);
+    blocks[0]
+}
+
 fn ours(writes: &[Write], banks: &Banks, end: Cycle) -> Trace {
     let mut apu = Apu::new();
     let mut synth = Synth::new(48_000, 0);
     let mut writes = writes.iter().peekable();
     apu.insert_samples(banks.clone());
-    let mut block_end = synth.begin_block();
+    let mut block_end = begin_block(&mut synth);
     let mut run = |apu: &mut Apu, synth: &mut Synth, until: Cycle| {
         while block_end <= until {
             apu.run_until(block_end, synth);
-            synth.end_block(&mut [0.0; BLOCK_SAMPLES]);
-            block_end = synth.begin_block();
+            end_block(synth);
+            block_end = begin_block(synth);
         }
         apu.run_until(until, synth);
     };
@@ -36,7 +50,7 @@ fn ours(writes: &[Write], banks: &Banks, end: Cycle) -> Trace {
         run(&mut apu, &mut synth, now);
         let [a, b, triangle, noise, dmc] =
             std::array::from_fn(|index| apu.channel(Voice::ALL[index]).level());
-        let mix = mixer::pulse_level(a + b) + tnd::tnd_level(triangle, noise, dmc);
+        let mix = pulse_level(a + b) + tnd_level(triangle, noise, dmc);
         [a.into(), b.into(), triangle.into(), noise.into(), dmc.into(), mix]
     };
     (STRIDE..=end).step_by(STRIDE as usize).map(read).collect()
@@ -237,24 +251,26 @@ fn the_drivers_own_writes_sound_the_same_on_tetanes() {
     assert_same_stream(&writes, &sequencer.song.kit.banks(), 2.0, &[0, 1, 2, 3, 4]);
 }
 
-/// Gives the mixer only the instructions that every processor has.
-struct Portable(Synth);
-
-impl Sink for Portable {
-    fn take_from(&mut self, apu: &mut Apu, end: Cycle) {
-        apu.levels = apu.mix_until(end, &mut self.0, apu.levels, |_| true);
-    }
-}
-
-/// Every register of the console's set at random, again and again, and a bank for the samples to read.
-fn scramble(seed: u64, cycles: Cycle) -> (Apu, Vec<Write>) {
+/// Every register of the two chips set at random, again and again, and a bank for the samples to read.
+fn scramble(seed: u64, cycles: Cycle, apart: usize) -> (Apu, Vec<Write>) {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut apu = Apu::new();
     apu.insert_samples(Arc::new(vec![std::iter::repeat_with(|| random.u8(..)).take(0x4000).collect()]));
     let mut writes = Vec::new();
-    for at in (0..cycles).step_by(2003) {
-        writes.push(Write { at, address: STATUS, value: 0x1F });
-        writes.push(Write { at, address: random.u16(0x4000..0x4014), value: random.u8(..) });
+    for at in (0..cycles).step_by(apart) {
+        let mut write = |address, value| writes.push(Write { at, address, value });
+        write(STATUS, 0x1F);
+        for _ in 0..apart / 2000 {
+            write(random.u16(0x4000..0x4014), random.u8(..));
+            write(0x9000 + 0x1000 * random.u16(..3) + random.u16(..3), random.u8(..));
+        }
+        // Only constant volumes let a stretch run on past a beat.
+        if apart > 10_000 && random.bool() {
+            for (address, bits) in [(0x4000, 0x30), (0x4004, 0x30), (0x400C, 0x30), (0x4008, 0xFF)] {
+                write(address, bits | random.u8(..));
+            }
+            [0x4001, 0x4005, 0x400F, 0x400B].into_iter().for_each(|address| write(address, 8));
+        }
     }
     (apu, writes)
 }
@@ -265,41 +281,59 @@ fn play_block(apu: &mut Apu, writes: &[Write], end: Cycle, sink: &mut impl Sink)
     apu.run_until(end, sink);
 }
 
+/// A second of scrambled registers, made up to so many blocks at a time.
+fn scrambled_sound(rate: u32, instructions: Level, most_blocks: usize) -> Vec<u32> {
+    let (mut apu, writes) = scramble(7, CPU_HZ, 20_011);
+    let mut synth = Synth::new(rate, 0);
+    synth.tune(Filter::Nes, 0.0);
+    synth.batch.instructions = instructions;
+    let mut blocks = vec![[0.0; BLOCK_SAMPLES]; rate as usize / BLOCK_SAMPLES];
+    let mut rest = &mut blocks[..];
+    while !rest.is_empty() {
+        let count = synth.begin_batch().min(most_blocks).min(rest.len());
+        play_block(&mut apu, &writes, synth.end_of(count), &mut synth);
+        synth.end_batch(rest.split_off_mut(..count).unwrap());
+    }
+    assert!(blocks.as_flattened().iter().any(|sample| *sample > 0.1));
+    blocks.as_flattened().iter().map(|sample| sample.to_bits()).collect()
+}
+
 #[test]
 fn every_cpu_path_gives_the_same_bits() {
-    let (mut apu, writes) = scramble(7, CPU_HZ);
-    let mut chosen = Synth::new(44_100, 0);
-    chosen.tune(Filter::Nes, 0.0);
-    let (mut twin, mut portable) = (apu.clone(), Portable(chosen.clone()));
-    let mut peak = 0.0f32;
-    while apu.now < CPU_HZ {
-        play_block(&mut apu, &writes, chosen.begin_block(), &mut chosen);
-        play_block(&mut twin, &writes, portable.0.begin_block(), &mut portable);
-        let mut found = [0.0; BLOCK_SAMPLES];
-        let mut wanted = [0.0; BLOCK_SAMPLES];
-        portable.0.end_block_portably(&mut wanted);
-        chosen.end_block(&mut found);
-        assert_eq!(found.map(f32::to_bits), wanted.map(f32::to_bits));
-        peak = found.into_iter().fold(peak, f32::max);
+    let widest = Level::new();
+    let mut narrower = vec![Level::baseline()];
+    #[cfg(target_arch = "x86_64")]
+    narrower.extend(
+        [widest.as_sse4_2().map(Level::Sse4_2), widest.as_avx2().map(Level::Avx2)].into_iter().flatten(),
+    );
+    for instructions in narrower {
+        assert!(
+            scrambled_sound(44_100, instructions, 1) == scrambled_sound(44_100, widest, 1),
+            "{instructions:?}"
+        );
     }
-    assert!(peak > 0.1);
+}
+
+#[test]
+fn a_batch_of_any_length_gives_the_same_bits() {
+    for rate in [8000, 44_100, 384_000] {
+        let singly = scrambled_sound(rate, Level::new(), 1);
+        for blocks in [3, BATCH_BLOCKS] {
+            assert!(scrambled_sound(rate, Level::new(), blocks) == singly, "{blocks} blocks at {rate} Hz");
+        }
+    }
 }
 
 /// Mixes the plain way: it reads every channel on every cycle, and gives each change the long step.
-struct CycleByCycle(Synth, f32);
+struct CycleByCycle(Synth);
 
 impl Sink for CycleByCycle {
-    fn take_from(&mut self, apu: &mut Apu, end: Cycle) {
-        for at in apu.now..end {
-            let [first, second, triangle, noise, dmc] = std::array::from_fn(|index| {
-                let channel = apu.channel(Voice::ALL[index]);
-                channel.skip_edges(at + 1);
-                channel.level()
-            });
-            let level = mixer::pulse_level(first + second) + tnd::tnd_level(triangle, noise, dmc);
-            if level != self.1 {
-                self.0.block().step(at, level - std::mem::replace(&mut self.1, level));
+    fn take_from(&mut self, apu: &mut Apu, group: Group, stretch: std::ops::Range<Cycle>) {
+        for at in stretch {
+            for voice in Voice::ALL.into_iter().filter(|voice| Group::of(*voice) == group) {
+                apu.channel(voice).skip_edges(at + 1);
             }
+            self.0.batch.step_to(apu.level_of(group, |_| true), apu.levels.of(group), at);
         }
     }
 }
@@ -308,19 +342,16 @@ impl Sink for CycleByCycle {
 fn the_mixer_agrees_with_mixing_cycle_by_cycle() {
     // At this rate a misplaced edge shows. The short step's few phases are what keep the two from agreeing better.
     const RATE: u32 = 384_000;
-    for seed in 1..=3 {
-        let (mut apu, writes) = scramble(seed, CPU_HZ / 2);
+    for (seed, apart) in [(1, 2003), (2, 2003), (3, 20_011)] {
+        let (mut apu, writes) = scramble(seed, CPU_HZ / 2, apart);
         let mut quick = Synth::new(RATE, 0);
         quick.tune(Filter::None, 0.0);
-        let (mut twin, mut plain) = (apu.clone(), CycleByCycle(quick.clone(), tnd::tnd_level(15, 0, 0)));
+        let (mut twin, mut plain) = (apu.clone(), CycleByCycle(quick.clone()));
         let (mut error, mut power) = (0.0, 0.0);
         while apu.now < CPU_HZ / 2 {
-            play_block(&mut apu, &writes, quick.begin_block(), &mut quick);
-            play_block(&mut twin, &writes, plain.0.begin_block(), &mut plain);
-            let [mut found, mut wanted] = [[0.0; BLOCK_SAMPLES]; 2];
-            quick.end_block(&mut found);
-            plain.0.end_block(&mut wanted);
-            for (found, wanted) in found.into_iter().zip(wanted) {
+            play_block(&mut apu, &writes, begin_block(&mut quick), &mut quick);
+            play_block(&mut twin, &writes, begin_block(&mut plain.0), &mut plain);
+            for (found, wanted) in end_block(&mut quick).into_iter().zip(end_block(&mut plain.0)) {
                 error += (found - wanted).powi(2);
                 power += wanted * wanted;
             }

@@ -1,9 +1,13 @@
 //! The triangle channel and its linear counter. Source: NESdev wiki, "APU Triangle".
 
 use super::counters::{Length, Timer, with_high, with_low};
+use super::lanes::Integers;
+use super::pace::Pace;
 use super::{Channel, NEVER};
 use crate::stored::stored;
 use crate::time::Cycle;
+use fearless_simd::prelude::*;
+use std::ops::Range;
 
 #[derive(Clone, Default)]
 pub struct Triangle {
@@ -64,6 +68,33 @@ impl Triangle {
 
     fn period(&self) -> Cycle {
         Cycle::from(self.reload) + 1
+    }
+
+    /// Leaves the channel at the stretch's end.
+    #[inline(always)]
+    pub fn take_ramp(&mut self, stretch: &Range<Cycle>) -> Ramp {
+        let ramp = Ramp { pace: Pace::new(self.next_edge(), self.period(), stretch), step: self.step };
+        self.timer.next += ramp.pace.count as Cycle * self.period();
+        self.step = ((usize::from(self.step) + ramp.pace.count) % 32) as u8;
+        ramp
+    }
+}
+
+/// The triangle through one stretch.
+#[derive(Clone, Copy)]
+pub struct Ramp {
+    pub pace: Pace,
+    step: u8,
+}
+
+impl Ramp {
+    pub const SILENT: Self = Self { pace: Pace::STILL, step: 16 };
+
+    /// The level after each number of edges.
+    #[inline(always)]
+    pub fn levels_after<S: Simd>(&self, edges: Integers<S>) -> Integers<S> {
+        let steps = (edges + i32::from(self.step)) & 31;
+        (steps - 16).max(-steps + 15)
     }
 }
 

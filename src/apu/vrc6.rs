@@ -1,6 +1,7 @@
 //! Konami's VRC6: two pulses and a saw. Source: NESdev wiki, "VRC6 audio".
 
 use super::counters::{Timer, with_high, with_low};
+use super::square::Square;
 use super::{Channel, NEVER};
 use crate::stored::stored;
 use crate::time::Cycle;
@@ -49,8 +50,8 @@ impl Vrc6Channel {
         }
     }
 
-    pub fn is_enabled(&self) -> bool {
-        self.enabled
+    pub fn is_saw(&self) -> bool {
+        self.saw
     }
 
     pub fn is_at(&self, now: Cycle) -> bool {
@@ -75,6 +76,31 @@ impl Vrc6Channel {
         let edge = if self.step < self.first_high_step() { self.first_high_step() } else { 16 };
         if self.saw { 1 } else { (edge - self.step % 16).into() }
     }
+
+    /// A pulse's wave.
+    pub fn square(&self) -> Square {
+        let low_steps = Cycle::from(self.first_high_step());
+        let volume = self.control & 15;
+        if volume == 0 || low_steps == 0 {
+            return Square::SILENT;
+        }
+        let is_high = self.level() > 0;
+        let next_run = if is_high { low_steps } else { 16 - low_steps } * self.period();
+        Square { is_high, volume, next_edge: self.next_edge(), next_run, wavelength: 16 * self.period() }
+    }
+
+    /// Takes each of the saw's edges before `end`, and tells `edge` when it is and the level that it leaves.
+    #[inline(always)]
+    pub fn take_saw_edges(&mut self, end: Cycle, mut edge: impl FnMut(Cycle, u8)) {
+        let (period, rate) = (self.period(), self.control & 0x3F);
+        let (mut at, mut step, mut accumulator) = (self.timer.next, self.step, self.accumulator);
+        while at < end {
+            (step, accumulator) = if step >= 6 { (0, 0) } else { (step + 1, accumulator.wrapping_add(rate)) };
+            edge(at, accumulator >> 3);
+            at += period;
+        }
+        (self.timer.next, self.step, self.accumulator) = (at, step, accumulator);
+    }
 }
 
 impl Channel for Vrc6Channel {
@@ -91,20 +117,16 @@ impl Channel for Vrc6Channel {
     }
 
     fn take_edge(&mut self) {
-        let steps = self.steps_to_edge();
-        self.timer.next += steps * self.period();
-        self.step += steps as u8;
-        if self.step >= if self.saw { 7 } else { 16 } {
-            self.step = 0;
-        }
-        self.accumulator =
-            if self.step == 0 { 0 } else { self.accumulator.wrapping_add(self.control & 0x3F) };
+        self.catch_up(self.next_edge() + 1);
     }
 
     fn catch_up(&mut self, now: Cycle) {
-        if self.enabled {
-            self.skip_edges(now);
-            self.step += self.timer.catch_up(now, self.period()) as u8;
+        match (self.enabled, self.saw) {
+            (false, _) => {}
+            (true, false) => {
+                self.step = ((u64::from(self.step) + self.timer.catch_up(now, self.period())) % 16) as u8
+            }
+            (true, true) => self.take_saw_edges(now, |_, _| {}),
         }
     }
 }

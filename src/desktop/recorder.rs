@@ -117,6 +117,7 @@ fn write_wavs(
         }
         format.rate = rate;
         let kept: Vec<f32> = samples.iter().flat_map(|sides| &sides[..channels.into()]).copied().collect();
+        bytes.clear();
         format.encode(&kept, &mut bytes);
         file.write_all(&bytes)?;
         // The header is kept true all along, so a crash leaves a file that opens.

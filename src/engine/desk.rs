@@ -3,14 +3,12 @@
 //! A voice stays in the console's own mix until one of its knobs is turned, so an untouched desk changes nothing.
 
 use super::echo::{Echo, settled};
-use crate::apu::{Apu, BLOCK_SAMPLES, Bus, Buses, Synth, Voice};
+use crate::apu::{Apu, BLOCK_SAMPLES, Block, Bus, Buses, Synth, Voice};
 use crate::mix::{self, FULL, Knob, Knobs};
 use crate::stored::stored;
 use crate::time::Cycle;
 use std::f32::consts::SQRT_2;
 use std::f64::consts::{FRAC_PI_4, PI};
-
-pub type Block = [f32; BLOCK_SAMPLES];
 
 /// How long the level and a low-pass take to go most of the way. A pan or a send takes one block.
 const GLIDE_SECONDS: f32 = 0.008;
@@ -149,7 +147,7 @@ impl Desk {
             }
         }
         for bus in buses.own.iter_mut().filter(|bus| bus.is_in_use) {
-            bus.synth.begin_block();
+            bus.synth.begin_batch();
         }
         buses
     }
@@ -168,7 +166,7 @@ impl Desk {
                 continue;
             }
             let mut samples = [0.0; BLOCK_SAMPLES];
-            bus.synth.end_block(&mut samples);
+            bus.synth.end_batch(std::slice::from_mut(&mut samples));
             let mut next = Strip::of(&setting.knobs, voice);
             next.closed = glide(channel.strip.closed, next.closed);
             if channel.strip.closed.max(next.closed) > 0.0 {

@@ -1,7 +1,6 @@
 //! The echo. It answers on the left and then on the right, each time softer and duller.
 
-use super::desk::Block;
-use crate::apu::BLOCK_SAMPLES;
+use crate::apu::{BLOCK_SAMPLES, Block};
 use crate::error::{Error, Result};
 use crate::stored::{LARGEST, Stored, stored};
 use base64::Engine as _;

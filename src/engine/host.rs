@@ -27,7 +27,12 @@ impl Engine {
 
     /// The next samples, up to a point at which inputs can be applied and the state saved.
     pub(crate) fn next_block(&mut self) -> Sides<'_> {
-        self.console.take(&mut self.sequencer, BLOCK_SAMPLES)
+        self.next_samples(BLOCK_SAMPLES)
+    }
+
+    /// From one to `most` of the next samples: as many as are quickest to make.
+    pub(crate) fn next_samples(&mut self, most: usize) -> Sides<'_> {
+        self.console.take(&mut self.sequencer, most)
     }
 
     /// Does all that is due before `end`, and makes no samples. An engine is run either this way or by samples.

@@ -232,31 +232,37 @@ impl Sequencer {
         self.state.outbound.events.drain(..)
     }
 
-    /// Does all that is due before `end`. At one cycle, inputs come first, then tunes, the tick and the driver.
+    /// Does all that is due before `end`.
     pub fn run_until(&mut self, end: Cycle) {
-        loop {
-            let input_at = self.script.front().map_or(Cycle::MAX, |(at, _)| *at);
-            let seek_at = self.seeker.as_ref().map_or(Cycle::MAX, |seeker| seeker.due);
-            let tick_at = self.state.next_tick.cycle();
-            let cue_at = self.state.machine.cues.last().map_or(Cycle::MAX, |cue| cue.at);
-            let at = input_at.min(seek_at).min(cue_at).min(tick_at).min(self.state.driver.next_due());
-            if at >= end {
-                break;
-            }
-            self.state.now = self.state.now.max(at);
-            if let Some((_, input)) = (at == input_at).then(|| self.script.pop_front()).flatten() {
-                self.apply(input);
-            } else if at == seek_at {
-                self.seek_on();
-            } else if at == cue_at {
-                self.with_context(tune::play_cues);
-            } else if at == tick_at {
-                self.tick();
-            } else {
-                self.step_driver();
-            }
-        }
+        while self.step_before(end) {}
         self.state.now = self.state.now.max(end);
+    }
+
+    /// Does the next thing, and says whether one was due before `end`. At one cycle, inputs come first, then tunes,
+    /// the tick and the driver.
+    #[inline]
+    pub(super) fn step_before(&mut self, end: Cycle) -> bool {
+        let input_at = self.script.front().map_or(Cycle::MAX, |(at, _)| *at);
+        let seek_at = self.seeker.as_ref().map_or(Cycle::MAX, |seeker| seeker.due);
+        let tick_at = self.state.next_tick.cycle();
+        let cue_at = self.state.machine.cues.last().map_or(Cycle::MAX, |cue| cue.at);
+        let at = input_at.min(seek_at).min(cue_at).min(tick_at).min(self.state.driver.next_due());
+        if at >= end {
+            return false;
+        }
+        self.state.now = self.state.now.max(at);
+        if let Some((_, input)) = (at == input_at).then(|| self.script.pop_front()).flatten() {
+            self.apply(input);
+        } else if at == seek_at {
+            self.seek_on();
+        } else if at == cue_at {
+            self.with_context(tune::play_cues);
+        } else if at == tick_at {
+            self.tick();
+        } else {
+            self.step_driver();
+        }
+        true
     }
 
     /// Runs to the end of the next tick.

@@ -1,12 +1,12 @@
 //! The sound of a plan, a piece at a time, with its fade, gain and seam.
 
 use super::Export;
-use crate::cpu;
-use crate::engine::Stem;
+use crate::engine::{Engine, Stem};
 use crate::error::Result;
 use crate::time::{Exact, clock_face};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 
-const PIECE: usize = 32_768;
 const SEAM_SECONDS: f64 = 0.01;
 /// -80 dBFS
 const SILENCE: f32 = 1e-4;
@@ -33,17 +33,36 @@ impl Peaks {
     }
 }
 
-/// Sixteen peaks are kept side by side, and compared without `max`, so that it vectorises.
 #[inline(always)]
-fn peak(samples: &[f32]) -> f32 {
-    let (groups, rest) = samples.as_chunks::<16>();
-    let mut peaks = [0.0f32; 16];
+fn peak<S: Simd>(simd: S, samples: &[f32]) -> f32 {
+    let (groups, rest) = samples.as_chunks();
+    let mut peaks = f32x16::splat(simd, 0.0);
     for group in groups {
-        for (peak, sample) in peaks.iter_mut().zip(group) {
-            *peak = if sample.abs() > *peak { sample.abs() } else { *peak };
-        }
+        peaks = peaks.max(f32x16::load_array_ref(simd, group).abs());
     }
-    peaks.iter().chain(rest).fold(0.0, |peak, sample| sample.abs().max(peak))
+    rest.iter().fold(peaks.reduce_max(), |peak, sample| sample.abs().max(peak))
+}
+
+/// An engine's sound, with its two sides by turns or as one.
+struct Source {
+    engine: Engine,
+    channels: usize,
+    buffer: Vec<f32>,
+}
+
+impl Source {
+    /// From one frame to `most`.
+    fn next(&mut self, most: u64) -> &[f32] {
+        let [left, right] = self.engine.next_samples(most.try_into().unwrap_or(usize::MAX));
+        let frames = left.iter().zip(right);
+        self.buffer.clear();
+        match self.channels {
+            1 if std::ptr::eq(left, right) => return left,
+            1 => self.buffer.extend(frames.map(|(left, right)| (left + right) / 2.0)),
+            _ => self.buffer.extend(frames.flat_map(|(left, right)| [left, right])),
+        }
+        &self.buffer
+    }
 }
 
 impl Export<'_> {
@@ -62,46 +81,47 @@ impl Export<'_> {
         let mut engine = self.plan.engine(rate);
         engine.isolate(only);
         let channels = usize::from(self.wav_format().channels);
-        let mut render = |samples: &mut [f32]| match channels {
-            1 => engine.render(samples),
-            _ => engine.render_stereo(samples.as_chunks_mut().0),
-        };
-        let mut buffer = vec![0.0; PIECE * channels];
+        let mut source = Source { engine, channels, buffer: Vec::new() };
 
         // A seamless loop ends by turning into what led up to its start, so the wave runs on unbroken.
         let skipped = self.plan.from.samples(rate);
         let seam_seconds = if self.plan.is_seamless { SEAM_SECONDS } else { 0.0 };
         let seam = ((seam_seconds * f64::from(rate)) as u64).min(skipped).min(total);
-        let mut lead_up = vec![0.0; seam as usize * channels];
-        let unheard = skipped - seam;
-        for start in (0..unheard).step_by(PIECE) {
+        let mut lead_up = Vec::new();
+        let mut left = skipped;
+        while left > 0 {
             self.progress.report(0.0)?;
-            render(&mut buffer[..(unheard - start).min(PIECE as u64) as usize * channels]);
+            let is_lead_up = left <= seam;
+            let piece = source.next(if is_lead_up { left } else { left - seam });
+            left -= (piece.len() / channels) as u64;
+            lead_up.extend(piece.iter().filter(|_| is_lead_up));
         }
-        render(&mut lead_up);
 
         let fading = ((self.options.fade.unwrap_or(0.0) * f64::from(rate)) as u64).min(total).max(seam);
         let mut peaks = Peaks::default();
-        for start in (0..total).step_by(PIECE) {
+        let mut shaped = Vec::new();
+        let mut start = 0;
+        while start < total {
             self.progress.report(start as f64 / total as f64)?;
-            let piece = &mut buffer[..(total - start).min(PIECE as u64) as usize * channels];
-            render(piece);
-            let unfaded = (total - fading).saturating_sub(start) as usize;
-            for (index, sample) in piece.iter_mut().enumerate().skip(unfaded.saturating_mul(channels)) {
-                let into_fade = start + (index / channels) as u64 - (total - fading);
-                let kept =
-                    0.5 + 0.5 * libm::cosf(std::f32::consts::PI * (into_fade + 1) as f32 / fading as f32);
-                *sample = kept * *sample
-                    + (1.0 - kept)
-                        * lead_up.get(into_fade as usize * channels + index % channels).unwrap_or(&0.0);
+            let mut piece = source.next(total - start);
+            let end = start + (piece.len() / channels) as u64;
+            if end > total - fading || gain != 1.0 {
+                let shape = |(index, sample): (usize, &f32)| {
+                    let Some(into_fade) = (start + (index / channels) as u64).checked_sub(total - fading)
+                    else {
+                        return sample * gain;
+                    };
+                    let kept =
+                        0.5 + 0.5 * libm::cosf(std::f32::consts::PI * (into_fade + 1) as f32 / fading as f32);
+                    let led_up =
+                        lead_up.get(into_fade as usize * channels + index % channels).unwrap_or(&0.0);
+                    (kept * sample + (1.0 - kept) * led_up) * gain
+                };
+                shaped.clear();
+                shaped.extend(piece.iter().enumerate().map(shape));
+                piece = &shaped;
             }
-            if gain != 1.0 {
-                piece.iter_mut().for_each(|sample| *sample *= gain);
-            }
-            peaks.peak = peaks.peak.max(cpu::widest(
-                #[inline(always)]
-                || peak(piece),
-            ));
+            peaks.peak = peaks.peak.max(dispatch!(Level::new(), simd => peak(simd, piece)));
             if peaks.peak > 1.0 && peaks.first_over.is_none() {
                 peaks.first_over = piece
                     .iter()
@@ -109,8 +129,9 @@ impl Export<'_> {
                     .map(|index| start + (index / channels) as u64);
             }
             sink(piece)?;
+            start = end;
         }
-        self.warn_all(engine.take_warnings());
+        self.warn_all(source.engine.take_warnings());
         self.progress.finish_pass();
         Ok(peaks)
     }

@@ -13,10 +13,9 @@ use crate::grid::cell;
 use crate::song::explain;
 use crate::time::Exact;
 use std::ffi::OsString;
-use std::io::{BufWriter, Write};
 
-/// A WAV file is written this many bytes at a time.
-const PAGES: usize = 256 * 1024;
+/// Sound is written this many bytes at a time. A write that straddles the system's pages takes half as long again.
+const PAGES: usize = 128 * 1024;
 /// ffmpeg lowers the rate by itself for the other encoders, but not for this one.
 const HIGHEST_VORBIS_RATE: u32 = 192_000;
 
@@ -123,34 +122,40 @@ impl Export<'_> {
     }
 
     pub fn write_raw_sound(&self, mix: Mix, write: impl FnMut(&[u8]) -> Result<()>) -> Result<Peaks> {
-        self.write_samples(WavFormat { format: SampleFormat::F32, ..self.wav_format() }, mix, write)
+        self.write_samples(
+            WavFormat { format: SampleFormat::F32, ..self.wav_format() },
+            mix,
+            Vec::new(),
+            write,
+        )
     }
 
+    /// `bytes` come first.
     fn write_samples(
         &self,
         format: WavFormat,
         mix: Mix,
+        mut bytes: Vec<u8>,
         mut write: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<Peaks> {
-        let mut bytes = Vec::new();
-        self.stream_sound(mix.only, mix.gain, |samples| {
+        let peaks = self.stream_sound(mix.only, mix.gain, |samples| {
             format.encode(samples, &mut bytes);
-            write(&bytes)
-        })
+            if bytes.len() >= PAGES {
+                write(&bytes[..PAGES])?;
+                bytes.drain(..PAGES);
+            }
+            Ok(())
+        })?;
+        write(&bytes).map(|()| peaks)
     }
 
     fn write_wav(&self, mix: Mix, file: &mut dyn Output) -> Result<Peaks> {
         let format = self.wav_format();
         let settings = &self.song().settings;
-        let mut file = BufWriter::with_capacity(PAGES, file);
-        // The header would otherwise leave every write straddling the system's pages, which takes half as long again.
-        let mut write = |bytes: &[u8]| {
-            let (filling, rest) = bytes.split_at(bytes.len().min(PAGES - file.buffer().len()));
-            file.write_all(filling).and_then(|()| file.write_all(rest)).map_err(unwritable)
-        };
-        let repeat = self.loop_frames(format.rate);
-        write(&format.header(self.samples(), &settings.title, &settings.author, repeat))?;
-        let peaks = self.write_samples(format, mix, &mut write)?;
+        let mut write = |bytes: &[u8]| file.write_all(bytes).map_err(unwritable);
+        let header =
+            format.header(self.samples(), &settings.title, &settings.author, self.loop_frames(format.rate));
+        let peaks = self.write_samples(format, mix, header, &mut write)?;
         write(format.trailer(self.samples()))?;
         file.flush().map_err(unwritable)?;
         Ok(peaks)

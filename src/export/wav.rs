@@ -1,8 +1,8 @@
 //! Writing WAV. It is done here because no crate writes tags and loop points to a pipe.
 
 use super::options::SampleFormat;
-use crate::cpu;
 use crate::error::printable;
+use fearless_simd::{Level, dispatch};
 
 /// Room for the header within the format's 32-bit sizes.
 const LARGEST_DATA: u64 = u32::MAX as u64 - 0x10000;
@@ -79,9 +79,11 @@ impl WavFormat {
         &[0][..(frames * self.frame_bytes() % 2) as usize]
     }
 
-    /// Replaces `bytes` with the samples' encoding. Those of two channels come by turns.
+    /// Adds the samples' encoding to `bytes`. Those of two channels come by turns.
     pub fn encode(self, samples: &[f32], bytes: &mut Vec<u8>) {
-        bytes.resize(samples.len() * self.sample_bytes(), 0);
+        let first = bytes.len();
+        bytes.resize(first + samples.len() * self.sample_bytes(), 0);
+        let bytes = &mut bytes[first..];
         match self.format {
             // Adding 1.5 × 2²³ leaves the rounded value in the low bits, and unlike `round` it vectorises.
             SampleFormat::S16 => self.fill(samples, bytes, |sample| {
@@ -99,13 +101,10 @@ impl WavFormat {
 
     fn fill<const N: usize>(self, samples: &[f32], bytes: &mut [u8], encode: impl Fn(f32) -> [u8; N]) {
         let slots = bytes.as_chunks_mut::<N>().0;
-        cpu::widest(
-            #[inline(always)]
-            || {
-                for (slot, sample) in slots.iter_mut().zip(samples) {
-                    *slot = encode(*sample);
-                }
-            },
-        );
+        dispatch!(Level::new(), _ => {
+            for (slot, sample) in slots.iter_mut().zip(samples) {
+                *slot = encode(*sample);
+            }
+        });
     }
 }

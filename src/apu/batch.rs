@@ -1,0 +1,214 @@
+//! The blocks being made. Steps wait in lists, and are added to them many at a time.
+//!
+//! They are added as whole numbers, so their order makes no difference, and nor does the length of a batch.
+
+use super::kernel::{HISS_DELAY, HISS_PHASE_BITS, HISS_ROW, HISS_SPAN, Kernel, PHASE_BITS, SPAN, UNIT};
+use super::lanes::{Floats, Integers, LANES, Unsigned, floats, integers};
+use super::timing::{BATCH_SAMPLES, BLOCK_SAMPLES, FRACTION_BITS, Position, Timing};
+use crate::error::Result;
+use crate::stored::Stored;
+use crate::time::Cycle;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use std::sync::Arc;
+
+/// How many steps a list holds. There is room for a group of lanes after any of them.
+const MOST_STEPS: usize = 256;
+const ROOM: usize = MOST_STEPS + LANES;
+
+/// A batch's rises from sample to sample, and those that its last steps leave for the next. A level of 1 is `UNIT`.
+type Rises = [i32; BATCH_SAMPLES + SPAN];
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// It is placed exactly, between two phases.
+    Long,
+    /// For hiss and samples, whose own noise lies far above what it adds. It takes the nearest phase.
+    Short,
+}
+
+#[derive(Clone)]
+#[repr(C, align(32))]
+struct List {
+    /// Just before the steps are added, these become their `places`.
+    positions: [Position; ROOM],
+    heights: [f32; ROOM],
+    /// What the later of a long step's two phases then takes of its height.
+    late_heights: [f32; ROOM],
+    length: usize,
+}
+
+/// A group of lanes that straddles two of the processor's cache lines is several times slower.
+#[derive(Clone)]
+#[repr(C, align(64))]
+pub struct Batch {
+    pub rises: Rises,
+    /// By [`Step`].
+    lists: [List; 2],
+    pub timing: Timing,
+    pub kernel: Option<Arc<Kernel>>,
+    /// The widest that the processor has.
+    pub instructions: Level,
+}
+
+/// Between two batches no step waits, and only the first rises are in use.
+type StoredRises = [f64; BLOCK_SAMPLES + SPAN];
+
+impl Stored for Batch {
+    fn store(&self) -> serde_json::Value {
+        let rises: StoredRises = std::array::from_fn(|index| f64::from(self.rises[index]) / UNIT);
+        rises.store()
+    }
+
+    fn load(value: &serde_json::Value) -> Result<Self> {
+        let mut batch = Self::new();
+        for (rise, stored) in batch.rises[..SPAN].iter_mut().zip(StoredRises::load(value)?) {
+            *rise = (stored * UNIT) as i32;
+        }
+        Ok(batch)
+    }
+}
+
+impl Batch {
+    pub fn new() -> Self {
+        Self {
+            rises: [0; _],
+            lists: [const { List { positions: [0; _], heights: [0.0; _], late_heights: [0.0; _], length: 0 } };
+                2],
+            timing: Timing::default(),
+            kernel: None,
+            instructions: Level::new(),
+        }
+    }
+
+    /// Gives a list that is not full.
+    #[inline(always)]
+    fn list(&mut self, step: Step) -> (&mut List, usize) {
+        if self.lists[step as usize].length >= MOST_STEPS {
+            self.add_steps(step);
+        }
+        let list = &mut self.lists[step as usize];
+        let length = list.length % MOST_STEPS;
+        (list, length)
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, step: Step, position: Position, height: f32) {
+        let (list, index) = self.list(step);
+        list.positions[index] = position;
+        list.heights[index] = height;
+        list.length = index + 1;
+    }
+
+    /// A long step from `last` to `level`, if they differ.
+    #[inline(always)]
+    pub fn step_to(&mut self, level: f32, last: &mut f32, at: Cycle) {
+        if level != *last {
+            self.push(Step::Long, self.timing.position(at), level - *last);
+            *last = level;
+        }
+    }
+
+    /// `lanes` gives the positions and the heights of eight steps, from one whose number is a multiple of eight.
+    #[inline(always)]
+    pub fn push_many<S: Simd>(
+        &mut self,
+        step: Step,
+        count: usize,
+        lanes: impl Fn(usize) -> (Unsigned<S>, Floats<S>),
+    ) {
+        let mut pushed = 0;
+        while pushed < count {
+            let (list, mut index) = self.list(step);
+            while pushed < count && index < MOST_STEPS {
+                let (positions, heights) = lanes(pushed);
+                positions.store_slice(&mut list.positions[index..][..LANES]);
+                heights.store_slice(&mut list.heights[index..][..LANES]);
+                pushed += LANES;
+                index += LANES;
+            }
+            list.length = index - pushed.saturating_sub(count);
+        }
+    }
+
+    /// Empties a list into the rises.
+    #[inline(never)]
+    pub fn add_steps(&mut self, step: Step) {
+        let Self { rises, lists, kernel, instructions, .. } = self;
+        let kernel = kernel.as_deref().expect("a batch is begun before it is played into");
+        let list = &mut lists[step as usize];
+        match step {
+            _ if list.length == 0 => {}
+            Step::Long => dispatch!(*instructions, simd => add_long_steps(simd, list, kernel, rises)),
+            Step::Short => dispatch!(*instructions, simd => add_short_steps(simd, list, kernel, rises)),
+        }
+        list.length = 0;
+    }
+
+    /// Drops the rises that have become samples.
+    pub fn move_on(&mut self, samples: usize) {
+        self.rises.copy_within(samples..samples + SPAN, 0);
+        self.rises[SPAN..][..samples].fill(0);
+    }
+}
+
+/// Where each of eight steps starts in the rises, in the top bits, and in the kernel's table, in the lowest 16. A row is
+/// read from as many of its zeros as there are samples between the start of the group of lanes and the step.
+#[inline(always)]
+fn places<S: Simd>(positions: Unsigned<S>, phase_bits: u32, row: usize, span: usize) -> Unsigned<S> {
+    let groups = positions & !(((LANES as u32) << FRACTION_BITS) - 1);
+    let in_group = (positions - groups) >> FRACTION_BITS;
+    let phases = (positions >> (FRACTION_BITS - phase_bits)) & ((1 << phase_bits) - 1);
+    groups + phases * row as u32 + (row - span + LANES) as u32 - in_group
+}
+
+#[inline(always)]
+fn add_to<S: Simd>(rises: &mut [i32], step: Floats<S>) {
+    (integers(step.simd, rises) + step.to_int::<Integers<S>>()).store_slice(&mut rises[..LANES]);
+}
+
+#[inline(always)]
+fn add_long_steps<S: Simd>(simd: S, list: &mut List, kernel: &Kernel, rises: &mut Rises) {
+    const PHASE: u32 = 1 << (FRACTION_BITS - PHASE_BITS);
+    let count = list.length.min(ROOM);
+    for first in (0..count).step_by(LANES) {
+        let positions = Unsigned::from_slice(simd, &list.positions[first..][..LANES]);
+        places(positions, PHASE_BITS, SPAN, SPAN).store_slice(&mut list.positions[first..][..LANES]);
+        let into_phase: Floats<S> = (positions & (PHASE - 1)).cast_signed().to_float();
+        let heights = floats(simd, &list.heights[first..]);
+        let late = heights * (into_phase / PHASE as f32);
+        late.store_slice(&mut list.late_heights[first..][..LANES]);
+        (heights - late).store_slice(&mut list.heights[first..][..LANES]);
+    }
+    for index in 0..count {
+        let place = list.positions[index];
+        let row = usize::from(place as u16);
+        let (before, after) = kernel.rows.as_flattened()[row..row + 2 * SPAN].split_at(SPAN);
+        let (early, late) = (list.heights[index], list.late_heights[index]);
+        let rises = &mut rises[(place >> FRACTION_BITS) as usize..][..SPAN];
+        for tap in (0..SPAN).step_by(LANES) {
+            add_to(
+                &mut rises[tap..],
+                floats(simd, &before[tap..]) * early + floats(simd, &after[tap..]) * late,
+            );
+        }
+    }
+}
+
+#[inline(always)]
+fn add_short_steps<S: Simd>(simd: S, list: &mut List, kernel: &Kernel, rises: &mut Rises) {
+    let count = list.length.min(ROOM);
+    for first in (0..count).step_by(LANES) {
+        let positions = Unsigned::from_slice(simd, &list.positions[first..][..LANES]);
+        places(positions, HISS_PHASE_BITS, HISS_ROW, HISS_SPAN)
+            .store_slice(&mut list.positions[first..][..LANES]);
+    }
+    for (&place, &height) in list.positions[..count].iter().zip(&list.heights) {
+        let row = place as usize % (HISS_ROW << HISS_PHASE_BITS);
+        let row = &kernel.hiss_rows.as_flattened()[row..][..HISS_SPAN];
+        let rises = &mut rises[(place >> FRACTION_BITS) as usize + HISS_DELAY..][..HISS_SPAN];
+        for tap in (0..HISS_SPAN).step_by(LANES) {
+            add_to(&mut rises[tap..], floats(simd, &row[tap..]) * height);
+        }
+    }
+}
