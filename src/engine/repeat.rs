@@ -7,8 +7,9 @@ use super::Performance;
 use super::sequencer::{Sequencer, Wants};
 use crate::error::Result;
 use crate::time::{CPU_HZ, Cycle, Exact};
+use foldhash::quality::FixedState;
 use std::collections::VecDeque;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
 /// A stretch must end within this many passes, and unless it ends with the second, within this many minutes.
@@ -121,8 +122,8 @@ impl Search<'_> {
     /// Gives None if the song stops.
     fn play(&mut self, ticks: u64) -> Result<Option<Pass>> {
         let began = self.sequencer.next_tick();
-        let mut notes = DefaultHasher::new();
-        let mut own_notes = DefaultHasher::new();
+        let mut notes = FixedState::default().build_hasher();
+        let mut own_notes = FixedState::default().build_hasher();
         for _ in 0..ticks {
             (self.go_on)()?;
             let now = self.sequencer.next_tick();
@@ -173,7 +174,7 @@ impl Search<'_> {
     /// A hash of all that decides the notes to come.
     fn state(&self) -> u64 {
         let state = &self.sequencer.state;
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = FixedState::default().build_hasher();
         state.machine.fingerprint(state.played, &mut hasher);
         for trace in
             state.driver.fingerprint(&self.sequencer.song.kit, |then| self.age(then, state.next_tick))

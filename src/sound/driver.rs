@@ -5,16 +5,34 @@ use super::note::{Effect, Note, Owner};
 use super::registers::Registers;
 use super::voice_state::{Sounding, Span, Trace, VoiceState};
 use crate::apu::{Chip, Voice, Write};
+use crate::error::Result;
 use crate::mix::Knobs;
-use crate::stored::{LARGEST, stored};
+use crate::stored::{LARGEST, Stored, stored};
 use crate::time::Cycle;
 use std::collections::VecDeque;
+
+/// When a voice's tone may next change.
+#[derive(Clone, Copy)]
+struct Due(Cycle);
+
+impl Due {
+    const NEVER: Self = Self(Cycle::MAX);
+}
+
+impl Stored for Due {
+    fn store(&self) -> serde_json::Value {
+        (self.0 < Self::NEVER.0).then_some(self.0).store()
+    }
+
+    fn load(value: &serde_json::Value) -> Result<Self> {
+        Ok(Option::load(value)?.map_or(Self::NEVER, Self))
+    }
+}
 
 #[derive(Clone)]
 pub struct Driver {
     voices: [VoiceState; Voice::COUNT],
-    /// When each voice's tone may next change.
-    due: [Option<Cycle>; Voice::COUNT],
+    due: [Due; Voice::COUNT],
     muted: [bool; Voice::COUNT],
     soloed: [bool; Voice::COUNT],
     notes_started: u64,
@@ -41,7 +59,7 @@ impl Driver {
     pub fn new(chip: Chip) -> Self {
         let mut driver = Self {
             voices: std::array::from_fn(|_| VoiceState::new()),
-            due: [None; Voice::COUNT],
+            due: [Due::NEVER; Voice::COUNT],
             muted: [false; Voice::COUNT],
             soloed: [false; Voice::COUNT],
             notes_started: 0,
@@ -58,7 +76,7 @@ impl Driver {
     pub fn start(&mut self, voice: Voice, note: Note, now: Cycle) {
         self.notes_started += 1;
         self.voices[voice.index()].start(note, self.notes_started, now);
-        self.due[voice.index()] = Some(now);
+        self.due[voice.index()] = Due(now);
     }
 
     /// Goes on to a note with no new attack, sliding there in `steps` of 20 ms.
@@ -76,12 +94,12 @@ impl Driver {
 
     /// Has the voice's registers written again, after its note was changed.
     pub fn touch(&mut self, voice: Voice, now: Cycle) {
-        self.due[voice.index()] = Some(now);
+        self.due[voice.index()] = Due(now);
     }
 
     pub fn release(&mut self, voice: Voice, now: Cycle) {
         self.voices[voice.index()].release(now);
-        self.due[voice.index()] = Some(now);
+        self.due[voice.index()] = Due(now);
     }
 
     pub fn release_where(&mut self, now: Cycle, ends: impl Fn(Voice, &Note) -> bool) {
@@ -129,7 +147,7 @@ impl Driver {
     }
 
     fn touch_all(&mut self, now: Cycle) {
-        self.due = [Some(now); Voice::COUNT];
+        self.due = [Due(now); Voice::COUNT];
     }
 
     /// The voice's note, unless it has ended.
@@ -199,7 +217,7 @@ impl Driver {
         for (state, due) in self.voices.iter_mut().zip(&mut self.due) {
             state.effects = Default::default();
             let Some(sounding) = &mut state.sounding else { continue };
-            *due = Some(now);
+            *due = Due(now);
             if let Some(ticks) = &mut sounding.note.ticks {
                 let goes_on_in_this_tick = *ticks == 1 && sounding.note.overhang > 0;
                 *ticks = ticks.saturating_sub(1);
@@ -221,24 +239,27 @@ impl Driver {
 
     /// It is `Cycle::MAX` while no voice sounds.
     pub fn next_due(&self) -> Cycle {
-        self.due.iter().fold(Cycle::MAX, |soonest, due| soonest.min(due.unwrap_or(Cycle::MAX)))
+        self.due.iter().fold(Cycle::MAX, |soonest, due| soonest.min(due.0))
     }
 
     /// Writes the registers of every voice that is due.
     pub fn update(&mut self, kit: &Kit, now: Cycle) {
-        for voice in Voice::ALL {
-            if self.due[voice.index()].is_some_and(|due| due <= now) {
-                let next = self.voices[voice.index()].update(voice, kit, self.tick, now);
-                self.due[voice.index()] = next.map(|(_, wait)| now + wait);
-                let is_in_stem = self
-                    .only_part
-                    .is_none_or(|part| self.sounding(voice).is_some_and(|it| it.note.part == part));
-                let tone = next
-                    .map(|(tone, _)| tone)
-                    .filter(|_| self.audible(voice) && kit.chip.has(voice) && is_in_stem);
-                self.registers.play(voice, tone, kit, now);
-            }
+        // Which voices are due is as good as random, so they are found without a branch for each.
+        let mut due = self.due.iter().rfold(0u8, |bits, due| bits << 1 | u8::from(due.0 <= now));
+        while due != 0 {
+            self.update_voice(Voice::ALL[due.trailing_zeros() as usize], kit, now);
+            due &= due - 1;
         }
+    }
+
+    fn update_voice(&mut self, voice: Voice, kit: &Kit, now: Cycle) {
+        let next = self.voices[voice.index()].update(voice, kit, self.tick, now);
+        self.due[voice.index()] = next.map_or(Due::NEVER, |(_, wait)| Due(now + wait));
+        let is_in_stem =
+            self.only_part.is_none_or(|part| self.sounding(voice).is_some_and(|it| it.note.part == part));
+        let tone =
+            next.map(|(tone, _)| tone).filter(|_| self.audible(voice) && kit.chip.has(voice) && is_in_stem);
+        self.registers.play(voice, tone, kit, now);
     }
 
     /// Each voice at the level of notes, for finding where a song repeats. Whatever the driver keeps that bears on

@@ -1,20 +1,14 @@
 //! From pitches to the chips' timer values.
 
 use crate::apu::Voice;
+use crate::grid::cell::HIGHEST_PITCH;
 use crate::time::CPU_HZ;
 use std::sync::OnceLock;
 
 const A4: f64 = 57.0;
 
 pub fn frequency(semitones: f64) -> f64 {
-    let exactly = |semitones: f64| 440.0 * libm::exp2((semitones - A4) / 12.0);
-    // The driver asks 60 times a second for each voice, and most notes are not bent.
-    static UNBENT: OnceLock<[f64; 128]> = OnceLock::new();
-    let unbent = UNBENT.get_or_init(|| std::array::from_fn(|pitch| exactly(pitch as f64)));
-    match unbent.get(semitones as usize) {
-        Some(hertz) if semitones as usize as f64 == semitones => *hertz,
-        _ => exactly(semitones),
-    }
+    440.0 * libm::exp2((semitones - A4) / 12.0)
 }
 
 /// The largest timer value that the real chip holds.
@@ -32,6 +26,14 @@ pub fn timer(voice: Voice, semitones: f64) -> u32 {
     };
     let exact = CPU_HZ as f64 / (steps * frequency(semitones)) - 1.0;
     ((exact + 0.5) as u32).clamp(shortest, 0xFFFF)
+}
+
+/// The same for a pitch from C0 up that is not bent, as most are not. The driver asks 50 times a second for each voice.
+pub fn unbent_timer(voice: Voice, pitch: i32) -> u32 {
+    static TIMERS: [OnceLock<[u32; HIGHEST_PITCH as usize + 1]>; Voice::COUNT] =
+        [const { OnceLock::new() }; _];
+    TIMERS[voice.index()].get_or_init(|| std::array::from_fn(|pitch| timer(voice, pitch as f64)))
+        [pitch as usize]
 }
 
 /// The lowest pitch that the real chip plays on a voice.

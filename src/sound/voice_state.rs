@@ -10,8 +10,9 @@ use crate::apu::Voice;
 use crate::grid::cell::HIGHEST_PITCH;
 use crate::stored::{LARGEST, stored};
 use crate::time::{CPU_HZ, Cycle};
+use foldhash::quality::FixedState;
 use std::f64::consts::TAU;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::hash::{BuildHasher, Hash};
 
 /// Effects move at the NSF player's rate, so that an export has all of them.
 pub const EFFECT_STEPS_A_SECOND: u64 = 200;
@@ -89,19 +90,17 @@ pub struct Trace {
 }
 
 fn hash(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+    FixedState::default().hash_one(value)
 }
 
 fn steps(age: Cycle, a_second: u64) -> u64 {
     age * a_second / CPU_HZ
 }
 
+#[inline(always)]
 fn until_next_step(age: Cycle, a_second: u64) -> Cycle {
     let next = (steps(age, a_second) + 1) * CPU_HZ;
-    // Dividing by a constant is several times quicker, and nearly every instrument has the usual rate.
-    let due =
-        if a_second == STEPS_A_SECOND { next.div_ceil(STEPS_A_SECOND) } else { next.div_ceil(a_second) };
-    due - age
+    next.div_ceil(a_second) - age
 }
 
 /// How far a note has come in its instrument.
@@ -296,7 +295,8 @@ impl VoiceState {
         if !sounding.note.chord.is_empty() {
             wait = wait.min(until_next_step(age, STEPS_A_SECOND));
         }
-        if wobbles || sounding.time_sliding(now).is_some() {
+        let moves = wobbles || sounding.time_sliding(now).is_some();
+        if moves {
             wait = wait.min(until_next_step(age, EFFECT_STEPS_A_SECOND));
         }
         if let Some(at) = sounding.released {
@@ -326,17 +326,24 @@ impl VoiceState {
                     .map_or(0, |index| note.chord[index]);
                 let mut key = (i32::from(note.pitch) + i32::from(in_chord) + lane(SequenceKind::Arpeggio))
                     .clamp(0, HIGHEST_PITCH);
-                while kit.hardware && tuning::timer(voice, key.into()) > tuning::longest_timer(voice) {
+                while kit.hardware && tuning::unbent_timer(voice, key) > tuning::longest_timer(voice) {
                     key += 12;
                 }
-                let amount = |effect| f64::from(self.effects.amount(effect));
-                let vibrato =
-                    if wobbles { VIBRATO_CENTS * f64::from(vibrato) * libm::sin(wobble(age)) } else { 0.0 };
-                let cents =
-                    f64::from(lane(SequenceKind::Pitch)) + vibrato + DETUNE_CENTS * amount(Effect::Detune);
-                let bend = sounding.sliding_pitch(now) - f64::from(note.pitch) + cents / 100.0;
-                let longest = if kit.hardware { tuning::longest_timer(voice) } else { u32::MAX };
-                let timer = tuning::timer(voice, f64::from(key) + bend).min(longest);
+                let detune = self.effects.amount(Effect::Detune);
+                let cents = lane(SequenceKind::Pitch);
+                let timer = if moves || cents != 0 || detune != 0 {
+                    let vibrato = if wobbles {
+                        VIBRATO_CENTS * f64::from(vibrato) * libm::sin(wobble(age))
+                    } else {
+                        0.0
+                    };
+                    let cents = f64::from(cents) + vibrato + DETUNE_CENTS * f64::from(detune);
+                    let bend = sounding.sliding_pitch(now) - f64::from(note.pitch) + cents / 100.0;
+                    tuning::timer(voice, f64::from(key) + bend)
+                } else {
+                    tuning::unbent_timer(voice, key)
+                };
+                let timer = if kit.hardware { timer.min(tuning::longest_timer(voice)) } else { timer };
                 Tone::Pitched { timer, duty: note.duty.unwrap_or(lane(SequenceKind::Duty) as u8) & 3, volume }
             }
         };

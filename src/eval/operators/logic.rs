@@ -58,7 +58,9 @@ operator!(CLOCK, 'C', "clock", Computes, "Counts from 0 to just under mod, one s
 
 operator!(DELAY, 'D', "delay", Copies, "Bangs once every rate × mod ticks.", "1D4",
 |op, rate = Number.at(-1).zero(1), modulo = Number.at(1).zero(8) => {
-    op.bang_if(op.t() % i64::from(rate.value * modulo.value) == 0);
+    // Dividing is slow, and most bang on every tick.
+    let period = i64::from(rate.value * modulo.value);
+    op.bang_if(op.acts() && (period == 1 || op.t() % period == 0));
 });
 
 operator!(EUCLID, 'U', "euclid", Copies, "Spreads a number of bangs evenly over a number of ticks.", "3U8",

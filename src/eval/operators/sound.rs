@@ -14,6 +14,12 @@ use crate::sound::{CHORDS, Effect, Note, Owner};
 const LEAD_VOICES: [Voice; 4] = [Voice::PULSE_1, Voice::PULSE_2, Voice::PULSE_3, Voice::PULSE_4];
 const CHORD_VOICES: [Voice; 4] = [Voice::PULSE_2, Voice::PULSE_3, Voice::PULSE_4, Voice::PULSE_1];
 
+/// Whether a note operator fires, or a dry run is looking at it.
+#[inline(always)]
+fn is_heard(op: &mut OpContext) -> bool {
+    op.fires_note() || op.is_dry_run()
+}
+
 #[inline(always)]
 fn named_voice(op: &OpContext, voice: Operand) -> Option<Voice> {
     Voice::new(voice.value)
@@ -40,7 +46,7 @@ fn play(
     usual: &[Voice],
     make: impl Fn(&OpContext, i32) -> Note,
 ) {
-    if !op.fires_note() {
+    if op.is_dry_run() {
         return;
     }
     let owner = Owner::Operator(op.place);
@@ -66,7 +72,7 @@ fn play(
 operator!(PULSE, 'P', "pulse", Awaits,
 "Plays a note on a pulse voice. Length is in ticks, and 0 holds. With no voice named it finds a free one.",
 "D4.....\n*P14C2.",
-|op, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3),
+|op if is_heard, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3),
     length = Length.at(4).empty(1), duty = Duty.at(5), volume = Volume.at(6).empty(15), voice = Kind::PulseVoice.at(7) => {
     play(op, [octave, note, voice], &LEAD_VOICES, |op, pitch| {
         Note { duty: duty.given(), volume: volume.value as u8, ..new_note(op, instrument, pitch, length.value) }
@@ -75,7 +81,7 @@ operator!(PULSE, 'P', "pulse", Awaits,
 
 operator!(CHORD, 'G', "chord", Awaits,
 "Plays a chord on one pulse voice, stepping through its notes 50 times a second.", "D8......\n*G14A36.",
-|op, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3), chord = Chord.at(4),
+|op if is_heard, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3), chord = Chord.at(4),
     length = Length.at(5).empty(1), duty = Duty.at(6), volume = Volume.at(7).empty(15), voice = Kind::PulseVoice.at(8) => {
     play(op, [octave, note, voice], &CHORD_VOICES, |op, pitch| {
         let chord = CHORDS[chord.value as usize].1.iter().copied().collect();
@@ -84,7 +90,7 @@ operator!(CHORD, 'G', "chord", Awaits,
 });
 
 operator!(WAVE, 'W', "wave", Awaits, "Plays a note on the triangle, or on the VRC6's saw as voice 7.", "3U8....\n.*W02A2",
-|op, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3),
+|op if is_heard, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3),
     length = Length.at(4).empty(1), voice = Kind::WaveVoice.at(5) => {
     play(op, [octave, note, voice], &[Voice::TRIANGLE], |op, pitch| new_note(op, instrument, pitch, length.value));
 });
@@ -92,9 +98,9 @@ operator!(WAVE, 'W', "wave", Awaits, "Plays a note on the triangle, or on the VR
 operator!(NOISE, 'N', "noise", Awaits,
 "Plays noise: 0 is the brightest pitch and f the darkest. Mode 1 is metallic. Instruments 5 to 8 are drums.",
 "D181)5.7.6.77\n*Y.N.........",
-|op, instrument = Instrument.at(1).empty(1), pitch = NoisePitch.at(2), length = Length.at(3).empty(1),
+|op if is_heard, instrument = Instrument.at(1).empty(1), pitch = NoisePitch.at(2), length = Length.at(3).empty(1),
     mode = NoiseMode.at(4), volume = Volume.at(5).empty(15) => {
-    if !op.fires_note() {
+    if op.is_dry_run() {
         return;
     }
     let now = op.tick.moment.now;
@@ -110,8 +116,8 @@ operator!(NOISE, 'N', "noise", Awaits,
 operator!(SAMPLE, 'S', "sample", Awaits,
 "Plays a DPCM sample. With no rate it has its own pitch, usually at f; lower rates are slower. Samples 0 to 6 are built-in drums.",
 "D241)0212\n*Y.S.....",
-|op, sample = Sample.at(1), rate = SampleRate.at(2) => {
-    if !op.fires_note() {
+|op if is_heard, sample = Sample.at(1), rate = SampleRate.at(2) => {
+    if op.is_dry_run() {
         return;
     }
     let now = op.tick.moment.now;

@@ -1,113 +1,142 @@
 //! Which cells have yet to run, so that a scan costs by the operator and not by the cell.
 
-/// A bit for each of 64 cells.
+use crate::grid::Place;
+
+/// A cell that holds an operator's glyph, or once did.
 #[derive(Clone, Copy, Default)]
-struct Word {
-    /// It may hold an operator's glyph. Any write marks a cell, and a scan that finds no operator there unmarks it.
-    marked: u64,
-    /// It was marked when the scan began, and nothing has held it since.
-    due: u64,
+pub struct Stop {
+    cell: u32,
+    x: u16,
+    y: u16,
+}
+
+impl Stop {
+    pub fn new(cell: usize, width: usize) -> Self {
+        Self { cell: cell as u32, x: (cell % width) as u16, y: (cell / width) as u16 }
+    }
+
+    #[inline(always)]
+    pub fn cell(self) -> usize {
+        self.cell as usize
+    }
+
+    #[inline(always)]
+    pub fn place(self) -> Place {
+        Place::new(self.x.into(), self.y.into())
+    }
 }
 
 #[derive(Clone, Default)]
 pub struct Index {
-    words: Vec<Word>,
-    /// A bit for each word that may have marks.
-    summary: Vec<u64>,
+    width: usize,
+    /// In reading order.
+    stops: Vec<Stop>,
+    /// Those that join them before the next scan.
+    added: Vec<Stop>,
+    /// For each cell, whether it is in either.
+    is_listed: Vec<bool>,
+    /// For each cell, the last scan in which something held it. Scans count from 1, and wrap.
+    held_in: Vec<u8>,
+    scan: u8,
+    /// How many stops this scan has found without an operator.
+    pub vacant: usize,
 }
 
 impl Index {
-    pub fn new(cells: usize) -> Self {
-        Self { words: vec![Word::default(); cells / 64 + 2], summary: vec![0; cells / 4096 + 2] }
+    pub fn new(width: usize, cells: usize) -> Self {
+        Self {
+            width,
+            // With room for every cell, a scan allocates nothing.
+            stops: Vec::with_capacity(cells),
+            added: Vec::with_capacity(cells),
+            is_listed: vec![false; cells],
+            held_in: vec![0; cells],
+            scan: 0,
+            vacant: 0,
+        }
     }
 
     /// It is not due before the next scan.
     #[inline(always)]
-    pub fn mark(&mut self, cell: usize) {
-        let word = &mut self.words[cell / 64];
-        let bit = 1 << (cell % 64);
-        word.due &= !bit;
-        if word.marked & bit == 0 {
-            word.marked |= bit;
-            self.summary[cell / 4096] |= 1 << (cell / 64 % 64);
+    pub fn list(&mut self, cell: usize) {
+        if !self.is_listed[cell] {
+            self.add(cell);
         }
     }
 
-    #[inline(always)]
-    pub fn unmark(&mut self, cell: usize) {
-        self.words[cell / 64].marked &= !(1 << (cell % 64));
+    #[inline(never)]
+    fn add(&mut self, cell: usize) {
+        self.is_listed[cell] = true;
+        self.added.push(Stop::new(cell, self.width));
+        self.hold(cell);
     }
 
     #[inline(always)]
     pub fn hold(&mut self, cell: usize) {
-        self.words[cell / 64].due &= !(1 << (cell % 64));
+        self.held_in[cell] = self.scan;
     }
 
-    /// Holds from 1 to 64 cells in a row.
     #[inline(always)]
     pub fn hold_run(&mut self, first: usize, count: usize) {
-        let bits = u128::from(u64::MAX >> (64 - count)) << (first % 64);
-        self.words[first / 64].due &= !(bits as u64);
-        self.words[first / 64 + 1].due &= !((bits >> 64) as u64);
+        self.held_in[first..first + count].fill(self.scan);
     }
 
     #[inline(always)]
     pub fn is_due(&self, cell: usize) -> bool {
-        self.words[cell / 64].due >> (cell % 64) & 1 != 0
+        self.is_listed[cell] && self.held_in[cell] != self.scan
     }
 
-    pub fn begin_scan(&mut self) -> Cursor {
-        for (group, summary) in self.summary.iter_mut().enumerate() {
-            let mut rest = *summary;
-            while rest != 0 {
-                let word = &mut self.words[64 * group + rest.trailing_zeros() as usize];
-                word.due = word.marked;
-                *summary &= !(u64::from(word.marked == 0) << rest.trailing_zeros());
-                rest &= rest - 1;
-            }
+    /// `is_operator` is asked of each stop when many are vacant, as they are behind movers.
+    pub fn begin_scan(&mut self, is_operator: impl Fn(usize) -> bool) -> Cursor {
+        if !self.added.is_empty() {
+            self.merge();
         }
-        Cursor { first: 0, due: self.words[0].due }
+        if 4 * std::mem::take(&mut self.vacant) > self.stops.len() {
+            self.stops.retain(|stop| {
+                self.is_listed[stop.cell()] = is_operator(stop.cell());
+                self.is_listed[stop.cell()]
+            });
+        }
+        if self.scan == u8::MAX {
+            self.held_in.fill(0);
+        }
+        self.scan = self.scan % u8::MAX + 1;
+        Cursor(0)
     }
 
-    /// The first cell that is due at or after `from`, which is at most the number of cells and never goes back.
-    ///
-    /// The cursor's copy of a word is only checked against what operators have done since. So the processor
-    /// can guess, and need not wait for one operator before it starts on the next.
+    /// It works from the end, so that each stop moves once.
+    fn merge(&mut self) {
+        self.added.sort_unstable_by_key(|stop| stop.cell);
+        let mut unmoved = self.stops.len();
+        self.stops.resize(unmoved + self.added.len(), Stop::default());
+        while let Some(new) = self.added.pop() {
+            let waiting = self.added.len();
+            while unmoved > 0 && self.stops[unmoved - 1].cell > new.cell {
+                unmoved -= 1;
+                self.stops[unmoved + waiting + 1] = self.stops[unmoved];
+            }
+            self.stops[unmoved + waiting] = new;
+        }
+    }
+
+    /// The first stop that is due at or after the cell `from`, which never goes back.
     #[inline(always)]
-    pub fn next(&self, cursor: &mut Cursor, from: usize) -> Option<usize> {
+    pub fn next(&self, cursor: &mut Cursor, from: usize) -> Option<Stop> {
+        /// In Orca every letter of a comment is a stop.
+        const STRIDE: usize = 6;
         loop {
-            while cursor.due == 0 {
-                cursor.first = 64 * self.next_word(cursor.first / 64 + 1)?;
-                cursor.due = self.words[cursor.first / 64].due;
-            }
-            let lowest = cursor.due & cursor.due.wrapping_neg();
-            let cell = cursor.first + cursor.due.trailing_zeros() as usize;
-            if cell < from {
-                cursor.due &= lowest.wrapping_neg().checked_shl((from - cell) as u32).unwrap_or(0);
-                continue;
-            }
-            cursor.due ^= lowest;
-            if self.words[cursor.first / 64].due & lowest != 0 {
-                return Some(cell);
+            let stop = *self.stops.get(cursor.0)?;
+            cursor.0 += 1;
+            if stop.cell() < from {
+                while self.stops.get(cursor.0 + STRIDE - 1).is_some_and(|later| later.cell() < from) {
+                    cursor.0 += STRIDE;
+                }
+            } else if self.held_in[stop.cell()] != self.scan {
+                return Some(stop);
             }
         }
-    }
-
-    #[inline(always)]
-    fn next_word(&self, from: usize) -> Option<usize> {
-        let mut group = from / 64;
-        let mut words = self.summary[from / 64] & !0 << (from % 64);
-        while words == 0 {
-            group += 1;
-            words = *self.summary.get(group)?;
-        }
-        Some(group * 64 + words.trailing_zeros() as usize)
     }
 }
 
 /// How far a scan has come.
-pub struct Cursor {
-    /// The first cell of the word that it is in.
-    first: usize,
-    due: u64,
-}
+pub struct Cursor(usize);

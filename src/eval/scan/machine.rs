@@ -1,6 +1,6 @@
 //! The running grid, and the scan that is one tick of it.
 
-use super::index::Index;
+use super::index::{Cursor, Index, Stop};
 use super::observer::Observer;
 use super::op_context::OpContext;
 use crate::eval::{Dialect, TickContext, Variables};
@@ -143,11 +143,11 @@ impl Machine {
     }
 
     pub fn write(&mut self, place: Place, cell: char) {
-        self.build_index();
+        self.need_index();
         if let Some(index) = self.grid.index(place) {
             self.grid.cells_mut()[index] = cell;
-            if !self.is_in_tune(index) {
-                self.index.mark(index);
+            if self.dialect.operator(cell).is_some() && !self.is_in_tune(index) {
+                self.index.list(index);
             }
         }
     }
@@ -194,30 +194,33 @@ impl Machine {
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn need_index(&mut self) {
+        if self.flags.is_empty() {
+            self.build_index();
+        }
+    }
+
+    #[cold]
     fn build_index(&mut self) {
         // One spare entry tells an index that was built from one that was not, even for an empty grid.
-        if self.flags.is_empty() {
-            self.flags = vec![0; self.grid.cells().len() + 1];
-            self.index = Index::new(self.grid.cells().len());
-            let is_held = |index: usize| self.tune_cells.get(index) == Some(&TuneCell::Held);
-            let is_bar_line = |index: usize, cell: char| {
-                cell == BAR_LINE && self.tune_cells.get(index) == Some(&TuneCell::Fixed)
-            };
-            let operators = self.grid.cells().iter().enumerate().filter(|(index, cell)| {
-                self.dialect.operator(**cell).is_some() && !is_held(*index) && !is_bar_line(*index, **cell)
-            });
-            let mut count = 0;
-            for (index, _) in operators {
-                self.index.mark(index);
-                count += 1;
-            }
-            // Room for every operator to act at once, so that a part that comes in late allocates nothing.
-            for places in
-                [&mut self.bangs, &mut self.blocked_movers, &mut self.fired, &mut self.note_operators]
-            {
-                places.reserve(count);
-            }
+        self.flags = vec![0; self.grid.cells().len() + 1];
+        self.index = Index::new(self.grid.width(), self.grid.cells().len());
+        let is_held = |index: usize| self.tune_cells.get(index) == Some(&TuneCell::Held);
+        let is_bar_line = |index: usize, cell: char| {
+            cell == BAR_LINE && self.tune_cells.get(index) == Some(&TuneCell::Fixed)
+        };
+        let operators = self.grid.cells().iter().enumerate().filter(|(index, cell)| {
+            self.dialect.operator(**cell).is_some() && !is_held(*index) && !is_bar_line(*index, **cell)
+        });
+        let mut count = 0;
+        for (index, _) in operators {
+            self.index.list(index);
+            count += 1;
+        }
+        // Room for every operator to act at once, so that a part that comes in late allocates nothing.
+        for places in [&mut self.bangs, &mut self.blocked_movers, &mut self.fired, &mut self.note_operators] {
+            places.reserve(count);
         }
     }
 
@@ -227,7 +230,10 @@ impl Machine {
         match self.tune_cells.get(index) {
             None | Some(TuneCell::Outside) => {
                 self.grid.cells_mut()[index] = cell;
-                self.index.mark(index);
+                self.index.hold(index);
+                if self.dialect.operator(cell).is_some() {
+                    self.index.list(index);
+                }
             }
             Some(TuneCell::Held) => self.grid.cells_mut()[index] = cell,
             Some(TuneCell::Fixed) => {}
@@ -246,7 +252,7 @@ impl Machine {
     }
 
     fn clear_flags(&mut self) {
-        self.build_index();
+        self.need_index();
         self.epoch = self.epoch.wrapping_add(ALL_FLAGS + 1);
         if self.epoch == 0 {
             self.flags.fill(0);
@@ -263,8 +269,8 @@ impl Machine {
             self.end_tune_bangs(|tune| tick.tunes.at(tune).is_none());
         }
         while let Some(bang) = self.bangs.pop() {
-            if self.grid.get(bang) == BANG {
-                self.write(bang, EMPTY);
+            if let Some(index) = self.grid.index(bang).filter(|index| self.grid.cells()[*index] == BANG) {
+                self.grid.cells_mut()[index] = EMPTY;
             }
         }
         std::mem::swap(&mut self.bangs, &mut self.blocked_movers);
@@ -291,11 +297,15 @@ impl Machine {
         }
     }
 
+    fn begin_scan(&mut self) -> Cursor {
+        self.index.begin_scan(|cell| self.dialect.operator(self.grid.cells()[cell]).is_some())
+    }
+
     /// Slower than `play`, but one copy of it serves any dialect.
     #[inline(never)]
     fn play_by_table(&mut self, tick: &mut TickContext) -> u64 {
+        let mut cursor = self.begin_scan();
         let mut op = OpContext::new(self, tick, None);
-        let mut cursor = op.machine.index.begin_scan();
         let mut ran = 0;
         while op.advance(&mut cursor) {
             if op.dialect.operator(op.glyph).is_some() {
@@ -316,9 +326,9 @@ impl Machine {
 
     #[inline(never)]
     fn play<const IS_ORCA: bool>(&mut self, tick: &mut TickContext) -> u64 {
+        let mut cursor = self.begin_scan();
         let mut op = OpContext::new(self, tick, None);
         op.dialect = if IS_ORCA { Dialect::Orca } else { Dialect::Chipgrid };
-        let mut cursor = op.machine.index.begin_scan();
         let mut ran = 0;
         while op.advance(&mut cursor) {
             if Dialect::run::<IS_ORCA>(&mut op) {
@@ -333,8 +343,8 @@ impl Machine {
     /// Finds each cell's role, and changes nothing.
     pub fn dry_run(&mut self, tick: &mut TickContext, observer: &mut dyn Observer) {
         self.clear_flags();
+        let mut cursor = self.begin_scan();
         let mut op = OpContext::new(self, tick, Some(observer));
-        let mut cursor = op.machine.index.begin_scan();
         while op.advance(&mut cursor) {
             op.run();
         }
@@ -344,9 +354,10 @@ impl Machine {
     pub fn fire(&mut self, place: Place, tick: &mut TickContext) {
         if let Some(index) = self.grid.index(place).filter(|index| !self.is_in_tune(*index)) {
             self.clear_flags();
+            let stop = Stop::new(index, self.grid.width());
             let mut op = OpContext::new(self, tick, None);
             op.forced = true;
-            op.go_to(index);
+            op.go_to(stop);
             op.run();
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! Every function that takes an `OpContext` is inlined. That lets the compiler keep it in registers during a scan.
 
-use super::index::Cursor;
+use super::index::{Cursor, Stop};
 use super::machine::{GATED, LIT, Machine};
 use super::observer::Observer;
 use super::port::{Operand, Port};
@@ -11,6 +11,8 @@ use crate::eval::{Dialect, Signal, TickContext};
 use crate::eval::tune::{TUNE, Tune};
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x16};
 
 pub struct OpContext<'a, 'b> {
     pub machine: &'a mut Machine,
@@ -19,13 +21,14 @@ pub struct OpContext<'a, 'b> {
     observer: Option<&'a mut dyn Observer>,
     pub place: Place,
     index: usize,
-    row_start: usize,
     /// Copies of the machine's, which the compiler can see that no write changes.
     pub dialect: Dialect,
     size: (usize, usize),
     pub glyph: char,
     /// The index of the next cell to scan. Holding the cells on an operator's right is just skipping them.
     pub resume: usize,
+    /// No gate has been shut on a later cell.
+    last_gated: usize,
     pub idle: bool,
     pub forced: bool,
     pub part: Option<u8>,
@@ -50,11 +53,11 @@ impl<'a, 'b> OpContext<'a, 'b> {
             observer,
             place: Place::default(),
             index: 0,
-            row_start: 0,
             dialect,
             size,
             glyph: EMPTY,
             resume: 0,
+            last_gated: 0,
             idle: false,
             forced: false,
             part: None,
@@ -67,31 +70,33 @@ impl<'a, 'b> OpContext<'a, 'b> {
     /// Goes on to the next cell that may be an operator, if there is one.
     #[inline(always)]
     pub fn advance(&mut self, cursor: &mut Cursor) -> bool {
-        let Some(index) = self.machine.index.next(cursor, self.resume) else { return false };
-        self.go_to(index);
+        let Some(stop) = self.machine.index.next(cursor, self.resume) else { return false };
+        self.go_to(stop);
         true
     }
 
     #[inline(always)]
-    pub fn go_to(&mut self, index: usize) {
-        if index - self.row_start >= self.size.0 {
-            let is_next_row = index - self.row_start < 2 * self.size.0;
-            self.place.y = if is_next_row { self.place.y + 1 } else { index / self.size.0 };
-            self.row_start = self.place.y * self.size.0;
-        }
-        self.place.x = index - self.row_start;
+    pub fn go_to(&mut self, stop: Stop) {
+        let index = stop.cell();
+        self.place = stop.place();
         self.index = index;
         self.resume = index + 1;
         self.glyph = self.machine.grid.cells()[index];
         // Orca has neither gates nor parts.
-        self.idle =
-            self.dialect == Dialect::Chipgrid && (self.part_is_off || self.machine.flags(index) & GATED != 0);
+        self.idle = self.dialect == Dialect::Chipgrid
+            && (self.part_is_off || (index <= self.last_gated && self.machine.flags(index) & GATED != 0));
     }
 
-    /// The cell is no operator, so no scan need stop here until it is written again.
+    /// The index of the next row's first cell.
+    #[inline(always)]
+    fn row_end(&self) -> usize {
+        self.index - self.place.x + self.size.0
+    }
+
+    /// The cell is no operator.
     #[inline(always)]
     pub fn pass_over(&mut self) {
-        self.machine.index.unmark(self.index);
+        self.machine.index.vacant += 1;
     }
 
     /// Only Orca has lowercase operators, and they sleep until banged. In format 1 a backtick never wakes.
@@ -214,7 +219,7 @@ impl<'a, 'b> OpContext<'a, 'b> {
     /// Holds `count` cells that follow the operator's last input, or the operator itself.
     #[inline(always)]
     pub fn hold_next(&mut self, count: usize) {
-        self.hold_up_to((self.resume + count).min(self.row_start + self.size.0));
+        self.hold_up_to((self.resume + count).min(self.row_end()));
     }
 
     #[inline(always)]
@@ -245,7 +250,7 @@ impl<'a, 'b> OpContext<'a, 'b> {
     /// The cells from `dx` to the row's end, up to `stop` and at most `most`.
     #[inline(always)]
     pub fn run_of(&self, dx: usize, stop: char, most: usize) -> &[char] {
-        let end = (self.row_start + self.size.0).min(self.index + dx + most);
+        let end = (self.row_end()).min(self.index + dx + most);
         let rest = self.machine.grid.cells().get(self.index + dx..end).unwrap_or_default();
         &rest[..rest.iter().position(|cell| *cell == stop).unwrap_or(rest.len())]
     }
@@ -253,7 +258,7 @@ impl<'a, 'b> OpContext<'a, 'b> {
     /// Holds the text after the last input up to `stop`, and that too unless it is an empty cell.
     #[inline(always)]
     pub fn hold_until(&mut self, stop: char, most: usize) {
-        let end = (self.row_start + self.size.0).min(self.resume + most);
+        let end = (self.row_end()).min(self.resume + most);
         let found = find(&self.machine.grid.cells()[self.resume..end], stop);
         self.hold_up_to(found.map_or(end, |at| self.resume + at + usize::from(stop != EMPTY)));
     }
@@ -263,7 +268,7 @@ impl<'a, 'b> OpContext<'a, 'b> {
     pub fn passes_next(&mut self, glyph: char) -> bool {
         let next = self.resume + 1;
         let is_there = self.observer.is_none()
-            && next < self.row_start + self.size.0
+            && next < self.row_end()
             && self.machine.grid.cells()[self.resume..=next] == [EMPTY, glyph]
             && self.machine.index.is_due(next);
         if is_there {
@@ -328,16 +333,14 @@ impl<'a, 'b> OpContext<'a, 'b> {
     pub fn shut_gate_below(&mut self) {
         if let Some(index) = self.locate(0, 1) {
             self.machine.flag(index, GATED);
+            self.last_gated = index;
         }
     }
 
     #[inline(always)]
     pub fn turn_into(&mut self, cell: char) {
-        // The cell is marked already, and the scan has passed it.
+        // The cell is listed already, and the scan has passed it.
         self.machine.grid.cells_mut()[self.index] = cell;
-        if cell == EMPTY {
-            self.machine.index.unmark(self.index);
-        }
     }
 
     #[inline(always)]
@@ -396,11 +399,18 @@ impl<'a, 'b> OpContext<'a, 'b> {
 /// Comments are long, so it looks at several cells at once.
 #[inline(always)]
 fn find(cells: &[char], wanted: char) -> Option<usize> {
-    const AT_ONCE: usize = 8;
-    let lacks_it =
-        |group: &&[char; AT_ONCE]| group.iter().fold(true, |lacks, cell| lacks & (*cell != wanted));
-    let passed = AT_ONCE * cells.as_chunks().0.iter().take_while(lacks_it).count();
-    cells[passed..].iter().position(|cell| *cell == wanted).map(|at| passed + at)
+    const AT_ONCE: usize = 16;
+    let (groups, rest) = cells.as_chunks::<AT_ONCE>();
+    for (number, group) in groups.iter().enumerate() {
+        // Choosing wider instructions would take longer than it saves.
+        let found = dispatch!(Level::baseline(), simd => {
+            u32x16::load_array(simd, group.map(u32::from)).simd_eq(u32::from(wanted)).to_bitmask()
+        });
+        if found != 0 {
+            return Some(AT_ONCE * number + found.trailing_zeros() as usize);
+        }
+    }
+    rest.iter().position(|cell| *cell == wanted).map(|at| AT_ONCE * groups.len() + at)
 }
 
 /// Whether an input's cell is another operator, or has a value that the next operator in the row takes.

@@ -25,7 +25,7 @@ pub const TUNE: Operator = Operator {
     example: "`024A|E...B.C.D.EDC.B.|A.C.|\nv    |f...9...........|c.9.|",
     ports: score::PORTS,
     data: Some(Kind::Tune.at(8).named("|bar|bar|")),
-    run: |op| if op.is_dry_run() { op.hold_tune() } else { run(op) },
+    run,
 };
 
 /// Something that a tune does between two ticks.
@@ -82,6 +82,9 @@ struct BarNow {
 /// It takes the context apart, so that the scan can go on keeping that in registers.
 #[inline(always)]
 fn run(op: &mut OpContext) {
+    if op.is_dry_run() {
+        return op.hold_tune();
+    }
     op.machine.end_tune_bangs(|tune| tune == op.place);
     if !op.idle {
         play_tick(op.machine, op.tick, op.place, op.part, op.delay);

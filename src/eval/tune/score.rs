@@ -77,12 +77,14 @@ impl<'a> Score<'a> {
         Some(Self { grid, tune, leader })
     }
 
+    #[inline(always)]
     fn input_of(&self, tune: &Tune, input: Input) -> Operand {
         let is_written = (input as usize) < tune.inputs;
         let place = Place::new(tune.at.x + 1 + input as usize, tune.at.y);
         input.port().read(if is_written { self.grid.get(place) } else { EMPTY })
     }
 
+    #[inline(always)]
     pub fn input(&self, input: Input) -> Operand {
         self.input_of(self.tune, input)
     }
@@ -97,7 +99,12 @@ impl<'a> Score<'a> {
     }
 
     /// The mark that holds for a step: the one under it, or in a lane whose marks last, the latest.
+    #[inline(always)]
     pub fn mark(&self, lane: Lane, step: Step) -> Option<char> {
+        if self.leader.has_lane[lane as usize] { self.find_mark(lane, step) } else { None }
+    }
+
+    fn find_mark(&self, lane: Lane, step: Step) -> Option<char> {
         // A follower has a sound of its own, and leaves the picture to its leader.
         if self.tune.is_follower && matches!(lane, Lane::Volume | Lane::Instrument | Lane::Duty | Lane::Bang)
         {
@@ -111,13 +118,15 @@ impl<'a> Score<'a> {
     }
 
     /// A mark's value, wrapped as its kind is.
+    #[inline(always)]
     pub fn value(&self, lane: Lane, step: Step) -> Option<u8> {
-        lane.info().kind.at(0).read(self.mark(lane, step)?).given()
+        let mark = self.mark(lane, step)?;
+        lane.info().kind.at(0).read(mark).given()
     }
 
     /// A lasting mark's value, if it is written under this very step.
     pub fn change(&self, lane: Lane, step: Step) -> Option<u8> {
-        self.leader.mark(self.grid, lane, step.bar, step.cell).and_then(|_| self.value(lane, step))
+        self.value(lane, step).filter(|_| self.leader.mark(self.grid, lane, step.bar, step.cell).is_some())
     }
 
     /// The octave of a note that has no mark in the `o` lane.

@@ -25,6 +25,8 @@ pub struct Tune {
     pub bars: Vec<Bar>,
     /// Its only bar is `|=|`.
     pub is_follower: bool,
+    /// Whether any of its rows has each lane.
+    pub(super) has_lane: [bool; Lane::COUNT],
 }
 
 /// A row of bars.
@@ -108,6 +110,7 @@ impl Tune {
             rows: Vec::new(),
             bars: Vec::new(),
             is_follower: false,
+            has_lane: [false; Lane::COUNT],
         };
         tune.add_row(grid, at.y, first_line..end);
         for y in at.y + 1..grid.height() {
@@ -119,7 +122,10 @@ impl Tune {
                 filled.next().is_some_and(|(x, cell)| cell == BAR_LINE && columns.contains(&x));
             match (Lane::with_letter(first), tune.rows.last_mut()) {
                 _ if first == BAR_LINE => tune.add_row(grid, y, columns),
-                (Some(lane), Some(row)) if bar_line_follows => row.lanes.push(LaneRow { lane, y, columns }),
+                (Some(lane), Some(row)) if bar_line_follows => {
+                    row.lanes.push(LaneRow { lane, y, columns });
+                    tune.has_lane[lane as usize] = true;
+                }
                 _ => break,
             }
         }

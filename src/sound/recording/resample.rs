@@ -18,9 +18,13 @@ pub fn resample(input: &[f32], stride: f64, most: usize) -> Vec<f32> {
     let reach = HALF_WIDTH as f64 * stretch;
     let output = |index: usize| {
         let centre = index as f64 * stride;
-        let near = (centre - reach).ceil().max(0.0) as usize..((centre + reach) as usize).min(input.len());
-        let weight = |at: usize| table[((at as f64 - centre).abs() / stretch * FINENESS as f64) as usize];
-        (near.map(|at| f64::from(input[at]) * weight(at)).sum::<f64>() * 2.0 * CUTOFF / stretch) as f32
+        let first = (centre - reach).ceil().max(0.0) as usize;
+        let near = input.get(first..((centre + reach) as usize).min(input.len())).unwrap_or_default();
+        // Floats turn into small whole numbers, and back, much more quickly than into wide ones.
+        let weight =
+            |at: i32| table[usize::from(((f64::from(at) - centre).abs() / stretch * FINENESS as f64) as u16)];
+        let weighted = near.iter().zip(first as i32..).map(|(sample, at)| f64::from(*sample) * weight(at));
+        (weighted.sum::<f64>() * 2.0 * CUTOFF / stretch) as f32
     };
     (0..((input.len() as f64 / stride).ceil() as usize).min(most)).map(output).collect()
 }
