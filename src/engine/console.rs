@@ -11,6 +11,10 @@ use std::sync::Arc;
 /// A stretch of sound: left, and right. Until the desk is touched, the two are one.
 pub type Sides<'a> = [&'a [f32]; 2];
 
+const MOST_BLOCKS_AHEAD: usize = 512;
+/// The driver's queue has room for these and a block's more, so it need not grow.
+const MOST_WRITES_AHEAD: usize = 256;
+
 pub(super) struct Console {
     pub apu: Apu,
     pub synth: Synth,
@@ -21,6 +25,8 @@ pub(super) struct Console {
     /// The song whose filter, gain and samples it has.
     tuned_for: Option<Arc<Song>>,
     revision_seen: Option<u64>,
+    /// How many blocks the sequencer is ahead by. It is none once all that was asked for has been taken.
+    ready: usize,
     /// The last batch. With a desk it is one block, and the right side is in the second.
     blocks: Box<[Block; BATCH_BLOCKS]>,
     /// Where its right side starts, and how many samples it has on each side.
@@ -53,6 +59,7 @@ impl Console {
             only: None,
             tuned_for: None,
             revision_seen: None,
+            ready: 0,
             blocks,
             right,
             made,
@@ -80,7 +87,8 @@ impl Console {
         [0, self.right].map(|side| &self.blocks.as_flattened()[side..][samples.clone()])
     }
 
-    /// Gives out up to `most` samples. If none are waiting it makes some, but no block that is not needed for those.
+    /// Gives out up to `most` samples, and makes no block that is not needed for those. The caller must go on to take
+    /// the rest of them before it touches the sequencer.
     pub fn take(&mut self, sequencer: &mut Sequencer, most: usize) -> Sides<'_> {
         if self.given >= self.made {
             self.given -= self.made;
@@ -93,35 +101,41 @@ impl Console {
 
     /// Makes from one to `most` blocks, and gives how many.
     fn make_blocks(&mut self, sequencer: &mut Sequencer, most: usize) -> usize {
-        let most = most.min(self.synth.begin_batch());
-        let end = self.synth.end_of(1);
-        sequencer.run_until(end);
-        self.tune_for(&sequencer.song);
-        let rate = self.synth.rate();
-        let hushes = std::mem::take(&mut sequencer.state.transitions.hushes_echo);
-        if self.desk.is_none() && self.needs_desk(sequencer) {
-            self.desk = Some(Desk::new(rate));
+        let room = self.synth.begin_batch();
+        if self.ready == 0 {
+            sequencer.run_until(self.synth.end_of(1));
+            self.tune_for(&sequencer.song);
+            if self.desk.is_none() && self.needs_desk(sequencer) {
+                self.desk = Some(Desk::new(self.synth.rate()));
+            }
+            if self.desk.is_some() {
+                self.make_stereo_block(sequencer);
+                return 1;
+            }
+            self.ready = self.run_ahead(sequencer, most.min(MOST_BLOCKS_AHEAD));
         }
-        self.revision_seen = Some(sequencer.revision);
-        let Some(desk) = &mut self.desk else {
-            let count = self.run_on(sequencer, most);
-            play_writes(sequencer, self.only, &mut self.apu, self.synth.end_of(count), &mut self.synth);
-            self.synth.end_batch(&mut self.blocks[..count]);
-            self.right = 0;
-            return count;
-        };
+        let count = self.ready.min(room);
+        play_writes(sequencer, self.only, &mut self.apu, self.synth.end_of(count), &mut self.synth);
+        self.synth.end_batch(&mut self.blocks[..count]);
+        self.ready -= count;
+        self.right = 0;
+        count
+    }
+
+    fn make_stereo_block(&mut self, sequencer: &mut Sequencer) {
+        let Some(desk) = &mut self.desk else { return };
+        let end = self.synth.end_of(1);
         let setting = sequencer.desk_setting();
         let mut buses = desk.begin_block(&mut self.apu, &mut self.synth, &setting);
         play_writes(sequencer, self.only, &mut self.apu, end, &mut buses);
         let sides = self.blocks.first_chunk_mut::<2>().expect("a batch is longer");
         self.synth.end_batch(&mut sides[..1]);
         sides[1] = sides[0];
-        if hushes {
+        if std::mem::take(&mut sequencer.state.transitions.hushes_echo) {
             desk.echo.hush();
         }
-        desk.end_block(sides, &setting, rate);
+        desk.end_block(sides, &setting, self.synth.rate());
         self.right = BLOCK_SAMPLES;
-        1
     }
 
     /// Only a tick or an input can touch the desk, and those count as revisions.
@@ -129,19 +143,23 @@ impl Console {
         self.revision_seen != Some(sequencer.revision) && sequencer.touches_desk()
     }
 
-    /// Runs the sequencer on through a batch of up to `most` blocks, which is much quicker to make than its blocks one
-    /// by one. It stops short of a block that has another song or needs the desk. Gives how many it has.
-    fn run_on(&mut self, sequencer: &mut Sequencer, most: usize) -> usize {
+    /// Runs the sequencer through up to `most` blocks, since it and the chip are each quicker when they have the
+    /// processor's caches for a while. It stops short of a block that has another song or needs the desk, and gives how
+    /// many it has passed.
+    fn run_ahead(&mut self, sequencer: &mut Sequencer, most: usize) -> usize {
         let end = self.synth.end_of(most);
-        while sequencer.step_before(end) {
-            if !self.is_tuned_for(&sequencer.song) || self.needs_desk(sequencer) {
+        loop {
+            self.revision_seen = Some(sequencer.revision);
+            sequencer.state.transitions.hushes_echo = false;
+            if !sequencer.step_before(end) {
+                sequencer.run_until(end);
+                return most;
+            }
+            let has_many_writes = sequencer.state.driver.writes().len() >= MOST_WRITES_AHEAD;
+            if has_many_writes || !self.is_tuned_for(&sequencer.song) || self.needs_desk(sequencer) {
                 return self.synth.blocks_before(sequencer.state.now);
             }
-            self.revision_seen = Some(sequencer.revision);
         }
-        sequencer.run_until(end);
-        sequencer.state.transitions.hushes_echo = false;
-        most
     }
 
     fn is_tuned_for(&self, song: &Arc<Song>) -> bool {

@@ -30,7 +30,8 @@ impl Engine {
         self.next_samples(BLOCK_SAMPLES)
     }
 
-    /// From one to `most` of the next samples: as many as are quickest to make.
+    /// From one to `most` of the next samples: as many as are quickest to make. The song may play on through all
+    /// of them at once.
     pub(crate) fn next_samples(&mut self, most: usize) -> Sides<'_> {
         self.console.take(&mut self.sequencer, most)
     }

@@ -68,7 +68,7 @@ impl Driver {
             knobs: Knobs::default(),
             only_part: None,
         };
-        driver.registers.writes.reserve(256);
+        driver.registers.writes.reserve(512);
         driver.registers.reset(0, chip == Chip::Vrc6);
         driver
     }

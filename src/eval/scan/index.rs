@@ -91,7 +91,8 @@ impl Index {
         if !self.added.is_empty() {
             self.merge();
         }
-        if 4 * std::mem::take(&mut self.vacant) > self.stops.len() {
+        // A mover usually comes the same way again, so a few are left.
+        if std::mem::take(&mut self.vacant) > 16 + self.stops.len() / 2 {
             self.stops.retain(|stop| {
                 self.is_listed[stop.cell()] = is_operator(stop.cell());
                 self.is_listed[stop.cell()]
