@@ -1,49 +1,14 @@
-//! The noise channel's long loop, worked out once. Hi-hats make most of a song's edges, and looking them up is
-//! several times quicker than shifting for them.
+//! The noise channel's edges in its long loop, as the mixer takes them.
 
-use super::lanes::{Floats, Integers, LANES, WINDOW, integers, look_up};
+use super::lanes::{Floats, Integers, LANES, integers, look_up};
+use super::long_loop::LONG_LOOP;
 use super::noise::Noise;
 use super::pace::Pace;
 use super::rounding::{self, RUN};
 use super::timing::Blocks;
-use super::{DIVIDERS, LONGEST_STRETCH};
 use crate::time::Cycle;
 use fearless_simd::prelude::*;
 use std::ops::Range;
-
-/// In shifts.
-const LENGTH: usize = 32_767;
-/// Places go on past the loop's end, for the longest stretch and a little more, so that the mixer need not wrap.
-const PLACES: usize = LENGTH + LONGEST_STRETCH as usize / DIVIDERS[0] as usize + 8 * (WINDOW + 1);
-
-/// A place is a number of shifts from where the register is 1.
-struct LongLoop {
-    /// By the register's value.
-    places: [u16; LENGTH + 1],
-    /// The register's lowest bit at each place, eight to a byte. The output is high while it is 0.
-    bits: [u8; PLACES.div_ceil(8)],
-    /// By place.
-    flips_before: [u16; PLACES],
-    /// The places from which a shift flips the output.
-    flips: [u16; PLACES / 2 + 128],
-}
-
-static LONG_LOOP: LongLoop = {
-    let mut table = LongLoop { places: [0; _], bits: [0; _], flips_before: [0; _], flips: [0; _] };
-    let (mut register, mut count, mut place) = (1, 0, 0);
-    while place < PLACES {
-        table.places[register] = (place % LENGTH) as u16;
-        table.bits[place / 8] |= (register as u8 & 1) << (place % 8);
-        table.flips_before[place] = count as u16;
-        // This entry stands only if the count then moves on.
-        table.flips[count] = place as u16;
-        let flips = (register ^ register >> 1) & 1;
-        count += flips;
-        register = register >> 1 | flips << 14;
-        place += 1;
-    }
-    table
-};
 
 /// The long loop through one stretch.
 #[derive(Clone, Copy)]
@@ -64,11 +29,11 @@ impl Hiss {
         let (register, next_shift) = noise.next_shift();
         let period = noise.period();
         let shifts = Pace::new(next_shift, period, stretch);
-        let place = usize::from(LONG_LOOP.places[register as usize & LENGTH]);
-        let end = place + shifts.count;
-        // The register holds its own next 15 lowest bits.
-        let ahead = u32::from_le_bytes(*LONG_LOOP.bits[end / 8..].first_chunk().expect("the table runs on"));
-        noise.skip_to(ahead >> (end % 8) & LENGTH as u32, next_shift + shifts.count as Cycle * period);
+        let place = LONG_LOOP.place_of(register);
+        noise.skip_to(
+            LONG_LOOP.register_at(place + shifts.count),
+            next_shift + shifts.count as Cycle * period,
+        );
         Self {
             shifts,
             period,

@@ -11,6 +11,7 @@ mod hiss;
 mod kernel;
 mod lanes;
 mod levels;
+mod long_loop;
 mod mixer;
 mod noise;
 mod pace;

@@ -1,12 +1,16 @@
 //! The noise channel: a 15-bit shift register. Source: NESdev wiki, "APU Noise".
 
 use super::counters::{Envelope, Length, Timer};
+use super::long_loop::{FASTEST_SHIFT, LENGTH, LONG_LOOP};
 use super::{Channel, NEVER};
 use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
 
 /// Cycles for each shift, by pitch.
-pub const DIVIDERS: [u16; 16] = [4, 8, 16, 32, 64, 96, 128, 160, 202, 254, 380, 508, 762, 1016, 2034, 4068];
+pub const DIVIDERS: [u16; 16] =
+    [FASTEST_SHIFT as u16, 8, 16, 32, 64, 96, 128, 160, 202, 254, 380, 508, 762, 1016, 2034, 4068];
+/// In shifts.
+const SHORT_LOOP: u64 = 93;
 
 #[derive(Clone)]
 pub struct Noise {
@@ -92,7 +96,13 @@ impl Noise {
     }
 
     fn pay_shifts(&mut self) {
-        let mut owed = (std::mem::take(&mut self.owed) % if self.metallic { 93 } else { 32_767 }) as u32;
+        let owed = std::mem::take(&mut self.owed);
+        if self.is_hiss() && owed > 0 {
+            let place = (LONG_LOOP.place_of(self.register) as u64 + owed) % LENGTH as u64;
+            self.register = LONG_LOOP.register_at(place as usize);
+            return;
+        }
+        let mut owed = (owed % SHORT_LOOP) as u32;
         while owed > 0 {
             let count = owed.min(15 - self.tap());
             self.register = shift(self.register, self.tap(), count);

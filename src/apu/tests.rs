@@ -1,6 +1,7 @@
 //! The same register writes go to our chip and to TetaNES's, and their channels' outputs are compared.
 
 use super::levels::{pulse_level, tnd_level};
+use super::noise::Noise;
 use super::*;
 use crate::engine::{Sequencer, Wants};
 use crate::song::Song;
@@ -212,6 +213,26 @@ fn the_triangle_and_its_linear_counter_match_tetanes() {
 #[test]
 fn noise_moves_as_often_as_in_tetanes_at_every_divider() {
     (0..16).for_each(|pitch| assert_same(&[(0x400C, 0x3C), (0x400E, pitch), (0x400F, 0)], 0.2, 3));
+}
+
+#[test]
+fn noise_goes_on_shifting_while_it_is_silent() {
+    for (mode, tap) in [(0, 1), (0x80, 6)] {
+        let mut noise = Noise::new();
+        noise.length.enable(true);
+        noise.write(2, mode);
+        noise.write(3, 0);
+        let (mut register, mut now) = noise.next_shift();
+        for shifts in [1, 14, 92, 93, 32_766, 32_767, 100_000] {
+            noise.write(0, 0x30);
+            now += shifts * noise.period();
+            noise.catch_up(now);
+            noise.write(0, 0x3F);
+            // The NESdev wiki's rule, a shift at a time.
+            (0..shifts).for_each(|_| register = register >> 1 | ((register ^ register >> tap) & 1) << 14);
+            assert_eq!(noise.next_shift().0, register, "{shifts} shifts in mode {mode}");
+        }
+    }
 }
 
 #[test]
