@@ -3,7 +3,7 @@
 mod tunes;
 
 use super::*;
-use crate::apu::Voice;
+use crate::apu::{BLOCK_SAMPLES, Voice};
 use crate::command::Timed;
 use crate::grid::{Patch, Place};
 use crate::song::Song;
@@ -267,6 +267,25 @@ fn a_take_replays_every_sample_and_pixel_from_the_start_or_from_any_moment() {
         assert!(replay(&text, samples.len()) == (samples.clone(), pixels), "seed {seed}");
         assert!(replay(&text.replace('\n', "\r\n"), samples.len()).0 == samples, "seed {seed}, with CRLF");
     }
+}
+
+#[test]
+fn running_ahead_of_the_chip_changes_no_sample() {
+    // The second song has another gain and filter, and a pan brings in the desk.
+    let first = song("*P04A0\nD1\n*N6", "");
+    let other = song("*P05C0\nD2\n*S1", "gain = -6\nfilter = 'nes'");
+    let script =
+        vec![(CPU_HZ * 7 / 10, Input::Song(Change::OnBar, other)), (CPU_HZ * 33 / 10, command("pan:0:z"))];
+    let performance = Performance::recorded(first, None, script, 5 * CPU_HZ);
+    let [at_once, by_blocks] = [usize::MAX, BLOCK_SAMPLES].map(|most| {
+        let mut engine = performance.engine(48_000, ALL);
+        let mut frames = vec![[0.0; 2]; 5 * 48_000];
+        frames.chunks_mut(most).for_each(|piece| engine.render_stereo(piece));
+        frames
+    });
+    let first_panned = by_blocks.iter().position(|[left, right]| left != right).unwrap();
+    assert!(first_panned.abs_diff(48_000 * 33 / 10) <= BLOCK_SAMPLES, "panned from {first_panned}");
+    assert!(at_once == by_blocks);
 }
 
 #[test]
