@@ -145,10 +145,10 @@ impl Batch {
         list.length = 0;
     }
 
-    /// Drops the rises that have become samples.
+    /// Brings to the front the rises after those that have become samples.
     pub fn move_on(&mut self, samples: usize) {
         self.rises.copy_within(samples..samples + SPAN, 0);
-        self.rises[SPAN..][..samples].fill(0);
+        self.rises[samples..][..SPAN].fill(0);
     }
 }
 

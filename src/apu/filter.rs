@@ -2,7 +2,7 @@
 
 use super::BLOCK_SAMPLES;
 use super::kernel::UNIT;
-use super::lanes::{Floats, LANES, floats, integers, running_sum};
+use super::lanes::{Floats, LANES, RunningSum, floats, integers};
 use crate::stored::stored;
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -141,24 +141,24 @@ impl Filters {
         }
     }
 
+    /// It leaves the rises at zero.
     #[inline(always)]
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
-        rises: &[i32; BLOCK_SAMPLES],
+        rises: &mut [i32; BLOCK_SAMPLES],
         samples: &mut [f32; BLOCK_SAMPLES],
     ) {
         let response = self.response.get_or_insert_with(|| Response::of(self.leak, self.scale));
-        let mut before = Floats::splat(simd, self.sum as f32);
+        let mut sum = RunningSum::starting_at(simd, self.sum as f32);
         for first in (0..BLOCK_SAMPLES).step_by(LANES) {
-            let rises: Floats<S> = integers(simd, &rises[first..]).to_float();
-            let risen = running_sum(rises * floats(simd, &response.boosts[first..]));
-            ((before + risen) * floats(simd, &response.fades[first..]))
-                .store_slice(&mut samples[first..][..LANES]);
-            before += risen[LANES - 1];
+            let taken: Floats<S> = integers(simd, &rises[first..]).to_float();
+            rises[first..][..LANES].fill(0);
+            let risen = sum.add(taken * floats(simd, &response.boosts[first..]));
+            (risen * floats(simd, &response.fades[first..])).store_slice(&mut samples[first..][..LANES]);
         }
         let settled = |level: f64| if level.abs() < NEGLIGIBLE { 0.0 } else { level };
-        self.sum = settled(f64::from(before[0]) * response.kept);
+        self.sum = settled(f64::from(sum.total()) * response.kept);
         if let Some([high, low]) = &mut self.nes {
             samples.iter_mut().for_each(|sample| *sample = low.pass(high.pass(f64::from(*sample))) as f32);
             high.carried = settled(high.carried);

@@ -44,12 +44,35 @@ pub fn look_up<S: Simd>(table: &[u8], indices: Integers<S>) -> Integers<S> {
     Integers::from_bytes(window.swizzle_dyn_within_blocks(offsets.to_bytes())) & 0xFF
 }
 
-/// Each lane with all those before it added.
-#[inline(always)]
-pub fn running_sum<S: Simd>(values: Floats<S>) -> Floats<S> {
-    let zero = Floats::splat(values.simd, 0.0);
-    // Each half is summed alone first, since moves within a half are quicker.
-    let in_twos = values + zero.slide_within_blocks::<3>(values);
-    let in_fours = in_twos + zero.slide_within_blocks::<2>(in_twos);
-    in_fours + zero.slide::<4>(Floats::splat(values.simd, in_fours[3]))
+/// Adds up numbers that come a group of lanes at a time.
+pub struct RunningSum<S: Simd> {
+    /// For the last group, the sums of the one, two and four numbers that end in each lane, and of all.
+    ones: Floats<S>,
+    twos: Floats<S>,
+    fours: Floats<S>,
+    all: Floats<S>,
+}
+
+impl<S: Simd> RunningSum<S> {
+    #[inline(always)]
+    pub fn starting_at(simd: S, start: f32) -> Self {
+        let zero = Floats::splat(simd, 0.0);
+        Self { ones: zero, twos: zero, fours: zero, all: Floats::splat(simd, start) }
+    }
+
+    /// Gives each of them with all those before it added.
+    #[inline(always)]
+    pub fn add(&mut self, ones: Floats<S>) -> Floats<S> {
+        let twos = ones + self.ones.slide::<{ LANES - 1 }>(ones);
+        let fours = twos + self.twos.slide::<{ LANES - 2 }>(twos);
+        let eights = fours + self.fours.slide::<{ LANES - 4 }>(fours);
+        *self = Self { ones, twos, fours, all: self.all + eights };
+        self.all
+    }
+
+    /// If the last lane is read in place, the compiler keeps it apart from the others, and `add` takes twice as long.
+    #[inline(always)]
+    pub fn total(&self) -> f32 {
+        self.all.reverse()[0]
+    }
 }

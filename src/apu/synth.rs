@@ -104,7 +104,7 @@ impl Synth {
         batch.add_steps(Step::Long);
         batch.add_steps(Step::Short);
         dispatch!(batch.instructions, simd => {
-            for (rises, samples) in batch.rises.as_chunks().0.iter().zip(blocks.iter_mut()) {
+            for (rises, samples) in batch.rises.as_chunks_mut().0.iter_mut().zip(blocks.iter_mut()) {
                 self.filters.run(simd, rises, samples);
             }
         });

@@ -57,6 +57,10 @@ impl Sequence {
 
     /// The value `step` steps into a note that ended `released` steps ago, if it has ended.
     pub fn at(&self, step: usize, released: Option<usize>) -> Option<i32> {
+        // Most are empty, and the driver asks many times a second.
+        if self.values.is_empty() {
+            return None;
+        }
         let held = self.held();
         let release = self.release();
         let value = match (released, self.loop_at) {
