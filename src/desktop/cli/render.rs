@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::export::{self, Format, Progress, STANDARD_OUTPUT};
 use crate::files::{self, Inputs};
 use crate::song::Song;
-use crossbeam_channel::RecvTimeoutError;
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -68,39 +68,45 @@ fn run_all(tasks: &[Task], arguments: &Render) -> usize {
             inputs.add(Song::paths_named_in(&task.sources[0]));
         }
     }
-    let inputs = &inputs;
-    let next = &AtomicUsize::new(0);
+    let next = AtomicUsize::new(0);
     let (results, finished) = crossbeam_channel::unbounded();
+    let work = |results: Sender<Result<Vec<Error>>>| {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for index in indices.take_while(|index| *index < tasks.len()) {
+            results.send(run(&tasks[index], &tasks[..index], arguments, inputs.clone())).ok();
+        }
+    };
     std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from).min(tasks.len()) {
+        let reporter = scope.spawn(|| report_all(tasks, finished));
+        for _ in 1..std::thread::available_parallelism().map_or(1, usize::from).min(tasks.len()) {
             let results = results.clone();
-            scope.spawn(move || {
-                let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                for index in indices.take_while(|index| *index < tasks.len()) {
-                    results.send(run(&tasks[index], &tasks[..index], arguments, inputs.clone())).ok();
-                }
-            });
+            scope.spawn(|| work(results));
         }
-        drop(results);
-        let bar = progress::bar();
-        let mut failed = 0;
-        loop {
-            match finished.recv_timeout(REFRESH) {
-                Ok(Ok(warnings)) => bar.suspend(|| warnings.iter().for_each(warn)),
-                Ok(Err(error)) => {
-                    failed += 1;
-                    bar.suspend(|| report(&error));
-                }
-                Err(RecvTimeoutError::Timeout) => {
-                    let done: f64 = tasks.iter().map(|task| task.watch.done()).sum();
-                    progress::show(&bar, done / tasks.len() as f64);
-                }
-                Err(RecvTimeoutError::Disconnected) => break,
-            }
-        }
-        bar.finish_and_clear();
-        failed
+        work(results);
+        reporter.join().expect("reporting does not panic")
     })
+}
+
+/// Shows the progress, and each result as it comes. Gives how many failed.
+fn report_all(tasks: &[Task], finished: Receiver<Result<Vec<Error>>>) -> usize {
+    let bar = progress::bar();
+    let mut failed = 0;
+    loop {
+        match finished.recv_timeout(REFRESH) {
+            Ok(Ok(warnings)) => bar.suspend(|| warnings.iter().for_each(warn)),
+            Ok(Err(error)) => {
+                failed += 1;
+                bar.suspend(|| report(&error));
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                let done: f64 = tasks.iter().map(|task| task.watch.done()).sum();
+                progress::show(&bar, done / tasks.len() as f64);
+            }
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
+    }
+    bar.finish_and_clear();
+    failed
 }
 
 fn run(task: &Task, earlier: &[Task], arguments: &Render, mut inputs: Inputs) -> Result<Vec<Error>> {
