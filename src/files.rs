@@ -144,7 +144,7 @@ impl Draft {
         Ok(Self { file, target, named: path.to_path_buf() })
     }
 
-    fn file(&self) -> &File {
+    pub fn file(&self) -> &File {
         self.file.as_file()
     }
 

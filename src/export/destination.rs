@@ -28,6 +28,9 @@ impl Destination for Beside<'_> {
 pub trait Output: Write + Seek {
     fn commit(self: Box<Self>) -> Result<()>;
 
+    /// Says how many bytes it will have.
+    fn reserve(&self, _bytes: u64) {}
+
     /// Where another program can write it instead, if that is possible.
     fn temporary_path(&self) -> Option<&Path> {
         None
@@ -61,6 +64,12 @@ impl Destination for OnDisk<'_> {
 impl Output for Draft {
     fn commit(self: Box<Self>) -> Result<()> {
         Draft::commit(*self)
+    }
+
+    /// A disk is quicker to write when it finds the room in one go. If it cannot, the writes will tell.
+    #[cfg(feature = "desktop")]
+    fn reserve(&self, bytes: u64) {
+        fs4::FileExt::allocate(self.file(), bytes).ok();
     }
 
     fn temporary_path(&self) -> Option<&Path> {

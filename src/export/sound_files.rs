@@ -15,7 +15,7 @@ use crate::time::Exact;
 use std::ffi::OsString;
 
 /// Sound is written this many bytes at a time. A write that straddles the system's pages takes half as long again.
-const PAGES: usize = 128 * 1024;
+const PAGES: usize = 256 * 1024;
 /// ffmpeg lowers the rate by itself for the other encoders, but not for this one.
 const HIGHEST_VORBIS_RATE: u32 = 192_000;
 
@@ -152,9 +152,10 @@ impl Export<'_> {
     fn write_wav(&self, mix: Mix, file: &mut dyn Output) -> Result<Peaks> {
         let format = self.wav_format();
         let settings = &self.song().settings;
-        let mut write = |bytes: &[u8]| file.write_all(bytes).map_err(unwritable);
         let header =
             format.header(self.samples(), &settings.title, &settings.author, self.loop_frames(format.rate));
+        file.reserve(header.len() as u64 + self.samples() * format.frame_bytes());
+        let mut write = |bytes: &[u8]| file.write_all(bytes).map_err(unwritable);
         let peaks = self.write_samples(format, mix, header, &mut write)?;
         write(format.trailer(self.samples()))?;
         file.flush().map_err(unwritable)?;

@@ -2,7 +2,8 @@
 
 use super::options::SampleFormat;
 use crate::error::printable;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, i32x16};
 
 /// Room for the header within the format's 32-bit sizes.
 const LARGEST_DATA: u64 = u32::MAX as u64 - 0x10000;
@@ -28,7 +29,7 @@ impl WavFormat {
         [2, 3, 4][self.format as usize]
     }
 
-    fn frame_bytes(self) -> u64 {
+    pub fn frame_bytes(self) -> u64 {
         self.sample_bytes() as u64 * u64::from(self.channels)
     }
 
@@ -81,30 +82,72 @@ impl WavFormat {
 
     /// Adds the samples' encoding to `bytes`. Those of two channels come by turns.
     pub fn encode(self, samples: &[f32], bytes: &mut Vec<u8>) {
-        let first = bytes.len();
-        bytes.resize(first + samples.len() * self.sample_bytes(), 0);
-        let bytes = &mut bytes[first..];
         match self.format {
-            // Adding 1.5 × 2²³ leaves the rounded value in the low bits, and unlike `round` it vectorises.
-            SampleFormat::S16 => self.fill(samples, bytes, |sample| {
-                (((sample * 32_768.0).clamp(-32_768.0, 32_767.0) + 12_582_912.0).to_bits() as u16)
-                    .to_le_bytes()
-            }),
-            SampleFormat::S24 => self.fill(samples, bytes, |sample| {
+            SampleFormat::S16 => dispatch!(Level::new(), simd => encode_16_bits(simd, samples, bytes)),
+            SampleFormat::S24 => encode_each(samples, bytes, |sample| {
                 let [low, middle, high, _] =
                     ((sample * 8_388_608.0).round().clamp(-8_388_608.0, 8_388_607.0) as i32).to_le_bytes();
                 [low, middle, high]
             }),
-            SampleFormat::F32 => self.fill(samples, bytes, f32::to_le_bytes),
+            SampleFormat::F32 => encode_each(samples, bytes, f32::to_le_bytes),
         }
     }
+}
 
-    fn fill<const N: usize>(self, samples: &[f32], bytes: &mut [u8], encode: impl Fn(f32) -> [u8; N]) {
-        let slots = bytes.as_chunks_mut::<N>().0;
-        dispatch!(Level::new(), _ => {
-            for (slot, sample) in slots.iter_mut().zip(samples) {
-                *slot = encode(*sample);
-            }
-        });
+fn encode_each<const N: usize>(samples: &[f32], bytes: &mut Vec<u8>, encode: impl Fn(f32) -> [u8; N]) {
+    let first = bytes.len();
+    bytes.resize(first + samples.len() * N, 0);
+    let slots = bytes[first..].as_chunks_mut::<N>().0;
+    dispatch!(Level::new(), _ => {
+        for (slot, sample) in slots.iter_mut().zip(samples) {
+            *slot = encode(*sample);
+        }
+    });
+}
+
+/// This is the usual format, so it does many samples at once.
+#[inline(always)]
+fn encode_16_bits<S: Simd>(simd: S, samples: &[f32], bytes: &mut Vec<u8>) {
+    const FULL_SCALE: f32 = 32_768.0;
+    let (groups, rest) = samples.as_chunks::<32>();
+    for group in groups {
+        let mut encoded = [[0; 2]; 32];
+        for (samples, encoded) in group.as_chunks().0.iter().zip(encoded.as_chunks_mut().0) {
+            let scaled = f32x16::load_array_ref(simd, samples) * FULL_SCALE;
+            let (first, last) = scaled.round_ties_even().to_int::<i32x16<S>>().split();
+            *encoded = first.saturating_narrow(last).to_array().map(i16::to_le_bytes);
+        }
+        bytes.extend_from_slice(encoded.as_flattened());
+    }
+    for sample in rest {
+        bytes.extend(((sample * FULL_SCALE).round_ties_even() as i16).to_le_bytes());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sixteen_bits_round_to_the_nearest_and_stop_at_full_scale_wherever_a_sample_falls() {
+        let cases: [(f32, i16); 9] = [
+            (0.49, 0),
+            (0.5, 0),
+            (1.5, 2),
+            (-0.51, -1),
+            (12_345.6, 12_346),
+            (32_767.6, 32_767),
+            (-32_768.0, -32_768),
+            (99_999.0, 32_767),
+            (-99_999.0, -32_768),
+        ];
+        let format = WavFormat { rate: 48_000, channels: 1, format: SampleFormat::S16 };
+        for count in 0..100 {
+            let cases = cases.iter().cycle().take(count);
+            let samples: Vec<f32> = cases.clone().map(|(steps, _)| steps / 32_768.0).collect();
+            let mut bytes = Vec::new();
+            format.encode(&samples, &mut bytes);
+            assert_eq!(bytes, cases.flat_map(|(_, wanted)| wanted.to_le_bytes()).collect::<Vec<_>>());
+        }
     }
 }
