@@ -13,7 +13,7 @@ use std::time::Instant;
 
 const BUSY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/busy.toml");
 const AS_LIBGME: &str = "--as-libgme";
-const RUNS: usize = 9;
+const RUNS: usize = 25;
 
 fn main() {
     match std::env::args().collect::<Vec<_>>().as_slice() {
