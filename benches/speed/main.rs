@@ -13,7 +13,8 @@ use std::time::Instant;
 
 const BUSY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/busy.toml");
 const AS_LIBGME: &str = "--as-libgme";
-const RUNS: usize = 25;
+/// With a quarter as many, a ratio moves by up to a tenth from one race to the next.
+const RUNS: usize = 101;
 
 fn main() {
     match std::env::args().collect::<Vec<_>>().as_slice() {
@@ -63,10 +64,12 @@ fn chipgrid(action: &str, song: impl AsRef<Path>, options: &str, folder: &Path) 
     command
 }
 
-/// The least CPU seconds of two commands, run by turns. Other work on the machine can only add to a time.
+/// Runs two commands by turns, and gives the CPU seconds of the pair whose ratio is the median. A shared machine has
+/// short spells of speed, so each side's best run would favour whichever met one.
 fn race(ours: &mut Command, theirs: &mut Command, runs: usize) -> (f64, f64) {
-    let (ours, theirs): (Vec<f64>, Vec<f64>) = (0..runs).map(|_| (cost(ours).0, cost(theirs).0)).unzip();
-    (percentile(&ours, 0.0), percentile(&theirs, 0.0))
+    let mut pairs: Vec<(f64, f64)> = (0..runs).map(|_| (cost(ours).0, cost(theirs).0)).collect();
+    pairs.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+    pairs[runs / 2]
 }
 
 fn times_real_time(song: &str, seconds: usize) -> f64 {
