@@ -280,9 +280,7 @@ impl Tunes {
     }
 
     fn index_of(&self, place: Place) -> Option<usize> {
-        // One number is quicker to compare than two.
-        let order = |place: Place| place.y << 16 | place.x;
-        self.list.binary_search_by_key(&order(place), |tune| order(tune.at)).ok()
+        self.list.binary_search_by_key(&place, |tune| tune.at).ok()
     }
 
     /// The bars of a part's longest tune.
