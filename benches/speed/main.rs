@@ -13,7 +13,7 @@ use std::time::Instant;
 
 const BUSY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/busy.toml");
 const AS_LIBGME: &str = "--as-libgme";
-/// With a quarter as many, a ratio moves by up to a tenth from one race to the next.
+/// With 25, one song gave from 1.4 to 1.9 in three races.
 const RUNS: usize = 101;
 
 fn main() {
