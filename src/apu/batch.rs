@@ -2,7 +2,7 @@
 //!
 //! They are added as whole numbers, so their order makes no difference, and nor does the length of a batch.
 
-use super::kernel::{HISS_DELAY, HISS_PHASE_BITS, HISS_ROW, HISS_SPAN, Kernel, PHASE_BITS, SPAN, UNIT};
+use super::kernel::{HISS_DELAY, HISS_PHASE_BITS, HISS_ROW, HISS_SPAN, Kernel, PHASE_BITS, TAPS, UNIT};
 use super::lanes::{Floats, Integers, LANES, Unsigned, floats, integers};
 use super::timing::{BATCH_SAMPLES, BLOCK_SAMPLES, FRACTION_BITS, Position, Timing};
 use crate::error::Result;
@@ -17,7 +17,7 @@ const MOST_STEPS: usize = 256;
 const ROOM: usize = MOST_STEPS + LANES;
 
 /// A batch's rises from sample to sample, and those that its last steps leave for the next. A level of 1 is `UNIT`.
-type Rises = [i32; BATCH_SAMPLES + SPAN];
+type Rises = [i32; BATCH_SAMPLES + TAPS];
 
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -30,7 +30,7 @@ pub enum Step {
 #[derive(Clone)]
 #[repr(C, align(32))]
 struct List {
-    /// Just before the steps are added, these become their `places`.
+    /// Just before short steps are added, these become their `places`.
     positions: [Position; ROOM],
     heights: [f32; ROOM],
     /// What the later of a long step's two phases then takes of its height.
@@ -52,7 +52,7 @@ pub struct Batch {
 }
 
 /// Between two batches no step waits, and only the first rises are in use.
-type StoredRises = [f64; BLOCK_SAMPLES + SPAN];
+type StoredRises = [f64; BLOCK_SAMPLES + 40];
 
 impl Stored for Batch {
     fn store(&self) -> serde_json::Value {
@@ -62,7 +62,7 @@ impl Stored for Batch {
 
     fn load(value: &serde_json::Value) -> Result<Self> {
         let mut batch = Self::new();
-        for (rise, stored) in batch.rises[..SPAN].iter_mut().zip(StoredRises::load(value)?) {
+        for (rise, stored) in batch.rises[..TAPS].iter_mut().zip(StoredRises::load(value)?) {
             *rise = (stored * UNIT) as i32;
         }
         Ok(batch)
@@ -147,19 +147,19 @@ impl Batch {
 
     /// Brings to the front the rises after those that have become samples.
     pub fn move_on(&mut self, samples: usize) {
-        self.rises.copy_within(samples..samples + SPAN, 0);
-        self.rises[samples..][..SPAN].fill(0);
+        self.rises.copy_within(samples..samples + TAPS, 0);
+        self.rises[samples..][..TAPS].fill(0);
     }
 }
 
-/// Where each of eight steps starts in the rises, in the top bits, and in the kernel's table, in the lowest 16. A row is
-/// read from as many of its zeros as there are samples between the start of the group of lanes and the step.
+/// Where each of eight short steps starts in the rises, in the top bits, and in the kernel's table, in the lowest 16. A
+/// row is read from as many of its zeros as there are samples between the start of the group of lanes and the step.
 #[inline(always)]
-fn places<S: Simd>(positions: Unsigned<S>, phase_bits: u32, row: usize, span: usize) -> Unsigned<S> {
+fn places<S: Simd>(positions: Unsigned<S>) -> Unsigned<S> {
     let groups = positions & !(((LANES as u32) << FRACTION_BITS) - 1);
     let in_group = (positions - groups) >> FRACTION_BITS;
-    let phases = (positions >> (FRACTION_BITS - phase_bits)) & ((1 << phase_bits) - 1);
-    groups + phases * row as u32 + (row - span + LANES) as u32 - in_group
+    let phases = (positions >> (FRACTION_BITS - HISS_PHASE_BITS)) & ((1 << HISS_PHASE_BITS) - 1);
+    groups + phases * HISS_ROW as u32 + (HISS_ROW - HISS_SPAN + LANES) as u32 - in_group
 }
 
 #[inline(always)]
@@ -173,25 +173,33 @@ fn add_long_steps<S: Simd>(simd: S, list: &mut List, kernel: &Kernel, rises: &mu
     let count = list.length.min(ROOM);
     for first in (0..count).step_by(LANES) {
         let positions = Unsigned::from_slice(simd, &list.positions[first..][..LANES]);
-        places(positions, PHASE_BITS, SPAN, SPAN).store_slice(&mut list.positions[first..][..LANES]);
         let into_phase: Floats<S> = (positions & (PHASE - 1)).cast_signed().to_float();
         let heights = floats(simd, &list.heights[first..]);
         let late = heights * (into_phase / PHASE as f32);
         late.store_slice(&mut list.late_heights[first..][..LANES]);
         (heights - late).store_slice(&mut list.heights[first..][..LANES]);
     }
-    for index in 0..count {
-        let place = list.positions[index];
-        let row = usize::from(place as u16);
-        let (before, after) = kernel.rows.as_flattened()[row..row + 2 * SPAN].split_at(SPAN);
-        let (early, late) = (list.heights[index], list.late_heights[index]);
-        let rises = &mut rises[(place >> FRACTION_BITS) as usize..][..SPAN];
-        for tap in (0..SPAN).step_by(LANES) {
-            add_to(
-                &mut rises[tap..],
-                floats(simd, &before[tap..]) * early + floats(simd, &after[tap..]) * late,
-            );
+    // A step has to wait for one that it overlaps, so they are taken by turns from the list's four quarters.
+    let quarter = count / 4;
+    for first in 0..quarter {
+        for index in [0, 1, 2, 3].map(|quarters| first + quarters * quarter) {
+            add_long_step(simd, list, index, kernel, rises);
         }
+    }
+    for index in 4 * quarter..count {
+        add_long_step(simd, list, index, kernel, rises);
+    }
+}
+
+#[inline(always)]
+fn add_long_step<S: Simd>(simd: S, list: &List, index: usize, kernel: &Kernel, rises: &mut Rises) {
+    let position = list.positions[index];
+    let phase = (position >> (FRACTION_BITS - PHASE_BITS)) as usize % (1 << PHASE_BITS);
+    let (before, after) = (&kernel.rows[phase], &kernel.rows[phase + 1]);
+    let (early, late) = (list.heights[index], list.late_heights[index]);
+    let rises = &mut rises[(position >> FRACTION_BITS) as usize..][..TAPS];
+    for tap in (0..TAPS).step_by(LANES) {
+        add_to(&mut rises[tap..], floats(simd, &before[tap..]) * early + floats(simd, &after[tap..]) * late);
     }
 }
 
@@ -200,8 +208,7 @@ fn add_short_steps<S: Simd>(simd: S, list: &mut List, kernel: &Kernel, rises: &m
     let count = list.length.min(ROOM);
     for first in (0..count).step_by(LANES) {
         let positions = Unsigned::from_slice(simd, &list.positions[first..][..LANES]);
-        places(positions, HISS_PHASE_BITS, HISS_ROW, HISS_SPAN)
-            .store_slice(&mut list.positions[first..][..LANES]);
+        places(positions).store_slice(&mut list.positions[first..][..LANES]);
     }
     for (&place, &height) in list.positions[..count].iter().zip(&list.heights) {
         let row = place as usize % (HISS_ROW << HISS_PHASE_BITS);

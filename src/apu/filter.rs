@@ -2,8 +2,9 @@
 
 use super::BLOCK_SAMPLES;
 use super::kernel::UNIT;
-use super::lanes::{Floats, LANES, RunningSum, floats, integers};
+use super::lanes::{PAIR, Pair, RunningSum};
 use crate::stored::stored;
+use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::array::from_fn;
@@ -151,11 +152,13 @@ impl Filters {
     ) {
         let response = self.response.get_or_insert_with(|| Response::of(self.leak, self.scale));
         let mut sum = RunningSum::starting_at(simd, self.sum as f32);
-        for first in (0..BLOCK_SAMPLES).step_by(LANES) {
-            let taken: Floats<S> = integers(simd, &rises[first..]).to_float();
-            rises[first..][..LANES].fill(0);
-            let risen = sum.add(taken * floats(simd, &response.boosts[first..]));
-            (risen * floats(simd, &response.fades[first..])).store_slice(&mut samples[first..][..LANES]);
+        for first in (0..BLOCK_SAMPLES).step_by(PAIR) {
+            let rises = &mut rises[first..][..PAIR];
+            let taken: Pair<S> = i32x16::from_slice(simd, rises).to_float();
+            rises.fill(0);
+            let risen = sum.add(taken * Pair::from_slice(simd, &response.boosts[first..][..PAIR]));
+            let faded = risen * Pair::from_slice(simd, &response.fades[first..][..PAIR]);
+            faded.store_slice(&mut samples[first..][..PAIR]);
         }
         let settled = |level: f64| if level.abs() < NEGLIGIBLE { 0.0 } else { level };
         self.sum = settled(f64::from(sum.total()) * response.kept);

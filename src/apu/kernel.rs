@@ -25,20 +25,19 @@ const HISS_PHASES: usize = 1 << HISS_PHASE_BITS;
 const TRANSITION: f64 = 0.206;
 const HEARING_HZ: f64 = 20_000.0;
 
-/// Steps are added to whole, aligned groups of lanes, so that each store feeds the next load directly.
-pub const SPAN: usize = TAPS + LANES;
 /// A step's rises add up to this, which leaves room in 32 bits for all the voices at once.
 pub const UNIT: f64 = (1 << 29) as f64;
+/// Short steps crowd together. So they are added to whole, aligned groups of lanes, and each store feeds the next load.
 pub const HISS_SPAN: usize = HISS_TAPS + LANES;
 pub const HISS_ROW: usize = 2 * HISS_TAPS;
 
-/// For each phase, the step's rise from one sample to the next. A row is zeros and then its taps. It is read on into
-/// the next row's zeros, so one more row ends each table.
+/// For each phase, the step's rise from one sample to the next.
 #[repr(C, align(64))]
 pub struct Kernel {
-    /// Their taps fill one cache line each.
+    /// A row is zeros and then its taps, which fill one cache line. It is read on into the next row's zeros.
     pub hiss_rows: [[f32; HISS_ROW]; HISS_PHASES + 1],
-    pub rows: [[f32; SPAN]; PHASES + 2],
+    /// The last is there for the steps that fall after the last phase.
+    pub rows: [[f32; TAPS]; PHASES + 1],
 }
 
 fn bessel_i0(x: f64) -> f64 {

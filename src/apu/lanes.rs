@@ -4,7 +4,7 @@
 //! these. Every processor does the same sums in the same order, with no fused multiply-add, so all give the same bits.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, u8x16, u8x32, u32x8};
+use fearless_simd::{f32x8, f32x16, i32x8, u8x16, u8x32, u32x8};
 
 pub const LANES: usize = 8;
 /// How many bytes of a table the processor can pick from in one go.
@@ -13,6 +13,9 @@ pub const WINDOW: usize = 16;
 pub type Floats<S> = f32x8<S>;
 pub type Integers<S> = i32x8<S>;
 pub type Unsigned<S> = u32x8<S>;
+/// Two groups of lanes, which some processors work on at once.
+pub type Pair<S> = f32x16<S>;
+pub const PAIR: usize = 2 * LANES;
 
 #[inline(always)]
 pub fn floats<S: Simd>(simd: S, from: &[f32]) -> Floats<S> {
@@ -44,30 +47,33 @@ pub fn look_up<S: Simd>(table: &[u8], indices: Integers<S>) -> Integers<S> {
     Integers::from_bytes(window.swizzle_dyn_within_blocks(offsets.to_bytes())) & 0xFF
 }
 
-/// Adds up numbers that come a group of lanes at a time.
+/// Adds up numbers that come a pair of groups at a time.
 pub struct RunningSum<S: Simd> {
-    /// For the last group, the sums of the one, two and four numbers that end in each lane, and of all.
-    ones: Floats<S>,
-    twos: Floats<S>,
-    fours: Floats<S>,
+    /// For the last pair, the sums of the one, two and four numbers that end in each lane.
+    ones: Pair<S>,
+    twos: Pair<S>,
+    fours: Pair<S>,
+    /// For the last group, the sums of all.
     all: Floats<S>,
 }
 
 impl<S: Simd> RunningSum<S> {
     #[inline(always)]
     pub fn starting_at(simd: S, start: f32) -> Self {
-        let zero = Floats::splat(simd, 0.0);
+        let zero = Pair::splat(simd, 0.0);
         Self { ones: zero, twos: zero, fours: zero, all: Floats::splat(simd, start) }
     }
 
     /// Gives each of them with all those before it added.
     #[inline(always)]
-    pub fn add(&mut self, ones: Floats<S>) -> Floats<S> {
-        let twos = ones + self.ones.slide::<{ LANES - 1 }>(ones);
-        let fours = twos + self.twos.slide::<{ LANES - 2 }>(twos);
-        let eights = fours + self.fours.slide::<{ LANES - 4 }>(fours);
-        *self = Self { ones, twos, fours, all: self.all + eights };
-        self.all
+    pub fn add(&mut self, ones: Pair<S>) -> Pair<S> {
+        let twos = ones + self.ones.slide::<{ PAIR - 1 }>(ones);
+        let fours = twos + self.twos.slide::<{ PAIR - 2 }>(twos);
+        let eights = fours + self.fours.slide::<{ PAIR - 4 }>(fours);
+        let (first, second) = eights.split();
+        let first = self.all + first;
+        *self = Self { ones, twos, fours, all: first + second };
+        first.combine(self.all)
     }
 
     /// If the last lane is read in place, the compiler keeps it apart from the others, and `add` takes twice as long.

@@ -15,6 +15,10 @@ const MOST_BLOCKS_AHEAD: usize = 512;
 /// The driver's queue has room for these and a block's more, so it need not grow.
 const MOST_WRITES_AHEAD: usize = 256;
 
+/// A group of lanes that straddles two of the processor's cache lines is slower to read and write.
+#[repr(align(64))]
+struct Blocks([Block; BATCH_BLOCKS]);
+
 pub(super) struct Console {
     pub apu: Apu,
     pub synth: Synth,
@@ -28,7 +32,7 @@ pub(super) struct Console {
     /// How many blocks the sequencer is ahead by. It is none once all that was asked for has been taken.
     ready: usize,
     /// The last batch. With a desk it is one block, and the right side is in the second.
-    blocks: Box<[Block; BATCH_BLOCKS]>,
+    blocks: Box<Blocks>,
     /// Where its right side starts, and how many samples it has on each side.
     right: usize,
     made: usize,
@@ -47,8 +51,8 @@ impl Console {
     /// `waiting` is at most a block of samples, which are given out first.
     pub fn resume(apu: Apu, synth: Synth, desk: Option<Box<Desk>>, waiting: Sides) -> Self {
         let given = BLOCK_SAMPLES - waiting[0].len();
-        let mut blocks = Box::new([[0.0; BLOCK_SAMPLES]; BATCH_BLOCKS]);
-        for (block, side) in blocks.iter_mut().zip(waiting) {
+        let mut blocks = Box::new(Blocks([[0.0; BLOCK_SAMPLES]; BATCH_BLOCKS]));
+        for (block, side) in blocks.0.iter_mut().zip(waiting) {
             block[given..].copy_from_slice(side);
         }
         let (right, made) = (BLOCK_SAMPLES, BLOCK_SAMPLES);
@@ -84,7 +88,7 @@ impl Console {
     }
 
     fn sides(&self, samples: Range<usize>) -> Sides<'_> {
-        [0, self.right].map(|side| &self.blocks.as_flattened()[side..][samples.clone()])
+        [0, self.right].map(|side| &self.blocks.0.as_flattened()[side..][samples.clone()])
     }
 
     /// Gives out up to `most` samples, and makes no block that is not needed for those. The caller must go on to take
@@ -116,7 +120,7 @@ impl Console {
         }
         let count = self.ready.min(room);
         play_writes(sequencer, self.only, &mut self.apu, self.synth.end_of(count), &mut self.synth);
-        self.synth.end_batch(&mut self.blocks[..count]);
+        self.synth.end_batch(&mut self.blocks.0[..count]);
         self.ready -= count;
         self.right = 0;
         count
@@ -128,7 +132,7 @@ impl Console {
         let setting = sequencer.desk_setting();
         let mut buses = desk.begin_block(&mut self.apu, &mut self.synth, &setting);
         play_writes(sequencer, self.only, &mut self.apu, end, &mut buses);
-        let sides = self.blocks.first_chunk_mut::<2>().expect("a batch is longer");
+        let sides = self.blocks.0.first_chunk_mut::<2>().expect("a batch is longer");
         self.synth.end_batch(&mut sides[..1]);
         sides[1] = sides[0];
         if std::mem::take(&mut sequencer.state.transitions.hushes_echo) {

@@ -35,10 +35,12 @@ impl Peaks {
 
 #[inline(always)]
 fn peak<S: Simd>(simd: S, samples: &[f32]) -> f32 {
-    let (groups, rest) = samples.as_chunks();
+    let (groups, rest) = samples.as_chunks::<64>();
     let mut peaks = f32x16::splat(simd, 0.0);
     for group in groups {
-        peaks = peaks.max(f32x16::load_array_ref(simd, group).abs());
+        // Each comparison with `peaks` waits for the last, so four are compared among themselves first.
+        let [a, b, c, d] = [0, 16, 32, 48].map(|first| f32x16::from_slice(simd, &group[first..][..16]).abs());
+        peaks = peaks.max(a.max(b).max(c.max(d)));
     }
     rest.iter().fold(peaks.reduce_max(), |peak, sample| sample.abs().max(peak))
 }

@@ -51,8 +51,10 @@ impl Progress {
     /// Notes how much of this pass is done. Fails once the export is cancelled.
     pub(super) fn report(&self, done: f64) -> Result<()> {
         let parts = (done.min(1.0) * PARTS_A_PASS as f64) as usize;
-        let is_news = self.parts_done.swap(parts, Relaxed) != parts;
-        self.on_change.iter().filter(|_| is_news).for_each(|tell| tell(self.done()));
+        if self.parts_done.load(Relaxed) != parts {
+            self.parts_done.store(parts, Relaxed);
+            self.on_change.iter().for_each(|tell| tell(self.done()));
+        }
         self.check()
     }
 
