@@ -36,6 +36,21 @@ impl Timer {
     }
 }
 
+/// A divider that counts down to 0, and then from `period` again. A restart takes one clock to do the same. Gives how
+/// often it passed 0 after that.
+#[inline(always)]
+pub fn divide(divider: &mut u8, restart: &mut bool, period: u8, mut clocks: u32) -> u32 {
+    if *restart && clocks > 0 {
+        *restart = false;
+        *divider = period;
+        clocks -= 1;
+    }
+    let length = u32::from(period) + 1;
+    let outputs = (clocks.saturating_sub(u32::from(*divider)) + length - 1) / length;
+    *divider = (u32::from(*divider) + outputs * length - clocks) as u8;
+    outputs
+}
+
 #[derive(Clone, Default)]
 pub struct Envelope {
     control: u8,
@@ -70,18 +85,12 @@ impl Envelope {
         self.control & 0x30 == 0x30
     }
 
-    pub fn clock(&mut self) {
-        let period = self.control & 15;
-        if self.restart {
-            self.restart = false;
-            self.decay = 15;
-            self.divider = period;
-        } else if self.divider > 0 {
-            self.divider -= 1;
-        } else {
-            self.divider = period;
-            self.decay = self.decay.checked_sub(1).unwrap_or(if self.loops() { 15 } else { 0 });
-        }
+    #[inline(always)]
+    pub fn clock(&mut self, clocks: u32) {
+        let from = if self.restart && clocks > 0 { 15 } else { u32::from(self.decay) };
+        let steps = divide(&mut self.divider, &mut self.restart, self.control & 15, clocks);
+        self.decay =
+            if self.loops() { from.wrapping_sub(steps) % 16 } else { from.saturating_sub(steps) } as u8;
     }
 
     #[inline]
@@ -115,8 +124,8 @@ impl Length {
         }
     }
 
-    pub fn clock(&mut self, halted: bool) {
-        self.left = self.left.saturating_sub(u8::from(!halted));
+    pub fn clock(&mut self, halted: bool, clocks: u32) {
+        self.left = u32::from(self.left).saturating_sub(if halted { 0 } else { clocks }) as u8;
     }
 
     #[inline]

@@ -6,11 +6,11 @@ use crate::time::Cycle;
 /// In the four-step sequence, and in the five-step.
 static STEPS: [[Cycle; 4]; 2] = [[7457, 14_913, 22_371, 29_829], [7457, 14_913, 22_371, 37_281]];
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Beat {
-    None,
-    Quarter,
-    QuarterAndHalf,
+/// Every beat is a quarter frame, and every second one a half frame too.
+#[derive(Clone, Copy, Default)]
+pub struct Beats {
+    pub quarters: u32,
+    pub halves: u32,
 }
 
 #[derive(Clone, Default)]
@@ -43,16 +43,16 @@ impl FrameCounter {
     }
 
     #[inline(always)]
-    pub fn take_beat(&mut self) -> Beat {
+    pub fn take_beat(&mut self) -> Beats {
         let now = self.next_beat();
         if let Some((_, value)) = self.written.take_if(|(at, _)| *at == now) {
             *self = Self { five_step: value & 0x80 != 0, started: now, step: 0, written: None };
-            return if self.five_step { Beat::QuarterAndHalf } else { Beat::None };
+            return Beats { quarters: self.five_step.into(), halves: self.five_step.into() };
         }
         self.step = (self.step + 1) % 4;
         if self.step == 0 {
             self.started = now + 1;
         }
-        if self.step.is_multiple_of(2) { Beat::QuarterAndHalf } else { Beat::Quarter }
+        Beats { quarters: 1, halves: self.step.is_multiple_of(2).into() }
     }
 }

@@ -39,7 +39,7 @@ pub use voice::{Chip, Voice};
 use crate::stored::{LARGEST, stored};
 use crate::time::Cycle;
 use arrayvec::ArrayVec;
-use frame::Beat;
+use frame::Beats;
 use mixer::Group;
 use timing::LONGEST_STRETCH;
 
@@ -91,6 +91,8 @@ pub struct Apu {
     levels: mixer::GroupLevels,
     /// How many cycles before `now` each group has been mixed to. Between two batches it is none.
     unmixed: [Cycle; Group::ALL.len()],
+    /// The beats that the pulses, the triangle and the noise have yet to take. Between two batches there are none.
+    untaken: [Beats; 4],
     /// The cycles of the beats and the writes since the hiss was last mixed, on which its rounding depends.
     stops: ArrayVec<Cycle, 32>,
 }
@@ -104,7 +106,7 @@ stored!(Apu {
     "vrc6": vrc6;
     "frame": frame;
     "levels": levels;
-} unstored { unmixed, stops });
+} unstored { unmixed, untaken, stops });
 
 impl Apu {
     pub fn new() -> Self {
@@ -118,6 +120,7 @@ impl Apu {
             frame: Default::default(),
             levels: mixer::GroupLevels::at_power_on(),
             unmixed: [0; _],
+            untaken: Default::default(),
             stops: ArrayVec::new(),
         }
     }
@@ -150,9 +153,11 @@ impl Apu {
         self.mix_group(Group::Pulse3, sink);
         self.mix_group(Group::Pulse4, sink);
         self.mix_group(Group::Saw, sink);
+        self.take_all_beats();
     }
 
-    /// Takes the beats before `end`. Most change nothing that is heard, and those need no mixing first.
+    /// Takes the beats before `end`. Most change nothing that is heard. Those need no mixing first, and are only
+    /// counted until the voice is next written.
     fn beat_until(&mut self, end: Cycle, sink: &mut impl Sink) {
         loop {
             let beat = self.frame.next_beat();
@@ -162,16 +167,25 @@ impl Apu {
             if beat >= end {
                 return;
             }
-            if !self.pulses.iter().all(pulse::Pulse::is_steady) {
+            let pulses_are_steady = self.pulses.iter().all(pulse::Pulse::is_steady);
+            if !pulses_are_steady {
                 self.prepare(Voice::PULSE_1, sink);
                 self.prepare(Voice::PULSE_2, sink);
             }
-            if !(self.triangle.is_steady() && self.noise.is_steady()) {
+            let others_are_steady = self.triangle.is_steady() && self.noise.is_steady();
+            if !others_are_steady {
                 self.prepare(Voice::TRIANGLE, sink);
                 self.prepare(Voice::NOISE, sink);
             }
             self.note_stop(sink);
-            self.take_beat();
+            let beats = self.frame.take_beat();
+            for untaken in &mut self.untaken {
+                untaken.quarters += beats.quarters;
+                untaken.halves += beats.halves;
+            }
+            if !(pulses_are_steady && others_are_steady) {
+                self.take_all_beats();
+            }
         }
     }
 
@@ -192,6 +206,7 @@ impl Apu {
         let now = self.now;
         self.mix_group(Group::of(voice), sink);
         self.channel(voice).catch_up(now);
+        self.take_beats(voice);
     }
 
     #[inline(always)]
@@ -262,18 +277,21 @@ impl Apu {
     }
 
     #[inline(always)]
-    fn take_beat(&mut self) {
-        let beat = self.frame.take_beat();
-        if beat == Beat::None {
-            return;
+    fn take_beats(&mut self, voice: Voice) {
+        let Some(beats) = self.untaken.get_mut(voice.index()).map(std::mem::take) else { return };
+        match voice.index() {
+            _ if beats.quarters == 0 => {}
+            index @ 0..=1 => self.pulses[index].take_beats(beats),
+            2 => self.triangle.take_beats(beats),
+            _ => self.noise.take_beats(beats),
         }
-        self.pulses.iter_mut().for_each(pulse::Pulse::quarter_frame);
-        self.triangle.quarter_frame();
-        self.noise.quarter_frame();
-        if beat == Beat::QuarterAndHalf {
-            self.pulses.iter_mut().for_each(pulse::Pulse::half_frame);
-            self.triangle.half_frame();
-            self.noise.half_frame();
-        }
+    }
+
+    #[inline(never)]
+    fn take_all_beats(&mut self) {
+        self.take_beats(Voice::PULSE_1);
+        self.take_beats(Voice::PULSE_2);
+        self.take_beats(Voice::TRIANGLE);
+        self.take_beats(Voice::NOISE);
     }
 }

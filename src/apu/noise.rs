@@ -1,6 +1,7 @@
 //! The noise channel: a 15-bit shift register. Source: NESdev wiki, "APU Noise".
 
 use super::counters::{Envelope, Length, Timer};
+use super::frame::Beats;
 use super::long_loop::{FASTEST_SHIFT, LENGTH, LONG_LOOP};
 use super::{Channel, NEVER};
 use crate::stored::{LARGEST, stored};
@@ -80,13 +81,11 @@ impl Noise {
         self.envelope.is_steady() || !self.length.running()
     }
 
-    pub fn quarter_frame(&mut self) {
-        self.envelope.clock();
+    #[inline(always)]
+    pub fn take_beats(&mut self, beats: Beats) {
+        self.envelope.clock(beats.quarters);
         self.wake();
-    }
-
-    pub fn half_frame(&mut self) {
-        self.length.clock(self.envelope.loops());
+        self.length.clock(self.envelope.loops(), beats.halves);
     }
 
     fn wake(&mut self) {

@@ -1,6 +1,7 @@
 //! A pulse channel and its sweep unit. Source: NESdev wiki, "APU Pulse" and "APU Sweep".
 
-use super::counters::{Envelope, Length, Timer, with_high, with_low};
+use super::counters::{Envelope, Length, Timer, divide, with_high, with_low};
+use super::frame::Beats;
 use super::square::Square;
 use super::{Channel, NEVER};
 use crate::stored::stored;
@@ -70,21 +71,16 @@ impl Pulse {
         self.sweep & 0x80 == 0 && (self.envelope.is_steady() || !self.length.running())
     }
 
-    pub fn quarter_frame(&mut self) {
-        self.envelope.clock();
-    }
-
-    pub fn half_frame(&mut self) {
-        self.length.clock(self.envelope.loops());
-        if self.sweep_divider == 0 && self.sweep & 0x80 != 0 && self.sweep & 7 != 0 && !self.muted() {
+    /// With the sweep enabled it takes one beat at a time.
+    #[inline(always)]
+    pub fn take_beats(&mut self, beats: Beats) {
+        self.envelope.clock(beats.quarters);
+        self.length.clock(self.envelope.loops(), beats.halves);
+        let is_sweeping = self.sweep & 0x80 != 0 && self.sweep & 7 != 0;
+        if is_sweeping && beats.halves > 0 && self.sweep_divider == 0 && !self.muted() {
             self.reload = self.sweep_target();
         }
-        if self.sweep_restart || self.sweep_divider == 0 {
-            self.sweep_restart = false;
-            self.sweep_divider = self.sweep >> 4 & 7;
-        } else {
-            self.sweep_divider -= 1;
-        }
+        divide(&mut self.sweep_divider, &mut self.sweep_restart, self.sweep >> 4 & 7, beats.halves);
     }
 
     fn sweeps_down(&self) -> bool {

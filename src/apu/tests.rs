@@ -5,6 +5,7 @@ use super::noise::Noise;
 use super::*;
 use crate::engine::{Sequencer, Wants};
 use crate::song::Song;
+use crate::stored::Stored;
 use crate::time::CPU_HZ;
 use fearless_simd::Level;
 use std::sync::Arc;
@@ -356,6 +357,30 @@ impl Sink for CycleByCycle {
             }
             self.0.batch.step_to(apu.level_of(group, |_| true), apu.levels.of(group), at);
         }
+    }
+}
+
+/// The tests against TetaNES read the chip so often that it takes every beat singly.
+#[test]
+fn many_beats_at_once_leave_a_steady_channel_as_they_do_singly() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut at_once = Apu::new();
+    for round in 0..3000 {
+        at_once.pulses[0].length.enable(random.bool());
+        at_once.triangle.length.enable(random.bool());
+        for voice in [Voice::PULSE_1, Voice::TRIANGLE] {
+            at_once.write_voice(voice, voice.registers() + random.u16(..4), random.u8(..));
+        }
+        let mut singly = at_once.clone();
+        let is_steady = [at_once.pulses[0].is_steady(), at_once.triangle.is_steady()];
+        let quarters = if is_steady == [true; 2] { random.u32(2..40) } else { 1 };
+        for quarter in 0..quarters {
+            singly.untaken = [Beats { quarters: 1, halves: (quarter + round) % 2 }; 4];
+            singly.take_all_beats();
+        }
+        at_once.untaken = [Beats { quarters, halves: (quarters + round % 2) / 2 }; 4];
+        at_once.take_all_beats();
+        assert_eq!(at_once.store(), singly.store(), "round {round}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! The triangle channel and its linear counter. Source: NESdev wiki, "APU Triangle".
 
 use super::counters::{Length, Timer, with_high, with_low};
+use super::frame::Beats;
 use super::lanes::Integers;
 use super::pace::Pace;
 use super::{Channel, NEVER};
@@ -57,13 +58,17 @@ impl Triangle {
         is_reloaded_alike || !self.length.running()
     }
 
-    pub fn quarter_frame(&mut self) {
-        self.linear = if self.linear_restart { self.control & 0x7F } else { self.linear.saturating_sub(1) };
-        self.linear_restart &= self.halted();
-    }
-
-    pub fn half_frame(&mut self) {
-        self.length.clock(self.halted());
+    #[inline(always)]
+    pub fn take_beats(&mut self, beats: Beats) {
+        let mut steps = beats.quarters;
+        if self.linear_restart && steps > 0 {
+            self.linear = self.control & 0x7F;
+            // While it is halted, every beat reloads it.
+            self.linear_restart = self.halted();
+            steps = if self.halted() { 0 } else { steps - 1 };
+        }
+        self.linear = u32::from(self.linear).saturating_sub(steps) as u8;
+        self.length.clock(self.halted(), beats.halves);
     }
 
     fn period(&self) -> Cycle {
