@@ -181,7 +181,8 @@ impl Sequencer {
         Self::resume(song, state, wants)
     }
 
-    pub(super) fn resume(song: Arc<Song>, state: State, wants: Wants) -> Self {
+    pub(super) fn resume(song: Arc<Song>, mut state: State, wants: Wants) -> Self {
+        state.driver.forget_tones();
         Self {
             song,
             state,
@@ -419,6 +420,7 @@ impl Sequencer {
     /// Plays by another song's settings from now on.
     pub(super) fn adopt(&mut self, song: Arc<Song>) {
         self.song = song;
+        self.state.driver.forget_tones();
         self.tick_lengths = None;
         self.tunes_are_stale = true;
         self.known_commands.clear();

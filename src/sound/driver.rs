@@ -33,6 +33,8 @@ impl Stored for Due {
 pub struct Driver {
     voices: [VoiceState; Voice::COUNT],
     due: [Due; Voice::COUNT],
+    /// Every tick makes a voice due, but before this cycle its tone is known to be as it was.
+    steady_until: [Cycle; Voice::COUNT],
     muted: [bool; Voice::COUNT],
     soloed: [bool; Voice::COUNT],
     notes_started: u64,
@@ -53,13 +55,14 @@ stored!(Driver {
     "tick": tick where AtMost(LARGEST);
     "registers": registers;
     "knobs": knobs;
-} unstored { only_part });
+} unstored { steady_until, only_part });
 
 impl Driver {
     pub fn new(chip: Chip) -> Self {
         let mut driver = Self {
             voices: std::array::from_fn(|_| VoiceState::new()),
             due: [Due::NEVER; Voice::COUNT],
+            steady_until: [0; Voice::COUNT],
             muted: [false; Voice::COUNT],
             soloed: [false; Voice::COUNT],
             notes_started: 0,
@@ -76,7 +79,7 @@ impl Driver {
     pub fn start(&mut self, voice: Voice, note: Note, now: Cycle) {
         self.notes_started += 1;
         self.voices[voice.index()].start(note, self.notes_started, now);
-        self.due[voice.index()] = Due(now);
+        self.touch(voice, now);
     }
 
     /// Goes on to a note with no new attack, sliding there in `steps` of 20 ms.
@@ -95,11 +98,23 @@ impl Driver {
     /// Has the voice's registers written again, after its note was changed.
     pub fn touch(&mut self, voice: Voice, now: Cycle) {
         self.due[voice.index()] = Due(now);
+        self.steady_until[voice.index()] = 0;
+    }
+
+    /// Has each tone worked out afresh when its voice is next due, as it must be with another kit.
+    pub fn forget_tones(&mut self) {
+        self.steady_until = [0; Voice::COUNT];
+    }
+
+    /// For a change that is heard from when the voice is next due.
+    fn state_mut(&mut self, voice: Voice) -> &mut VoiceState {
+        self.steady_until[voice.index()] = 0;
+        &mut self.voices[voice.index()]
     }
 
     pub fn release(&mut self, voice: Voice, now: Cycle) {
         self.voices[voice.index()].release(now);
-        self.due[voice.index()] = Due(now);
+        self.touch(voice, now);
     }
 
     pub fn release_where(&mut self, now: Cycle, ends: impl Fn(Voice, &Note) -> bool) {
@@ -148,6 +163,7 @@ impl Driver {
 
     fn touch_all(&mut self, now: Cycle) {
         self.due = [Due(now); Voice::COUNT];
+        self.forget_tones();
     }
 
     /// The voice's note, unless it has ended.
@@ -156,7 +172,7 @@ impl Driver {
     }
 
     pub fn held_mut(&mut self, voice: Voice) -> Option<&mut Note> {
-        self.voices[voice.index()].sounding.as_mut().map(|sounding| &mut sounding.note)
+        self.state_mut(voice).sounding.as_mut().map(|sounding| &mut sounding.note)
     }
 
     /// The voice's note, its release included.
@@ -173,11 +189,11 @@ impl Driver {
     }
 
     pub fn set_volume(&mut self, voice: Voice, volume: u8) {
-        self.voices[voice.index()].volume = volume;
+        self.state_mut(voice).volume = volume;
     }
 
     pub fn set_effect(&mut self, voice: Voice, effect: Effect, amount: u8) {
-        self.voices[voice.index()].effects.set(effect, amount);
+        self.state_mut(voice).effects.set(effect, amount);
     }
 
     pub fn loudness(&self, voice: Voice, kit: &Kit, now: Cycle) -> u8 {
@@ -197,6 +213,7 @@ impl Driver {
     pub fn clear_mutes(&mut self) {
         self.muted.fill(false);
         self.soloed.fill(false);
+        self.forget_tones();
     }
 
     pub fn is_muted(&self, voice: Voice) -> bool {
@@ -214,13 +231,18 @@ impl Driver {
     /// Ends the notes whose length has run out. Effects last only while their operator runs, so they end too.
     pub fn begin_tick(&mut self, now: Cycle) {
         self.knobs = Knobs::default();
-        for (state, due) in self.voices.iter_mut().zip(&mut self.due) {
+        for ((state, due), steady_until) in
+            self.voices.iter_mut().zip(&mut self.due).zip(&mut self.steady_until)
+        {
             state.effects = Default::default();
             let Some(sounding) = &mut state.sounding else { continue };
             *due = Due(now);
             if let Some(ticks) = &mut sounding.note.ticks {
                 let goes_on_in_this_tick = *ticks == 1 && sounding.note.overhang > 0;
                 *ticks = ticks.saturating_sub(1);
+                if *ticks == 0 {
+                    *steady_until = 0;
+                }
                 if *ticks == 0 && !goes_on_in_this_tick {
                     state.release(now);
                 }
@@ -253,8 +275,15 @@ impl Driver {
     }
 
     fn update_voice(&mut self, voice: Voice, kit: &Kit, now: Cycle) {
-        let next = self.voices[voice.index()].update(voice, kit, self.tick, now);
-        self.due[voice.index()] = next.map_or(Due::NEVER, |(_, wait)| Due(now + wait));
+        let index = voice.index();
+        if now < self.steady_until[index] {
+            self.due[index] = Due(self.steady_until[index]);
+            return;
+        }
+        let next = self.voices[index].update(voice, kit, self.tick, now);
+        self.due[index] = next.map_or(Due::NEVER, |(_, wait)| Due(now + wait));
+        self.steady_until[index] =
+            if self.voices[index].is_steady(voice, now) { self.due[index].0 } else { 0 };
         let is_in_stem =
             self.only_part.is_none_or(|part| self.sounding(voice).is_some_and(|it| it.note.part == part));
         let tone =

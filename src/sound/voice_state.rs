@@ -350,6 +350,14 @@ impl VoiceState {
         Some((tone, wait))
     }
 
+    /// Whether the tone changes only when `update` says that it may, wherever the ticks fall.
+    pub fn is_steady(&self, voice: Voice, now: Cycle) -> bool {
+        let is_still = |sounding: &Sounding| sounding.time_sliding(now).is_none();
+        voice != Voice::SAMPLE
+            && self.effects == Effects::default()
+            && self.sounding.as_ref().is_some_and(is_still)
+    }
+
     /// This voice's share of [`Driver::fingerprint`](super::Driver::fingerprint).
     pub fn trace(&self, voice: Voice, kit: &Kit, is_audible: bool, age_of: impl Fn(Cycle) -> Cycle) -> Trace {
         let held_note = self.held().map(|held| &held.note).filter(|_| voice != Voice::SAMPLE);

@@ -1,5 +1,6 @@
 //! What only inputs from outside can show: seeking, clicks, takes, changes of song, and MIDI.
 
+mod shortcuts;
 mod tunes;
 
 use super::*;

@@ -32,13 +32,14 @@ operator!(PART, ']', "part", Frames,
 "Everything from here to the next ] is idle while the variable holds -, and its notes end.",
 "a=-\n]a.\n1C8\n\n]b.\n1C8",
 |op, name = Part.at(1) => {
-op.part = name.given();
-op.origin = 0;
+    op.part = name.given();
+    op.origin = 0;
     op.delay = 0;
     op.part_is_off = op.part.is_some_and(|name| op.machine.variables.get(name) == OFF);
+    op.begin_part();
     let Some(name) = op.part else { return };
-let moment = op.tick.moment;
-let part = &mut op.machine.parts[usize::from(name)];
+    let moment = op.tick.moment;
+    let part = &mut op.machine.parts[usize::from(name)];
     match (std::mem::replace(&mut part.was_off, op.part_is_off), op.part_is_off) {
         (true, false) if moment.ordered_parts >> name & 1 == 0 => part.came_on = moment.t - moment.t % moment.ticks_per_bar,
         (false, true) => op.signal(Signal::PartSilenced(name)),

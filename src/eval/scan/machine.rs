@@ -3,6 +3,8 @@
 use super::index::{Cursor, Index, Stop};
 use super::observer::Observer;
 use super::op_context::OpContext;
+use super::rests::Rests;
+use crate::eval::operators::flow::PART;
 use crate::eval::{Dialect, TickContext, Variables};
 
 use crate::eval::tune::{BAR_LINE, Cue, Playing, Tunes};
@@ -79,6 +81,7 @@ pub struct Machine {
     flags: Vec<u32>,
     epoch: u32,
     pub index: Index,
+    pub rests: Rests,
 }
 
 stored!(Machine {
@@ -94,7 +97,7 @@ stored!(Machine {
     "tune_bangs": tune_bangs;
     "bangs": bangs where AtMost(511.0);
     "blocked_movers": blocked_movers where AtMost(511.0);
-} unstored { playing, tune_cells, fired, note_operators, flags, epoch, index });
+} unstored { playing, tune_cells, fired, note_operators, flags, epoch, index, rests });
 
 impl Machine {
     pub fn new(grid: Grid, dialect: Dialect) -> Self {
@@ -118,6 +121,7 @@ impl Machine {
             flags: Vec::new(),
             epoch: 0,
             index: Index::default(),
+            rests: Rests::default(),
         }
     }
 
@@ -144,6 +148,7 @@ impl Machine {
 
     pub fn write(&mut self, place: Place, cell: char) {
         self.need_index();
+        self.rests.forget();
         if let Some(index) = self.grid.index(place) {
             self.grid.cells_mut()[index] = cell;
             if self.dialect.operator(cell).is_some() && !self.is_in_tune(index) {
@@ -154,6 +159,7 @@ impl Machine {
 
     /// Takes the shapes of the tunes, which must have been found in a grid of this size.
     pub fn set_tunes(&mut self, tunes: &Tunes) {
+        self.rests.forget();
         if tunes.all().is_empty() && self.tune_cells.is_empty() {
             return;
         }
@@ -214,10 +220,14 @@ impl Machine {
             self.dialect.operator(**cell).is_some() && !is_held(*index) && !is_bar_line(*index, **cell)
         });
         let mut count = 0;
-        for (index, _) in operators {
+        let mut parts = 0;
+        for (index, glyph) in operators {
             self.index.list(index);
             count += 1;
+            parts += usize::from(*glyph == PART.glyph);
         }
+        self.rests.forget();
+        self.rests.reserve(parts, count);
         // Room for every operator to act at once, so that a part that comes in late allocates nothing.
         for places in [&mut self.bangs, &mut self.blocked_movers, &mut self.fired, &mut self.note_operators] {
             places.reserve(count);
@@ -263,7 +273,6 @@ impl Machine {
     pub fn tick(&mut self, tick: &mut TickContext) -> u64 {
         self.clear_flags();
         self.fired.clear();
-        self.note_operators.clear();
         self.playing.clear();
         if !self.tune_bangs.is_empty() {
             self.end_tune_bangs(|tune| tick.tunes.at(tune).is_none());
@@ -278,8 +287,10 @@ impl Machine {
             if let Some(index) = self.grid.index(self.bangs[crash]) {
                 self.set(index, BANG);
                 self.flag(index, LIT);
+                self.rests.forget();
             }
         }
+        self.rests.begin_scan(&mut self.note_operators);
         match self.dialect {
             Dialect::Chipgrid => {
                 self.variables.forget_silenced();
@@ -329,15 +340,15 @@ impl Machine {
         let mut cursor = self.begin_scan();
         let mut op = OpContext::new(self, tick, None);
         op.dialect = if IS_ORCA { Dialect::Orca } else { Dialect::Chipgrid };
-        let mut ran = 0;
         while op.advance(&mut cursor) {
             if Dialect::run::<IS_ORCA>(&mut op) {
-                ran += 1;
+                op.ran += 1;
             } else {
                 op.pass_over();
             }
         }
-        ran
+        op.end_scan();
+        op.ran
     }
 
     /// Finds each cell's role, and changes nothing.
@@ -354,6 +365,7 @@ impl Machine {
     pub fn fire(&mut self, place: Place, tick: &mut TickContext) {
         if let Some(index) = self.grid.index(place).filter(|index| !self.is_in_tune(*index)) {
             self.clear_flags();
+            self.rests.forget();
             let stop = Stop::new(index, self.grid.width());
             let mut op = OpContext::new(self, tick, None);
             op.forced = true;

@@ -8,5 +8,6 @@ pub mod observer;
 pub mod op_context;
 pub mod operator;
 pub mod port;
+mod rests;
 pub mod tick_context;
 pub mod variables;

@@ -6,6 +6,7 @@ use super::index::{Cursor, Stop};
 use super::machine::{GATED, LIT, Machine};
 use super::observer::Observer;
 use super::port::{Operand, Port};
+use super::rests::Mark;
 use crate::eval::{Dialect, Signal, TickContext};
 
 use crate::eval::tune::{TUNE, Tune};
@@ -29,6 +30,10 @@ pub struct OpContext<'a, 'b> {
     pub resume: usize,
     /// No gate has been shut on a later cell.
     last_gated: usize,
+    /// No later cell has been held, written or gated, except by skipping it.
+    last_reached: usize,
+    /// How many operators have run before this one.
+    pub ran: u64,
     pub idle: bool,
     pub forced: bool,
     pub part: Option<u8>,
@@ -58,6 +63,8 @@ impl<'a, 'b> OpContext<'a, 'b> {
             glyph: EMPTY,
             resume: 0,
             last_gated: 0,
+            last_reached: 0,
+            ran: 0,
             idle: false,
             forced: false,
             part: None,
@@ -85,6 +92,48 @@ impl<'a, 'b> OpContext<'a, 'b> {
         // Orca has neither gates nor parts.
         self.idle = self.dialect == Dialect::Chipgrid
             && (self.part_is_off || (index <= self.last_gated && self.machine.flags(index) & GATED != 0));
+    }
+
+    #[inline(always)]
+    fn reach(&mut self, index: usize) {
+        if self.dialect == Dialect::Chipgrid {
+            self.last_reached = self.last_reached.max(index);
+        }
+    }
+
+    #[inline(always)]
+    fn mark(&self, cell: usize, starts_a_row: bool) -> Mark {
+        Mark {
+            cell,
+            is_clean_cut: starts_a_row && (cell == 0 || self.last_reached < cell),
+            operators: self.ran,
+            note_operators: self.machine.note_operators.len(),
+            bangs: self.machine.bangs.len(),
+        }
+    }
+
+    /// For a `]`. The scan goes on from the part's end if nothing can happen in it.
+    #[inline(always)]
+    pub fn begin_part(&mut self) {
+        if self.is_dry_run() || self.forced {
+            return;
+        }
+        let mark = self.mark(self.index, self.place.x == 0);
+        let Machine { rests, note_operators, .. } = &mut *self.machine;
+        rests.end(mark);
+        if self.part_is_off
+            && let Some(rest) = rests.begin(mark, note_operators)
+        {
+            self.resume = rest.end.cell;
+            // The scan counts the `]` itself.
+            self.ran += rest.end.operators - rest.start.operators - 1;
+        }
+    }
+
+    #[inline(always)]
+    pub fn end_scan(&mut self) {
+        let mark = self.mark(self.machine.grid.cells().len(), true);
+        self.machine.rests.end(mark);
     }
 
     /// The index of the next row's first cell.
@@ -210,6 +259,7 @@ impl<'a, 'b> OpContext<'a, 'b> {
     pub fn take(&mut self, dx: i32, dy: i32) -> char {
         let Some(index) = self.locate(dx, dy) else { return EMPTY };
         self.machine.index.hold(index);
+        self.reach(index);
         if let Some(observer) = &mut self.observer {
             observer.note_input(index, self.place, None);
         }
@@ -239,6 +289,7 @@ impl<'a, 'b> OpContext<'a, 'b> {
         for y in dy..dy + height {
             let Some(first) = self.locate(dx, y).filter(|_| width > 0) else { return };
             self.machine.index.hold_run(first, width);
+            self.reach(first + width - 1);
             if let Some(observer) = &mut self.observer {
                 for index in first..first + width {
                     observer.note_input(index, self.place, None);
@@ -281,8 +332,12 @@ impl<'a, 'b> OpContext<'a, 'b> {
     #[inline(always)]
     pub fn put(&mut self, dx: i32, dy: i32, cell: char) {
         let Some(index) = self.locate(dx, dy) else { return };
+        self.reach(index);
         if self.acts() {
             self.machine.set(index, cell);
+            if dy < 0 {
+                self.machine.rests.forget();
+            }
             if cell == BANG && self.dialect == Dialect::Chipgrid {
                 self.light(dx, dy);
             }
@@ -334,6 +389,7 @@ impl<'a, 'b> OpContext<'a, 'b> {
         if let Some(index) = self.locate(0, 1) {
             self.machine.flag(index, GATED);
             self.last_gated = index;
+            self.reach(index);
         }
     }
 

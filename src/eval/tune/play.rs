@@ -119,7 +119,9 @@ fn play_tick(machine: &mut Machine, tick: &mut TickContext, place: Place, part: 
         if starts <= 0.0 {
             playing.step = step;
         }
-        if let Some(name) = score.value(Lane::Bang, step).filter(|_| (0.0..1.0).contains(&starts)) {
+        if (0.0..1.0).contains(&starts)
+            && let Some(name) = score.value(Lane::Bang, step)
+        {
             machine.variables.set(name, BANG);
             machine.tune_bangs.push((place, name));
         }

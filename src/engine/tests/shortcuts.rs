@@ -1,0 +1,81 @@
+//! A sequencer passes over silenced parts, and over tones that cannot have changed. Its twin here is made to forget
+//! both before every tick.
+
+use super::*;
+use fastrand::Rng;
+
+const WIDTH: usize = 14;
+const PIECES: [&str; 44] = [
+    "D1", "D2", "2C4", "*", "*P14C3", "*P24E0", "P34G2", "*W03A4", "*N5", "*S1", ":04Cf0", "G14A36", "H",
+    "?", "J", "Y", "^", "_", "<", ">", "12X]", "03Xq", "12@", "113Q", "102&*D", "1Ka", "222)CE", "2TP#", "#",
+    "$0023", "\\1", "]a", "]b", "a=-", "b=1", "E0v8", "E0s9", "E0r3", "I05", "I0f", "+", "1,*", "1R8",
+    "(111",
+];
+const TUNES: [&str; 3] = ["`01|C.EG|", "`12|CE-G.|\ns..|.9.2.|", "`03|CG|\nl..|7i|\nb..|c.|"];
+const KITS: [&str; 2] = ["volume = '15 9 4 / 3 1'", "volume = '3 | 12 7'\npitch = '| 0 40'"];
+
+fn random_grid(random: &mut Rng) -> String {
+    let mut rows = Vec::new();
+    for _ in 0..random.usize(2..6) {
+        rows.push(random.choice(["]a", "]b", "]c", "]a", "].", ".]b"]).unwrap().to_string());
+        for _ in 0..random.usize(1..4) {
+            let mut row = String::new();
+            while row.len() < WIDTH {
+                row += &".".repeat(random.usize(..9));
+                row += random.choice(PIECES).unwrap();
+            }
+            rows.push(if random.u8(..5) == 0 { random.choice(TUNES).unwrap().into() } else { row });
+        }
+        rows.extend(random.bool().then(String::new));
+    }
+    rows.join("\n")
+}
+
+fn with_kit(grid: &str, random: &mut Rng) -> Arc<Song> {
+    let format = if random.u8(..6) == 0 { 1 } else { 2 };
+    song(grid, &format!("format = {format}\nbpm = 173\n[instruments.1]\n{}", random.choice(KITS).unwrap()))
+}
+
+fn random_change(grid: &str, random: &mut Rng) -> Input {
+    let (x, y) = (random.usize(..WIDTH), random.usize(..grid.lines().count()));
+    let commands = ["toggle:a", "toggle:b", "toggle:c", "set:a:-", "set:c:-", "mute:0", "solo:1", "restart"];
+    match random.u8(..8) {
+        0 => Input::Edit(typed(x, y, random.choice(PIECES).unwrap())),
+        1 | 2 => Input::Fire(Place::new(x, y)),
+        3 => Input::Song(Change::Settings, with_kit(grid, random)),
+        _ => command(random.choice(commands).unwrap()),
+    }
+}
+
+#[test]
+fn passing_over_what_cannot_have_changed_changes_nothing() {
+    let mut rests = 0;
+    let mut writes = 0;
+    for seed in 0..1500 {
+        let mut random = Rng::with_seed(seed);
+        let grid = random_grid(&mut random);
+        let song = with_kit(&grid, &mut random);
+        let wants = Wants { picture: false, ..ALL };
+        let mut twins = [song.clone(), song].map(|song| Sequencer::new(song, wants));
+        for tick in 0..60 {
+            let change = (random.u8(..4) == 0).then(|| random_change(&grid, &mut random));
+            let delay = if random.bool() { 0 } else { random.u64(..150_000) };
+            twins[1].state.machine.rests.forget();
+            twins[1].state.driver.forget_tones();
+            rests += twins[0].state.machine.rests.count();
+            let [quick, plain] = twins.each_mut().map(|twin| {
+                if let Some(change) = &change {
+                    twin.schedule(twin.state.now + delay, change.clone());
+                }
+                twin.run_tick();
+                let sent = (std::mem::take(twin.state.driver.writes()), midi(twin));
+                let machine = &twin.state.machine;
+                let cells = (machine.grid().clone(), machine.variables.clone(), machine.bangs.clone());
+                (sent, cells, machine.note_operators.clone(), twin.operators_run)
+            });
+            assert!(quick == plain, "seed {seed}, tick {tick}:\n{grid}");
+            writes += plain.0.0.len();
+        }
+    }
+    assert!(rests > 10_000 && writes > 100_000, "only {rests} rests and {writes} writes were tried");
+}
