@@ -12,6 +12,9 @@ const PIECES: [&str; 44] = [
     "(111",
 ];
 const TUNES: [&str; 3] = ["`01|C.EG|", "`12|CE-G.|\ns..|.9.2.|", "`03|CG|\nl..|7i|\nb..|c.|"];
+/// What chance seldom finds: a crash in a silenced part, a gate on the next part, and an input from before a `]`.
+const CORNERS: [&str; 3] =
+    ["]a\n00X;\n..;a>b1A1\n]b\na=-", "a=-\n]a\n...?\n]b.+", "1C8.a=-\n.0]aQ............]c+\n\n]b"];
 const KITS: [&str; 2] = ["volume = '15 9 4 / 3 1'", "volume = '3 | 12 7'\npitch = '| 0 40'"];
 
 fn random_grid(random: &mut Rng) -> String {
@@ -32,8 +35,9 @@ fn random_grid(random: &mut Rng) -> String {
 }
 
 fn with_kit(grid: &str, random: &mut Rng) -> Arc<Song> {
+    let bpm = random.u32(90..400);
     let format = if random.u8(..6) == 0 { 1 } else { 2 };
-    song(grid, &format!("format = {format}\nbpm = 173\n[instruments.1]\n{}", random.choice(KITS).unwrap()))
+    song(grid, &format!("format = {format}\nbpm = {bpm}\n[instruments.1]\n{}", random.choice(KITS).unwrap()))
 }
 
 fn random_change(grid: &str, random: &mut Rng) -> Input {
@@ -53,12 +57,13 @@ fn passing_over_what_cannot_have_changed_changes_nothing() {
     let mut writes = 0;
     for seed in 0..1500 {
         let mut random = Rng::with_seed(seed);
-        let grid = random_grid(&mut random);
+        let grid =
+            CORNERS.get(seed as usize).map_or_else(|| random_grid(&mut random), |grid| grid.to_string());
         let song = with_kit(&grid, &mut random);
         let wants = Wants { picture: false, ..ALL };
         let mut twins = [song.clone(), song].map(|song| Sequencer::new(song, wants));
         for tick in 0..60 {
-            let change = (random.u8(..4) == 0).then(|| random_change(&grid, &mut random));
+            let change = (tick > 8 && random.u8(..4) == 0).then(|| random_change(&grid, &mut random));
             let delay = if random.bool() { 0 } else { random.u64(..150_000) };
             twins[1].state.machine.rests.forget();
             twins[1].state.driver.forget_tones();

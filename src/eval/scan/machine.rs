@@ -273,6 +273,7 @@ impl Machine {
     pub fn tick(&mut self, tick: &mut TickContext) -> u64 {
         self.clear_flags();
         self.fired.clear();
+        self.rests.begin_scan(&mut self.note_operators);
         self.playing.clear();
         if !self.tune_bangs.is_empty() {
             self.end_tune_bangs(|tune| tick.tunes.at(tune).is_none());
@@ -287,10 +288,10 @@ impl Machine {
             if let Some(index) = self.grid.index(self.bangs[crash]) {
                 self.set(index, BANG);
                 self.flag(index, LIT);
+                // Erasing it will change a part that this scan may find silenced.
                 self.rests.forget();
             }
         }
-        self.rests.begin_scan(&mut self.note_operators);
         match self.dialect {
             Dialect::Chipgrid => {
                 self.variables.forget_silenced();
