@@ -42,11 +42,15 @@ pub struct Kernel {
 
 fn bessel_i0(x: f64) -> f64 {
     let mut term = 1.0;
-    let terms = (1..30).map(|k| {
+    let mut sum = 0.0;
+    for k in 1..30 {
         term *= x * x / f64::from(4 * k * k);
-        term
-    });
-    1.0 + terms.sum::<f64>()
+        if sum + term == sum {
+            break;
+        }
+        sum += term;
+    }
+    1.0 + sum
 }
 
 /// A low-pass filter's response `offset` samples from its centre. `cutoff` is a share of the sample rate.
@@ -67,7 +71,8 @@ fn rows<const ROW: usize>(taps: usize, cutoff: f64, beta: f64) -> impl Fn(usize)
     let response =
         |slice| kaiser_sinc((slice as f64 + 0.5) / PHASES as f64 - half_width, half_width, cutoff, beta);
     let first_half: Vec<f64> = (0..(taps - 1) * PHASES / 2).map(response).collect();
-    let mut step = vec![0.0];
+    let mut step = Vec::with_capacity(2 * first_half.len() + 1);
+    step.push(0.0);
     for (slice, rise) in first_half.iter().chain(first_half.iter().rev()).enumerate() {
         step.push(step[slice] + rise);
     }

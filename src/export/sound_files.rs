@@ -138,6 +138,8 @@ impl Export<'_> {
         mut bytes: Vec<u8>,
         mut write: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<Peaks> {
+        // There is room for the piece that overfills it.
+        bytes.reserve(2 * PAGES);
         let peaks = self.stream_sound(mix.only, mix.gain, |samples| {
             format.encode(samples, &mut bytes);
             if bytes.len() >= PAGES {

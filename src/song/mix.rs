@@ -57,6 +57,12 @@ impl Song {
         if !self.mix.resting.is_empty() || self.arrangement.commands().any(mixes) {
             return true;
         }
+        let could_mix =
+            |operator: &Operator| operator.holds(Kind::Command) || operator.port(Kind::Effect).is_some();
+        // Most grids have no such operator, and are spared the analysis.
+        if !self.grid.cells().iter().filter_map(|cell| self.dialect.operator(*cell)).any(could_mix) {
+            return false;
+        }
         let analysis = self.analysis();
         let roams = |operator: &Operator| matches!(operator.behaviour, Behaviour::Throws | Behaviour::Moves);
         let may_write_anywhere = analysis.operators().any(|(_, operator)| roams(operator));

@@ -113,6 +113,7 @@ fn play_tick(machine: &mut Machine, tick: &mut TickContext, place: Place, part: 
     let now = moment_of(0);
     let near = now.clock.cells_near(now.tick as u64);
     let mut playing = Playing { tune: place, voice, step: Step { bar: now.bar, cell: near.start as usize } };
+    let has_late_hits = [Lane::Delay, Lane::Repeat].iter().any(|lane| score.leader.has_lane[*lane as usize]);
     for cell in near {
         let step = Step { bar: now.bar, cell: cell as usize };
         let starts = now.clock.time(cell, 1) - now.tick as f64;
@@ -125,7 +126,9 @@ fn play_tick(machine: &mut Machine, tick: &mut TickContext, place: Place, part: 
             machine.variables.set(name, BANG);
             machine.tune_bangs.push((place, name));
         }
-        cue_hits(&mut machine.cues, &score, step, &now, voice, tick);
+        if (0.0..=1.0).contains(&starts) || has_late_hits {
+            cue_hits(&mut machine.cues, &score, step, &now, voice, tick);
+        }
     }
     if now.tick + 1 == ticks {
         let next = moment_of(1);
