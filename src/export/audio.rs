@@ -5,7 +5,7 @@ use crate::engine::{Engine, Stem};
 use crate::error::Result;
 use crate::time::{Exact, clock_face};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16};
+use fearless_simd::{Level, dispatch, f32x16, u32x16};
 
 const SEAM_SECONDS: f64 = 0.01;
 /// -80 dBFS
@@ -35,14 +35,13 @@ impl Peaks {
 
 #[inline(always)]
 fn peak<S: Simd>(simd: S, samples: &[f32]) -> f32 {
-    let (groups, rest) = samples.as_chunks::<64>();
-    let mut peaks = f32x16::splat(simd, 0.0);
+    // The bits of a number that is not negative grow as it does, and whole numbers are quicker to compare.
+    let (groups, rest) = samples.as_chunks();
+    let mut peaks = u32x16::splat(simd, 0);
     for group in groups {
-        // Each comparison with `peaks` waits for the last, so four are compared among themselves first.
-        let [a, b, c, d] = [0, 16, 32, 48].map(|first| f32x16::from_slice(simd, &group[first..][..16]).abs());
-        peaks = peaks.max(a.max(b).max(c.max(d)));
+        peaks = peaks.max(f32x16::load_array_ref(simd, group).abs().bitcast::<u32x16<S>>());
     }
-    rest.iter().fold(peaks.reduce_max(), |peak, sample| sample.abs().max(peak))
+    rest.iter().fold(f32::from_bits(peaks.reduce_max()), |peak, sample| sample.abs().max(peak))
 }
 
 /// An engine's sound, with its two sides by turns or as one.
