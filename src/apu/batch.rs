@@ -3,7 +3,7 @@
 //! They are added as whole numbers, so their order makes no difference, and nor does the length of a batch.
 
 use super::kernel::{HISS_DELAY, HISS_PHASE_BITS, HISS_ROW, HISS_SPAN, Kernel, PHASE_BITS, TAPS, UNIT};
-use super::lanes::{Floats, Integers, LANES, Unsigned, floats, integers};
+use super::lanes::{Floats, Integers, LANES, Unsigned, floats, instructions, integers};
 use super::timing::{BATCH_SAMPLES, BLOCK_SAMPLES, FRACTION_BITS, Position, Timing};
 use crate::error::Result;
 use crate::stored::Stored;
@@ -47,7 +47,6 @@ pub struct Batch {
     lists: [List; 2],
     pub timing: Timing,
     pub kernel: Option<Arc<Kernel>>,
-    /// The widest that the processor has.
     pub instructions: Level,
 }
 
@@ -77,7 +76,7 @@ impl Batch {
                 2],
             timing: Timing::default(),
             kernel: None,
-            instructions: Level::new(),
+            instructions: instructions(),
         }
     }
 

@@ -4,7 +4,7 @@
 //! these. Every processor does the same sums in the same order, with no fused multiply-add, so all give the same bits.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f32x16, i32x8, u8x16, u8x32, u32x8};
+use fearless_simd::{Level, f32x8, f32x16, i32x8, u8x16, u8x32, u32x8};
 
 pub const LANES: usize = 8;
 /// How many bytes of a table the processor can pick from in one go.
@@ -13,9 +13,18 @@ pub const WINDOW: usize = 16;
 pub type Floats<S> = f32x8<S>;
 pub type Integers<S> = i32x8<S>;
 pub type Unsigned<S> = u32x8<S>;
-/// Two groups of lanes, which some processors work on at once.
+/// Two groups of lanes, for a loop whose own upkeep would otherwise count.
 pub type Pair<S> = f32x16<S>;
 pub const PAIR: usize = 2 * LANES;
+
+/// The quickest that the processor has. AVX-512 is passed over, since using it slows all else on the core.
+#[inline]
+pub fn instructions() -> Level {
+    let widest = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let widest = widest.as_avx2().map_or(widest, Level::Avx2);
+    widest
+}
 
 #[inline(always)]
 pub fn floats<S: Simd>(simd: S, from: &[f32]) -> Floats<S> {

@@ -31,6 +31,8 @@ pub use bus::{Bus, Buses, Sink};
 pub use dmc::{BIT_PERIODS, Banks, LONGEST_SAMPLE};
 pub use filter::Filter;
 pub use kernel::windowed_sinc;
+#[cfg(feature = "editor")]
+pub use lanes::instructions;
 pub use noise::DIVIDERS;
 pub use synth::{Block, LEAD_IN, Synth};
 pub use timing::{BATCH_BLOCKS, BLOCK_SAMPLES};
@@ -91,8 +93,9 @@ pub struct Apu {
     levels: mixer::GroupLevels,
     /// How many cycles before `now` each group has been mixed to. Between two batches it is none.
     unmixed: [Cycle; Group::ALL.len()],
-    /// The beats that the pulses, the triangle and the noise have yet to take. Between two batches there are none.
-    untaken: [Beats; 4],
+    /// The beats that some have yet to take, and how many the pulses, the triangle and the noise each have taken.
+    beats: Beats,
+    taken: [Beats; 4],
     /// The cycles of the beats and the writes since the hiss was last mixed, on which its rounding depends.
     stops: ArrayVec<Cycle, 32>,
 }
@@ -106,7 +109,7 @@ stored!(Apu {
     "vrc6": vrc6;
     "frame": frame;
     "levels": levels;
-} unstored { unmixed, untaken, stops });
+} unstored { unmixed, beats, taken, stops });
 
 impl Apu {
     pub fn new() -> Self {
@@ -120,7 +123,8 @@ impl Apu {
             frame: Default::default(),
             levels: mixer::GroupLevels::at_power_on(),
             unmixed: [0; _],
-            untaken: Default::default(),
+            beats: Beats::default(),
+            taken: Default::default(),
             stops: ArrayVec::new(),
         }
     }
@@ -178,11 +182,9 @@ impl Apu {
                 self.prepare(Voice::NOISE, sink);
             }
             self.note_stop(sink);
-            let beats = self.frame.take_beat();
-            for untaken in &mut self.untaken {
-                untaken.quarters += beats.quarters;
-                untaken.halves += beats.halves;
-            }
+            let beat = self.frame.take_beat();
+            self.beats.quarters += beat.quarters;
+            self.beats.halves += beat.halves;
             if !(pulses_are_steady && others_are_steady) {
                 self.take_all_beats();
             }
@@ -278,7 +280,12 @@ impl Apu {
 
     #[inline(always)]
     fn take_beats(&mut self, voice: Voice) {
-        let Some(beats) = self.untaken.get_mut(voice.index()).map(std::mem::take) else { return };
+        let Some(taken) = self.taken.get_mut(voice.index()) else { return };
+        let beats = Beats {
+            quarters: self.beats.quarters - taken.quarters,
+            halves: self.beats.halves - taken.halves,
+        };
+        *taken = self.beats;
         match voice.index() {
             _ if beats.quarters == 0 => {}
             index @ 0..=1 => self.pulses[index].take_beats(beats),
@@ -293,5 +300,7 @@ impl Apu {
         self.take_beats(Voice::PULSE_2);
         self.take_beats(Voice::TRIANGLE);
         self.take_beats(Voice::NOISE);
+        self.beats = Beats::default();
+        self.taken = Default::default();
     }
 }

@@ -375,10 +375,10 @@ fn many_beats_at_once_leave_a_steady_channel_as_they_do_singly() {
         let is_steady = [at_once.pulses[0].is_steady(), at_once.triangle.is_steady()];
         let quarters = if is_steady == [true; 2] { random.u32(2..40) } else { 1 };
         for quarter in 0..quarters {
-            singly.untaken = [Beats { quarters: 1, halves: (quarter + round) % 2 }; 4];
+            singly.beats = Beats { quarters: 1, halves: (quarter + round) % 2 };
             singly.take_all_beats();
         }
-        at_once.untaken = [Beats { quarters, halves: (quarters + round % 2) / 2 }; 4];
+        at_once.beats = Beats { quarters, halves: (quarters + round % 2) / 2 };
         at_once.take_all_beats();
         assert_eq!(at_once.store(), singly.store(), "round {round}");
     }

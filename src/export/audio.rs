@@ -1,11 +1,12 @@
 //! The sound of a plan, a piece at a time, with its fade, gain and seam.
 
 use super::Export;
+use crate::apu::instructions;
 use crate::engine::{Engine, Stem};
 use crate::error::Result;
 use crate::time::{Exact, clock_face};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16, u32x16};
+use fearless_simd::{dispatch, f32x16, u32x16};
 
 const SEAM_SECONDS: f64 = 0.01;
 /// -80 dBFS
@@ -122,7 +123,7 @@ impl Export<'_> {
                 shaped.extend(piece.iter().enumerate().map(shape));
                 piece = &shaped;
             }
-            peaks.peak = peaks.peak.max(dispatch!(Level::new(), simd => peak(simd, piece)));
+            peaks.peak = peaks.peak.max(dispatch!(instructions(), simd => peak(simd, piece)));
             if peaks.peak > 1.0 && peaks.first_over.is_none() {
                 peaks.first_over = piece
                     .iter()

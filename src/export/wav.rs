@@ -1,13 +1,16 @@
 //! Writing WAV. It is done here because no crate writes tags and loop points to a pipe.
 
 use super::options::SampleFormat;
+use crate::apu::instructions;
 use crate::error::printable;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16, i32x16};
+use fearless_simd::{dispatch, f32x8, i32x8};
 
 /// Room for the header within the format's 32-bit sizes.
 const LARGEST_DATA: u64 = u32::MAX as u64 - 0x10000;
 const LONGEST_TAG: usize = 1000;
+/// In 16 bits.
+const FULL_SCALE: f32 = 32_768.0;
 
 #[derive(Clone, Copy)]
 pub struct WavFormat {
@@ -83,7 +86,7 @@ impl WavFormat {
     /// Adds the samples' encoding to `bytes`. Those of two channels come by turns.
     pub fn encode(self, samples: &[f32], bytes: &mut Vec<u8>) {
         match self.format {
-            SampleFormat::S16 => dispatch!(Level::new(), simd => encode_16_bits(simd, samples, bytes)),
+            SampleFormat::S16 => dispatch!(instructions(), simd => encode_16_bits(simd, samples, bytes)),
             SampleFormat::S24 => encode_each(samples, bytes, |sample| {
                 let [low, middle, high, _] =
                     ((sample * 8_388_608.0).round().clamp(-8_388_608.0, 8_388_607.0) as i32).to_le_bytes();
@@ -98,24 +101,27 @@ fn encode_each<const N: usize>(samples: &[f32], bytes: &mut Vec<u8>, encode: imp
     let first = bytes.len();
     bytes.resize(first + samples.len() * N, 0);
     let slots = bytes[first..].as_chunks_mut::<N>().0;
-    dispatch!(Level::new(), _ => {
+    dispatch!(instructions(), _ => {
         for (slot, sample) in slots.iter_mut().zip(samples) {
             *slot = encode(*sample);
         }
     });
 }
 
+#[inline(always)]
+fn rounded<S: Simd>(simd: S, samples: &[f32]) -> i32x8<S> {
+    (f32x8::from_slice(simd, samples) * FULL_SCALE).round_ties_even().to_int()
+}
+
 /// This is the usual format, so it does many samples at once.
 #[inline(always)]
 fn encode_16_bits<S: Simd>(simd: S, samples: &[f32], bytes: &mut Vec<u8>) {
-    const FULL_SCALE: f32 = 32_768.0;
-    let (groups, rest) = samples.as_chunks::<32>();
+    let (groups, rest) = samples.as_chunks::<64>();
     for group in groups {
-        let mut encoded = [[0; 2]; 32];
-        for (samples, encoded) in group.as_chunks().0.iter().zip(encoded.as_chunks_mut().0) {
-            let scaled = f32x16::load_array_ref(simd, samples) * FULL_SCALE;
-            let (first, last) = scaled.round_ties_even().to_int::<i32x16<S>>().split();
-            *encoded = first.saturating_narrow(last).to_array().map(i16::to_le_bytes);
+        let mut encoded = [[0; 2]; 64];
+        for (samples, encoded) in group.as_chunks::<16>().0.iter().zip(encoded.as_chunks_mut().0) {
+            let narrow = rounded(simd, &samples[..8]).saturating_narrow(rounded(simd, &samples[8..]));
+            *encoded = narrow.to_array().map(i16::to_le_bytes);
         }
         bytes.extend_from_slice(encoded.as_flattened());
     }
@@ -142,7 +148,7 @@ mod tests {
             (-99_999.0, -32_768),
         ];
         let format = WavFormat { rate: 48_000, channels: 1, format: SampleFormat::S16 };
-        for count in 0..100 {
+        for count in 0..200 {
             let cases = cases.iter().cycle().take(count);
             let samples: Vec<f32> = cases.clone().map(|(steps, _)| steps / 32_768.0).collect();
             let mut bytes = Vec::new();

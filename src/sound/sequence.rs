@@ -56,6 +56,7 @@ impl Sequence {
     }
 
     /// The value `step` steps into a note that ended `released` steps ago, if it has ended.
+    #[inline(always)]
     pub fn at(&self, step: usize, released: Option<usize>) -> Option<i32> {
         // Most are empty, and the driver asks many times a second.
         if self.values.is_empty() {

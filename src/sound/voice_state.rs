@@ -272,6 +272,7 @@ impl VoiceState {
     }
 
     /// Moves the note on to `now`. Gives its tone, and how long until that may next change.
+    #[inline(always)]
     pub fn update(&mut self, voice: Voice, kit: &Kit, tick: Span, now: Cycle) -> Option<(Tone, Cycle)> {
         let ends_at = self.sounding.as_ref().and_then(|sounding| sounding.ends_at(tick));
         if ends_at.is_some_and(|end| end <= now) {
