@@ -46,7 +46,7 @@ pub fn divide(divider: &mut u8, restart: &mut bool, period: u8, mut clocks: u32)
         clocks -= 1;
     }
     let length = u32::from(period) + 1;
-    let outputs = (clocks.saturating_sub(u32::from(*divider)) + length - 1) / length;
+    let outputs = clocks.saturating_sub(u32::from(*divider)).div_ceil(length);
     *divider = (u32::from(*divider) + outputs * length - clocks) as u8;
     outputs
 }
