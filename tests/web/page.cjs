@@ -148,7 +148,9 @@ check("files open, a sample is added, the clipboard works, and saving downloads"
   await shows(page, "#title", "A beep");
   await page.click("[data-line=new]");
   await open("hit.wav");
-  await until("the song has changed", async () => (await page.title()).includes("untitled *"));
+  // The file is read in the background, and a new song is unsaved even without it.
+  await until("the sample is kept", () => page.evaluate(() => Object.keys(localStorage).join().includes("hit.wav")));
+  await until("the song is unsaved", async () => (await page.title()).includes("untitled *"));
   await page.keyboard.type("é#");
   await press(page, "Control+a", "Control+c", "ArrowDown", "Control+v");
   await prompt(page, "save-as mine");
