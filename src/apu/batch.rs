@@ -50,8 +50,10 @@ pub struct Batch {
     pub instructions: Level,
 }
 
+/// A stored state has room for this many rises after a block, however long the kernel is.
+const STORED_OVERHANG: usize = 40;
 /// Between two batches no step waits, and only the first rises are in use.
-type StoredRises = [f64; BLOCK_SAMPLES + 40];
+type StoredRises = [f64; BLOCK_SAMPLES + STORED_OVERHANG];
 
 impl Stored for Batch {
     fn store(&self) -> serde_json::Value {

@@ -237,15 +237,15 @@ impl Driver {
             state.effects = Default::default();
             let Some(sounding) = &mut state.sounding else { continue };
             *due = Due(now);
-            if let Some(ticks) = &mut sounding.note.ticks {
-                let goes_on_in_this_tick = *ticks == 1 && sounding.note.overhang > 0;
-                *ticks = ticks.saturating_sub(1);
-                if *ticks == 0 {
-                    *steady_until = 0;
-                }
-                if *ticks == 0 && !goes_on_in_this_tick {
-                    state.release(now);
-                }
+            let Some(ticks) = &mut sounding.note.ticks else { continue };
+            let goes_on_in_this_tick = *ticks == 1 && sounding.note.overhang > 0;
+            *ticks = ticks.saturating_sub(1);
+            if *ticks > 0 {
+                continue;
+            }
+            *steady_until = 0;
+            if !goes_on_in_this_tick {
+                state.release(now);
             }
         }
     }

@@ -95,6 +95,7 @@ operator!(STORE, '=', "store", Sets, "Stores cell in the variable, which keeps i
 operator!(RECALL, 'K', "recall", Copies, "Writes each of n variables under its name.", "a=7.b=E\n\n2Kab",
 |op, n = Number.at(-1).zero(1); names = Recalled => {
     op.hold_next(n.value as usize);
+    // A range with `..=` makes a slower loop.
     for dx in 1..n.value + 1 {
         if let Some(name) = cell::value(op.peek(dx, 0)) {
             op.put(dx, 1, op.machine.variables.get(name));

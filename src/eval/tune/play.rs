@@ -113,6 +113,7 @@ fn play_tick(machine: &mut Machine, tick: &mut TickContext, place: Place, part: 
     let now = moment_of(0);
     let near = now.clock.cells_near(now.tick as u64);
     let mut playing = Playing { tune: place, voice, step: Step { bar: now.bar, cell: near.start as usize } };
+    // Without these lanes a cell's only hit is at its start, so most cells need not be looked into.
     let has_late_hits = [Lane::Delay, Lane::Repeat].iter().any(|lane| score.leader.has_lane[*lane as usize]);
     for cell in near {
         let step = Step { bar: now.bar, cell: cell as usize };
