@@ -58,7 +58,7 @@ fn format_2(name: &str) -> PathBuf {
 
 #[test]
 fn the_song_take_link_and_snippet_of_format_2_render_as_they_did() {
-    for name in ["song.toml", "set.take", "snippets/band.toml"] {
+    for name in ["song.toml", "set.take", "every-line.take", "snippets/band.toml"] {
         assert_renders_as_it_did(&format_2(name));
     }
     assert_renders_like(
@@ -91,6 +91,30 @@ fn a_state_of_version_2_plays_on_as_its_take_did() {
         0.001,
         "the left side",
     );
+}
+
+#[test]
+fn a_game_saved_in_mid_song_plays_on_with_its_vrc6_notes_its_echo_and_its_commands() {
+    let mut engine =
+        chipgrid::Engine::new(&chipgrid::Song::open(format_2("song.toml")).unwrap(), 8000).unwrap();
+    engine.restore(&fs::read_to_string(format_2("midway.json")).unwrap()).unwrap();
+    assert_eq!((engine.position().sample, engine.position().bar), (11_111, 2));
+    let mut frames = vec![[0.0; 2]; 12_000];
+    engine.render_stereo(&mut frames);
+    let now = Sound { samples: frames.iter().map(|[left, _]| (*left).into()).collect(), rate: 8000.0 };
+    assert_near(now.largest_difference(&Sound::read(&format_2("midway.wav"))), 0.0, 0.001, "the left side");
+}
+
+#[test]
+fn the_take_of_format_2_has_every_kind_of_line() {
+    let take = fs::read_to_string(format_2("every-line.take")).unwrap();
+    let kinds = "file song state edit edit_on_bar command click fire seek land note follow key typing time";
+    for kind in kinds.split(' ') {
+        assert!(take.lines().any(|line| line.split(' ').nth(1) == Some(kind)), "it has no `{kind}`");
+    }
+    for change in ["settings", "now", "on_bar", "at_end", "ready", "cued"] {
+        assert!(take.contains(&format!(r#""change":"{change}""#)), "no song is `{change}`");
+    }
 }
 
 #[test]
