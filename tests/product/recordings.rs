@@ -170,3 +170,36 @@ fn a_wrong_option_of_a_sample_is_named() {
             .is_refused(&["line 6", cause]);
     }
 }
+
+/// How long the sine in a file is played for.
+fn seconds_of(file: &[u8]) -> f64 {
+    let folder = folder_with(file, "");
+    assert_plays_a_sine(&folder, 220.0, 0.5, "the file");
+    let sound = folder.listen("--seconds 1.2");
+    let heights: Vec<f64> = sound.steps(0.01).map(|step| step.rms()).collect();
+    0.01 * (1 + heights.iter().rposition(|height| *height > heights[10] / 2.0).unwrap()) as f64
+}
+
+#[test]
+fn a_damaged_frame_a_chain_a_pipe_and_a_tag_lose_nothing() {
+    let folder = Folder::new();
+    folder.write("in.wav", wav(0.4, sine(220.0, 0.5)));
+    let encoded = |arguments: &str| {
+        let output = folder.command("ffmpeg", &format!("-v error -i in.wav {arguments}")).output().unwrap();
+        assert!(output.status.success());
+        output.stdout
+    };
+    let chained =
+        [encoded("-serial_offset 1 -f ogg -"), encoded("-ar 22050 -serial_offset 2 -f ogg -")].concat();
+    assert_near(seconds_of(&chained), 0.8, 0.03, "two OGGs");
+    assert_near(seconds_of(&encoded("-f aiff -")), 0.4, 0.015, "a piped AIFF");
+    encoded("a.flac");
+    let tagged = [folder.read("a.flac"), b"TAG".to_vec(), vec![b' '; 125]].concat();
+    assert_near(seconds_of(&tagged), 0.4, 0.015, "a tagged FLAC");
+
+    // At this rate a frame has 288 bytes, and its side information follows the four of its header.
+    let mut mp3 = encoded("-ar 48000 -b:a 96k -reservoir 0 -id3v2_version 0 -write_xing 0 -f mp3 -");
+    let whole = seconds_of(&mp3);
+    mp3[13 * 288 + 4..][..17].fill(0xFF);
+    assert_near(seconds_of(&mp3), whole, 0.005, "an MP3 with a bad frame");
+}

@@ -1,7 +1,7 @@
 //! The sound of a WAV file under a header that is true.
 //!
-//! Recorders and pipes leave unfinished sizes and stray chunks, which the decoder refuses. Songs of format 1 may
-//! name such files, so it is given only the format and the sound.
+//! Recorders and pipes leave unfinished sizes and stray chunks, which the decoder refuses. So it is given only
+//! the format and the sound.
 
 use crate::error::{Result, bail};
 
