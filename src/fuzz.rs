@@ -127,9 +127,11 @@ fn links_sections_and_snippets() {
             if bytes.starts_with(b"#") { files::decode(bytes) } else { format!("#chipgrid1-{packed}") };
         let song = link::read(&link).and_then(|source| Song::read(&source, &Home::Nowhere));
         let Ok(song) = song else { return false };
-        song.section_alone(1)
-            .iter()
-            .for_each(|section| Engine::new(section, 8000).unwrap().render(&mut [0.0; 2000]));
+        let whole = crate::engine::Performance::of(song.clone().into());
+        if let Some(mut cutter) = crate::engine::SectionCutter::new(&whole) {
+            let first = cutter.cut(0, &|| Ok(())).unwrap();
+            first.engine(8000, Default::default()).render(&mut [0.0; 2000]);
+        }
         let (text, mut files) = snippet::cut(&song, &song.grid).unwrap();
         let cut = Song::from_toml(&text.to_string()).unwrap();
         snippet::fit(&cut, &host, &host.grid, &mut Text::of(&host).unwrap(), &mut files).is_ok()

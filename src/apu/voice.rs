@@ -59,6 +59,11 @@ impl Voice {
         matches!(self, Self::NOISE | Self::SAMPLE)
     }
 
+    /// For the noise, that is its mode.
+    pub fn has_duty(self) -> bool {
+        !matches!(self, Self::TRIANGLE | Self::SAMPLE | Self::SAW)
+    }
+
     /// The address of the voice's first register.
     pub fn registers(self) -> u16 {
         [0x4000, 0x4004, 0x4008, 0x400C, 0x4010, 0x9000, 0xA000, 0xB000][self.index()]

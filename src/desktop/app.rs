@@ -2,7 +2,7 @@
 
 use super::clock::{self, MILLISECOND, SECOND};
 use super::config::{self, Config};
-use super::native::Display;
+use super::native::{Display, Wakefulness};
 use super::session::Session;
 use super::window::Window;
 use crate::editor::{Document, Editor, Mouse, Request, Status, Storage, render_line};
@@ -42,6 +42,8 @@ struct Projector {
     window: Window,
     screen: Area,
     arrives_until: i64,
+    /// Nobody touches the keys of a show that is played from pads, or that plays by itself.
+    _wakefulness: Wakefulness,
 }
 
 pub struct App {
@@ -222,7 +224,7 @@ impl App {
         for event in self.window.mouse() {
             self.editor.mouse(event);
         }
-        if let Some(Projector { window, screen, arrives_until }) = &mut self.projector {
+        if let Some(Projector { window, screen, arrives_until, .. }) = &mut self.projector {
             window.update(is_fresh && !window.canvas.pixels.is_empty())?;
             keys.extend(window.keys());
             for event in window.mouse() {
@@ -326,8 +328,12 @@ impl App {
         if let Some(display) = display {
             window.fill(display)?;
         }
-        self.projector =
-            Some(Projector { window, screen: Area::default(), arrives_until: clock::now() + ARRIVING_TIME });
+        self.projector = Some(Projector {
+            window,
+            screen: Area::default(),
+            arrives_until: clock::now() + ARRIVING_TIME,
+            _wakefulness: Wakefulness::new(),
+        });
         Ok(())
     }
 }

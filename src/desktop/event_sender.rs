@@ -2,7 +2,7 @@
 
 use super::clock::{self, MILLISECOND};
 use super::osc::{self, Destination};
-use crate::engine::{GearEvent, NOTE_OFF, NOTE_ON, Sync};
+use crate::engine::{GearEvent, MidiMirror, NOTE_OFF, NOTE_ON, Sync};
 use crate::player::sync_bytes;
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,7 +29,8 @@ pub enum Outgoing {
 pub struct EventSender {
     osc: Option<Destination>,
     udp: Option<Destination>,
-    mirrors: bool,
+    /// If the chip's notes are sent too.
+    mirror: Option<MidiMirror>,
     sends_clock: bool,
     offset_ms: i64,
     port: Option<Port>,
@@ -44,7 +45,7 @@ impl EventSender {
         Self {
             osc,
             udp,
-            mirrors: gear.mirror,
+            mirror: gear.mirror.then(MidiMirror::default),
             sends_clock: !gear.no_clock && !gear.follow,
             offset_ms: gear.offset.unwrap_or(0),
             ..Self::default()
@@ -95,7 +96,8 @@ impl EventSender {
     }
 
     fn ends_a_note(event: &GearEvent) -> bool {
-        matches!(event, GearEvent::Midi([status, ..]) | GearEvent::Mirror(_, [status, ..]) if status & 0xF0 == NOTE_OFF)
+        matches!(event, GearEvent::Voice(_, None))
+            || matches!(event, GearEvent::Midi([status, ..]) if status & 0xF0 == NOTE_OFF)
     }
 
     /// The old port may be gone and the new one the same gear come back, so both hear every note end.
@@ -108,6 +110,8 @@ impl EventSender {
         }
         if self.port.is_some() {
             self.sounding.clear();
+            // The new gear has heard none of the controllers.
+            self.mirror.iter_mut().for_each(|mirror| *mirror = MidiMirror::default());
         }
         if old.is_some() {
             std::thread::sleep(LAST_WORDS);
@@ -120,8 +124,14 @@ impl EventSender {
                 self.osc.iter().for_each(|to| to.send(&osc::encode(&path, &values)))
             }
             (GearEvent::Udp(text), _) => self.udp.iter().for_each(|to| to.send(text.as_bytes())),
-            (GearEvent::Mirror(..), _) if !self.mirrors => {}
-            (GearEvent::Midi(bytes) | GearEvent::Mirror(_, bytes), Some(port)) => {
+            (GearEvent::Voice(voice, note), Some(_)) => {
+                let mut messages = Vec::new();
+                if let Some(mirror) = &mut self.mirror {
+                    mirror.follow(voice, note.as_ref(), None, &mut |bytes| messages.push(bytes));
+                }
+                messages.into_iter().for_each(|bytes| self.send(GearEvent::Midi(bytes)));
+            }
+            (GearEvent::Midi(bytes), Some(port)) => {
                 let note = (bytes[0] & 15, bytes[1]);
                 match bytes[0] & 0xF0 {
                     NOTE_ON => self.sounding.insert(note),

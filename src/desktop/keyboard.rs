@@ -10,6 +10,9 @@ use minifb::Key as Raw;
 pub enum RawEvent {
     Key(Raw, bool),
     Char(char),
+    /// Ctrl with a digit or a sign, where the system sends no character for that.
+    #[cfg(windows)]
+    Shortcut(char),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,6 +112,8 @@ impl Translator {
                 let alt = self.holds(Raw::LeftAlt, Raw::RightAlt);
                 named(key).filter(|_| is_down).map(|code| Key { code, ctrl: control || command, alt, shift })
             }
+            #[cfg(windows)]
+            RawEvent::Shortcut(sign) => Some(shortcut(sign)),
             RawEvent::Char(code @ '\u{1}'..='\u{1a}')
                 if control && !self.was_named && self.platform != Platform::Mac =>
             {

@@ -6,7 +6,7 @@ use crate::editor::Mouse;
 use crate::error::{Error, Result};
 use crate::view::Canvas;
 use crossbeam_channel::{Receiver, Sender};
-use minifb::{MouseButton, MouseMode, ScaleMode, WindowOptions};
+use minifb::{ScaleMode, WindowOptions};
 
 /// Polling the keys would lose all but one of those typed within a frame. The callback gets every one.
 struct Listener(Sender<RawEvent>);
@@ -33,8 +33,6 @@ pub struct Window {
     events: Receiver<RawEvent>,
     translator: Translator,
     was_active: bool,
-    /// While a button is down: where the pointer last was.
-    dragging: Option<(usize, usize)>,
     /// What the wheel has turned, short of a whole step.
     turned: (f32, f32),
     title: String,
@@ -45,6 +43,7 @@ impl Window {
     pub fn open(title: &str, (width, height): (usize, usize)) -> Result<Self> {
         let options =
             WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..WindowOptions::default() };
+        let [width, height] = [width, height].map(|side| (side as f64 * native::desktop_scale()) as usize);
         let mut inner = minifb::Window::new(title, width, height, options)
             .map_err(|cause| Error::new(format!("{cause:?}")))?;
         let (sender, events) = crossbeam_channel::unbounded();
@@ -60,7 +59,6 @@ impl Window {
             events,
             translator,
             was_active: false,
-            dragging: None,
             turned: (0.0, 0.0),
             title: title.into(),
             canvas: Canvas::default(),
@@ -128,14 +126,8 @@ impl Window {
 
     /// Call it once after each update.
     pub fn mouse(&mut self) -> Vec<Mouse> {
-        let mut events = self.native.presses(&mut self.inner);
-        for event in &events {
-            if let Mouse::Press { point, .. } = event {
-                self.dragging = Some(*point);
-            }
-        }
+        let mut events = self.native.pointer_events(&mut self.inner);
         events.extend(self.wheel());
-        events.extend(self.drag());
         events
     }
 
@@ -148,15 +140,5 @@ impl Window {
         }
         self.turned = (0.0, 0.0);
         Some(Mouse::Wheel(steps.0, steps.1))
-    }
-
-    fn drag(&mut self) -> Option<Mouse> {
-        let last = self.dragging.take()?;
-        let right = self.inner.get_mouse_down(MouseButton::Right);
-        let is_held = right || self.inner.get_mouse_down(MouseButton::Left);
-        let (x, y) = self.inner.get_mouse_pos(MouseMode::Clamp).filter(|_| is_held)?;
-        let point = (x as usize, y as usize);
-        self.dragging = Some(point);
-        (point != last).then_some(Mouse::Drag { point, right })
     }
 }

@@ -5,7 +5,7 @@ use crate::apu::{Chip, Voice};
 use crate::grid::Place;
 use crate::picture::flashing::Tamer;
 use crate::picture::{HEIGHT, WIDTH};
-use crate::view::{Area, FONTS, Font, GridView};
+use crate::view::{Area, FONTS, Font, GridView, scope};
 use std::time::Duration;
 
 pub struct Layout {
@@ -97,11 +97,8 @@ impl Viewport {
         let mut scopes = Vec::new();
         for row in voices.chunks(if voices.len() > 6 { 4 } else { 5 }) {
             side.cut_top(gap);
-            let mut strip = side.cut_top(font.height * if voices.len() > 6 { 3 } else { 4 });
-            let each = (strip.width + gap / 2) / row.len();
-            scopes.extend(
-                row.iter().map(|voice| (*voice, strip.cut_left(each).cut_left(each.saturating_sub(gap / 2)))),
-            );
+            let strip = side.cut_top(font.height * if voices.len() > 6 { 3 } else { 4 });
+            scopes.extend(scope::side_by_side(row, strip, font));
         }
         side.cut_top(gap);
         let grid_view = GridView { area: rest, font: &FONTS[self.grid_font()], first: self.scroll };

@@ -44,8 +44,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-const MESSAGE_LASTS: Duration = Duration::from_secs(6);
-
 pub struct Editor {
     model: Model,
     /// With none open, the grid has the keyboard.
@@ -73,7 +71,7 @@ impl Editor {
 
     fn hear(&mut self, key: Key, is_repeat: bool) {
         self.model.send(Input::Key(key.to_string()));
-        self.model.messages.latest.take_if(|message| message.is_error);
+        self.model.forget_error();
         let outcome = self.route(key, is_repeat);
         self.model.conclude(outcome);
     }
@@ -108,6 +106,9 @@ impl Editor {
     }
 
     pub fn mouse(&mut self, event: Mouse) {
+        if let Mouse::Press { .. } = event {
+            self.model.forget_error();
+        }
         let outcome = mouse::route(self, event);
         self.model.conclude(outcome);
     }
@@ -118,6 +119,7 @@ impl Editor {
     }
 
     pub fn paste(&mut self, text: &str) {
+        self.model.forget_error();
         let text = self.model.repair_pasted(text);
         let outcome = match &mut self.panel {
             Some(panel) => panel.paste(&mut self.model, &text),
@@ -153,7 +155,7 @@ impl Editor {
         self.model.say(text);
     }
 
-    /// An error stays until the next key.
+    /// An error stays until the person does something else.
     pub fn complain(&mut self, text: impl ToString) {
         self.model.complain(text);
     }
@@ -161,16 +163,15 @@ impl Editor {
     /// `now` counts from any fixed moment.
     pub fn update(&mut self, now: Duration, size: (usize, usize), status: Status) {
         let model = &mut self.model;
-        let expired =
-            model.messages.latest.take_if(|message| !message.is_error && now > message.since + MESSAGE_LASTS);
         let is_resized = size != model.viewport.size;
-        model.needs_drawing |= expired.is_some() || is_resized || status != model.host.status;
+        model.needs_drawing |= is_resized || status != model.host.status;
         model.host.now = now;
         model.host.status = status;
         model.viewport.size = size;
         if is_resized {
             model.reveal_cursor();
         }
+        model.drop_stale_message();
         model.tend_roll();
         let prompt = self.panel_as::<Prompt>().map(Prompt::text);
         self.model.share_typing(prompt);
@@ -213,9 +214,9 @@ impl Editor {
     pub fn tend_files(&mut self) {
         let updated = recovering::update_copies(self);
         let written = self.model.host.recovery.as_ref().map_or(Ok(()), |recovery| recovery.check());
-        if let Err(error) = updated.and(written) {
-            self.complain(format!("no recovery copy: {error}"));
-        }
+        let fault = updated.and(written).err().map(|error| format!("no recovery copy: {error}"));
+        self.model.needs_drawing |= fault != self.model.messages.recovery_fault;
+        self.model.messages.recovery_fault = fault;
         watching::notice_changes(self);
         if let Err(error) = songs::refresh_cue(self) {
             self.complain(error);

@@ -20,6 +20,8 @@ pub enum Mouse {
         point: (usize, usize),
         right: bool,
     },
+    /// The button has come up, which ends the gesture.
+    Release,
     /// Steps to the right and down.
     Wheel(i32, i32),
 }
@@ -72,6 +74,7 @@ pub fn route(editor: &mut Editor, event: Mouse) -> Result<()> {
         Mouse::Drag { point, .. } if model.cursor.is_selecting => {
             model.go_to(layout.grid_view.place_at(point), true)
         }
+        Mouse::Release => model.cursor.is_selecting = false,
         _ => {}
     }
     Ok(())

@@ -23,6 +23,7 @@ pub struct Summary {
 impl Editor {
     /// As if it were typed at the prompt.
     pub fn run(&mut self, line: &str) {
+        self.model.forget_error();
         let outcome = actions::run_line(self, line);
         self.model.conclude(outcome);
     }
@@ -64,7 +65,12 @@ impl Editor {
             is_recording: model.host.status.is_recording,
             is_unsaved: model.list.documents.iter().any(|document| document.is_unsaved()),
             parts: explain::parts(model.analysis()).into_iter().map(part).collect(),
-            message: model.messages.latest.as_ref().map(|message| message.text.clone()).unwrap_or_default(),
+            message: model
+                .messages
+                .recovery_fault
+                .clone()
+                .or(model.messages.latest.as_ref().map(|message| message.text.clone()))
+                .unwrap_or_default(),
         }
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct Console {
     pub synth: Synth,
     /// It is made when it is first needed.
     pub desk: Option<Box<Desk>>,
+    /// For a host that cannot have it allocate while it renders.
+    pub spare_desk: Option<Box<Desk>>,
     /// For a stem: the one voice whose writes reach the chip.
     pub only: Option<Voice>,
     /// The song whose filter, gain and samples it has.
@@ -60,6 +62,7 @@ impl Console {
             apu,
             synth,
             desk,
+            spare_desk: None,
             only: None,
             tuned_for: None,
             revision_seen: None,
@@ -110,7 +113,7 @@ impl Console {
             sequencer.run_until(self.synth.end_of(1));
             self.tune_for(&sequencer.song);
             if self.desk.is_none() && self.needs_desk(sequencer) {
-                self.desk = Some(Desk::new(self.synth.rate()));
+                self.desk = Some(self.spare_desk.take().unwrap_or_else(|| Desk::new(self.synth.rate())));
             }
             if self.desk.is_some() {
                 self.make_stereo_block(sequencer);

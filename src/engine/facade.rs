@@ -4,7 +4,7 @@ use super::console::{Console, Sides};
 use super::desk::Desk;
 use super::events::{self, Event, EventLog};
 use super::sequencer::{Sequencer, Wants};
-use super::{Checkpoint, Input, Length, Performance};
+use super::{Checkpoint, Input, Performance, Survey, TimeLimit};
 use crate::apu::{BLOCK_SAMPLES, Voice};
 use crate::command::{Command, Timed};
 use crate::error::{Error, Result, bail};
@@ -12,7 +12,7 @@ use crate::grid::{Grid, LIMIT, Patch, Place, cell};
 use crate::picture::{self, BLOCK_PIXELS};
 use crate::song::Song;
 use crate::stored::{self, Check, LARGEST, Stored};
-use crate::time::{CPU_HZ, Cycle, LONGEST_SECONDS, MOST_BARS};
+use crate::time::{CPU_HZ, Cycle, MOST_BARS};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
@@ -77,7 +77,7 @@ impl Engine {
         let mut engine = Performance::of(Arc::new(song.clone())).engine(rate, wants);
         engine.sequencer.log = Some(EventLog::new(&engine.sequencer.state.driver));
         engine.events = events::room();
-        engine.console.desk = song.may_mix().then(|| Desk::new(rate));
+        engine.console.spare_desk = Some(Desk::new(rate));
         Ok(engine)
     }
 
@@ -164,9 +164,9 @@ impl Engine {
     /// How long one untouched pass through the song lasts. Its tempo can change, so this plays it in silence.
     /// More than a day is an error.
     pub fn length(&self) -> Result<Duration> {
-        let song = self.song().clone();
-        let ticks = Length::Ticks(song.ticks);
-        let length = Performance::of(song).duration(ticks, LONGEST_SECONDS, "the limit", &|| Ok(()))?;
+        let performance = Performance::of(self.song().clone());
+        let length =
+            Survey::new(&performance, false, &|| Ok(())).play_to(performance.whole(), TimeLimit::A_DAY)?;
         Ok(Duration::from_secs_f64(length.seconds()))
     }
 
@@ -274,6 +274,7 @@ impl Engine {
             0 => Console::new(self.rate(), 0),
             _ => Console::resume(apu, synth, desk, [&left, &right]),
         };
+        self.console.spare_desk = Some(Desk::new(self.rate()));
         self.sequencer = Sequencer::resume(self.song().clone(), state, self.sequencer.wants);
         self.sequencer.log = Some(EventLog::new(&self.sequencer.state.driver));
         commands.into_iter().for_each(|(at, timed)| self.sequencer.schedule(at, Input::Command(timed)));

@@ -121,6 +121,16 @@ impl Engine {
         self.sequencer.elapsed
     }
 
+    /// Likewise, with the share of the tick that is under way.
+    pub(crate) fn ticks_passed(&self) -> f64 {
+        self.sequencer.elapsed.saturating_sub(1) as f64
+            + self.sequencer.state.driver.share_of_tick(self.now())
+    }
+
+    pub(crate) fn is_blacked_out(&self) -> bool {
+        self.sequencer.state.transitions.is_black
+    }
+
     pub(crate) fn ticks_scanned(&self) -> u64 {
         self.sequencer.ticks_scanned
     }

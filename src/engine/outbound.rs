@@ -1,28 +1,23 @@
 //! What a performance says to other gear. Every note that starts here is tracked until it ends.
 
+use super::held_note::{HeldNote, Reported};
 use crate::apu::Voice;
 use crate::grid::Place;
-use crate::grid::cell::{HIGHEST_PITCH, MIDI_C0};
-use crate::sound::midi_router::{DRUM_CHANNEL, Ends, MidiNote};
-use crate::sound::{Driver, Note, drums, instrument};
+use crate::sound::midi_router::{Ends, MidiNote};
 use crate::stored::stored;
 use crate::time::{Cycle, Decimal, Meter, Tempo};
 use std::collections::BTreeMap;
 
 pub const NOTE_OFF: u8 = 0x80;
 pub const NOTE_ON: u8 = 0x90;
-const CONTROL_CHANGE: u8 = 0xB0;
-const PITCH_BEND: u8 = 0xE0;
-/// In semitones each way.
-const BEND_RANGE: u8 = 24;
 pub const PULSES_A_BEAT: u64 = 24;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum GearEvent {
     /// From an operator.
     Midi([u8; 3]),
-    /// A chip voice's note, as MIDI.
-    Mirror(Voice, [u8; 3]),
+    /// A chip voice's note has changed, or has ended.
+    Voice(Voice, Option<HeldNote>),
     Sync(Sync),
     Osc {
         path: String,
@@ -67,20 +62,16 @@ pub struct Outbound {
     pub events: Vec<(Cycle, GearEvent)>,
     /// By channel × 128 + key.
     notes: BTreeMap<u16, Held>,
-    /// For each voice, its note's serial and the MIDI keys that stand for it.
-    mirrored: [(u64, Vec<u8>); Voice::COUNT],
+    pub reported: [Reported; Voice::COUNT],
     /// While the clock runs: from this tick's unswung start to the next pulse, in 24ths of a tick.
     next_pulse: Option<i64>,
     announced_bpm: Option<Decimal>,
-    /// Where each voice's pitch wheel stands, once it has moved.
-    bends: [Option<i16>; Voice::COUNT],
 }
 
 stored!(Outbound {
     "notes": notes;
-    "mirrored": mirrored;
     "next_pulse": next_pulse where Between(-100.0, 100.0);
-} unstored { events, announced_bpm, bends });
+} unstored { events, announced_bpm, reported });
 
 impl Outbound {
     pub fn start_note(&mut self, note: MidiNote, from: Place, part: Option<u8>, now: Cycle) {
@@ -122,53 +113,6 @@ impl Outbound {
         });
     }
 
-    /// Follows the driver's notes. Each voice has its own channel, and the drums share General MIDI's.
-    pub fn mirror(&mut self, driver: &Driver, now: Cycle) {
-        for (voice, (serial, keys)) in Voice::ALL.into_iter().zip(&mut self.mirrored) {
-            let held = driver.held(voice).filter(|_| driver.audible(voice));
-            if held.map_or(0, |held| held.serial) == *serial {
-                continue;
-            }
-            let channel = if voice.is_drum() { DRUM_CHANNEL } else { voice.index() as u8 };
-            self.events.extend(
-                keys.drain(..).map(|key| (now, GearEvent::Mirror(voice, [NOTE_OFF | channel, key, 0]))),
-            );
-            *serial = held.map_or(0, |held| held.serial);
-            if let Some(note) = held.map(|held| &held.note).filter(|note| note.volume > 0) {
-                *keys = midi_keys(voice, note);
-                let velocity = (u32::from(note.volume) * 127 / 15) as u8;
-                self.events.extend(
-                    keys.iter()
-                        .map(|&key| (now, GearEvent::Mirror(voice, [NOTE_ON | channel, key, velocity]))),
-                );
-            }
-        }
-    }
-
-    /// Follows slides with the pitch wheel. A sliding note is sent at the pitch that it is heading for.
-    pub fn mirror_slides(&mut self, driver: &Driver, now: Cycle) {
-        for voice in Voice::ALL.into_iter().filter(|voice| !voice.is_drum()) {
-            let held = driver.held(voice).filter(|_| driver.audible(voice));
-            let semitones = held.map_or(0.0, |held| held.sliding_pitch(now) - f64::from(held.note.pitch));
-            let bend = (semitones / f64::from(BEND_RANGE) * 8192.0).round().clamp(-8192.0, 8191.0) as i16;
-            let last = &mut self.bends[voice.index()];
-            if last.unwrap_or(0) == bend {
-                continue;
-            }
-            let channel = voice.index() as u8;
-            let mut send = |bytes| self.events.push((now, GearEvent::Mirror(voice, bytes)));
-            if last.is_none() {
-                // Registered parameter 0 is the wheel's range.
-                for (controller, value) in [(101, 0), (100, 0), (6, BEND_RANGE), (38, 0)] {
-                    send([CONTROL_CHANGE | channel, controller, value]);
-                }
-            }
-            *last = Some(bend);
-            let wheel = (bend + 8192) as u16;
-            send([PITCH_BEND | channel, (wheel & 127) as u8, (wheel >> 7) as u8]);
-        }
-    }
-
     pub fn announce_tempo(&mut self, bpm: Decimal, now: Cycle) {
         if self.announced_bpm.replace(bpm) != Some(bpm) {
             self.events.push((now, GearEvent::Tempo(bpm)));
@@ -206,18 +150,4 @@ impl Outbound {
             self.events.push((now, GearEvent::Sync(Sync::Stop)));
         }
     }
-}
-
-fn midi_keys(voice: Voice, note: &Note) -> Vec<u8> {
-    let mut keys = match (voice, note.instrument, note.pitch) {
-        (Voice::SAMPLE, slot, _) => vec![drums::midi_key(slot)],
-        (Voice::NOISE, instrument::CRASH, _) => vec![49],
-        (Voice::NOISE, instrument::KICK, _) => vec![36],
-        (Voice::NOISE, instrument::SNARE, _) => vec![38],
-        (Voice::NOISE, instrument::HAT, _) | (Voice::NOISE, _, ..=3) => vec![42],
-        (Voice::NOISE, _, pitch) => vec![if pitch < 10 { 38 } else { 36 }],
-        _ => note.pitches().map(|pitch| (MIDI_C0 + pitch.clamp(0, HIGHEST_PITCH)) as u8).collect(),
-    };
-    keys.dedup();
-    keys
 }

@@ -4,17 +4,26 @@ use super::console::Console;
 use super::input::{Change, Input};
 use super::sequencer::{Sequencer, State, Wants};
 use super::{Checkpoint, Engine};
-use crate::error::{Result, bail};
+use crate::grid::Patch;
 use crate::grid::cell::EMPTY;
-use crate::grid::{Grid, Patch};
 use crate::song::Song;
-use crate::time::{BPM, Cycle, Exact, clock_face};
+use crate::time::{Cycle, Exact};
+use std::ops::Range;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Length {
     Ticks(u64),
     Seconds(f64),
+}
+
+/// What an export plays in place of the song's own length and loop. Ticks are places in the song.
+#[derive(Clone)]
+pub(super) struct Course {
+    pub ticks: Range<u64>,
+    pub loop_tick: Option<u64>,
+    /// A section by itself stays in its bars, whatever the song's commands say.
+    pub takes_jumps: bool,
 }
 
 #[derive(Clone)]
@@ -24,11 +33,14 @@ pub struct Performance {
     pub(super) script: Vec<(Cycle, Input)>,
     /// Where a take ends.
     pub(super) end: Option<Cycle>,
+    /// For a section by itself: the state at its start, and when in the song that is.
+    pub(super) opening: Option<(Arc<State>, Exact)>,
+    pub(super) course: Option<Course>,
 }
 
 impl Performance {
     pub fn of(song: Arc<Song>) -> Self {
-        Self { song, checkpoint: None, script: Vec::new(), end: None }
+        Self { song, checkpoint: None, script: Vec::new(), end: None, opening: None, course: None }
     }
 
     /// A take, which ends at the cycle `end`.
@@ -38,7 +50,7 @@ impl Performance {
         script: Vec<(Cycle, Input)>,
         end: Cycle,
     ) -> Self {
-        Self { song, checkpoint: checkpoint.map(Arc::new), script, end: Some(end) }
+        Self { checkpoint: checkpoint.map(Arc::new), script, end: Some(end), ..Self::of(song) }
     }
 
     pub fn is_take(&self) -> bool {
@@ -49,10 +61,45 @@ impl Performance {
         self.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.state.now)
     }
 
+    /// For a section by itself, when in the song it starts.
+    pub fn time_in_song(&self) -> Exact {
+        self.opening.as_ref().map_or(Exact::default(), |(_, time)| *time)
+    }
+
+    /// How long a take lasts.
+    pub fn take_length(&self) -> Option<Exact> {
+        self.end.map(|end| Exact::from_cycle(end.saturating_sub(self.start())))
+    }
+
     /// The whole take, or one pass through the song.
     pub fn whole(&self) -> Length {
-        let take = |end: Cycle| Length::Seconds(crate::time::seconds(end.saturating_sub(self.start())));
-        self.end.map_or(Length::Ticks(self.song.ticks), take)
+        self.take_length().map_or(Length::Ticks(self.ticks()), |length| Length::Seconds(length.seconds()))
+    }
+
+    fn course(&self) -> Course {
+        let loop_tick = self.song.extent.loop_bar.map(|bar| self.song.meter.start_of(bar));
+        self.course.clone().unwrap_or(Course { ticks: 0..self.song.ticks(), loop_tick, takes_jumps: true })
+    }
+
+    /// In one pass.
+    pub fn ticks(&self) -> u64 {
+        let ticks = self.course().ticks;
+        ticks.end - ticks.start
+    }
+
+    /// The ticks of the first pass that come round again, counted from its start. A take has none.
+    pub fn loop_ticks(&self) -> Option<Range<u64>> {
+        let Course { ticks, loop_tick, .. } = self.course();
+        Some(loop_tick.filter(|_| !self.is_take())? - ticks.start..ticks.end - ticks.start)
+    }
+
+    /// Makes it loop after so many ticks: to its own loop's start if that is among them, or else to its beginning.
+    pub fn loop_after(&mut self, ticks: u64) {
+        let mut course = self.course();
+        course.ticks.end = course.ticks.start + ticks.max(1);
+        course.loop_tick =
+            course.loop_tick.filter(|tick| course.ticks.contains(tick)).or(Some(course.ticks.start));
+        self.course = Some(course);
     }
 
     /// Whether it holds what the editor showed.
@@ -99,10 +146,12 @@ impl Performance {
     }
 
     pub(super) fn sequencer(&self, wants: Wants) -> Sequencer {
-        let mut sequencer = match &self.checkpoint {
-            Some(checkpoint) => Sequencer::resume(self.song.clone(), checkpoint.state.clone(), wants),
+        let recorded = self.checkpoint.as_ref().map(|checkpoint| &checkpoint.state);
+        let mut sequencer = match recorded.or(self.opening.as_ref().map(|(state, _)| &**state)) {
+            Some(state) => Sequencer::resume(self.song.clone(), state.clone(), wants),
             None => Sequencer::new(self.song.clone(), wants),
         };
+        sequencer.course = self.course.clone();
         sequencer.script = self.script.iter().cloned().collect();
         sequencer
     }
@@ -124,65 +173,5 @@ impl Performance {
     /// An engine to be run by ticks or by cycles, which makes no samples.
     pub fn silent_engine(&self, wants: Wants) -> Engine {
         Engine::of(self.sequencer(wants), Console::new(*super::RATES.start(), self.start()))
-    }
-
-    /// How long `length` lasts. More than `longest` seconds is refused, in the words of `limit`.
-    pub fn duration(
-        &self,
-        length: Length,
-        longest: f64,
-        limit: &str,
-        go_on: &dyn Fn() -> Result<()>,
-    ) -> Result<Exact> {
-        let too_long = || {
-            bail!(
-                "that is longer than {}, {limit}",
-                clock_face(longest).split('.').next().unwrap_or_default()
-            )
-        };
-        let ticks = match length {
-            Length::Seconds(seconds) if seconds > longest => return too_long(),
-            Length::Seconds(seconds) => return Ok(Exact::from_seconds(seconds)),
-            Length::Ticks(ticks) => ticks,
-        };
-        if ticks as f64 * 60.0 / (BPM.end() * self.song.meter.ticks_per_beat as f64) > longest
-            && !self.is_take()
-        {
-            return too_long();
-        }
-        self.end_of_ticks(ticks, Exact::from_seconds(longest), go_on)?.map_or_else(too_long, Ok)
-    }
-
-    /// How long some ticks last, unless it is more than `longest`. Tempo can change as a song plays, so it is
-    /// played in silence. `go_on` is asked at each tick.
-    pub fn end_of_ticks(
-        &self,
-        ticks: u64,
-        longest: Exact,
-        go_on: &dyn Fn() -> Result<()>,
-    ) -> Result<Option<Exact>> {
-        let mut sequencer = self.sequencer(Wants::default());
-        let commands = |cell: &char| {
-            self.song
-                .dialect
-                .operator(*cell)
-                .is_some_and(|operator| operator.holds(crate::eval::Kind::Command))
-        };
-        let can_make_commands = self.song.grid.cells().iter().any(commands)
-            || self.song.arrangement.can_store(commands)
-            || self.song.order.is_some()
-            || self.is_take();
-        if !can_make_commands {
-            sequencer.state = State::new(&self.song, Grid::default());
-        }
-        let start = Exact::from_cycle(self.start());
-        while sequencer.elapsed < ticks {
-            go_on()?;
-            sequencer.run_tick();
-            if sequencer.next_tick() > start + longest {
-                return Ok(None);
-            }
-        }
-        Ok(Some(sequencer.next_tick() - start))
     }
 }

@@ -3,11 +3,9 @@
 //! A later pass can differ from the first: a note rings across the seam, a cue leaves another tempo, a counter
 //! counts on. Passes are compared by their notes, since the cycle on which a tick falls varies by one.
 
-use super::Performance;
-use super::sequencer::{Sequencer, Wants};
-use crate::error::Result;
+use super::sequencer::Sequencer;
 use crate::time::{CPU_HZ, Cycle, Exact};
-use foldhash::quality::FixedState;
+use foldhash::quality::{FixedState, FoldHasher};
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
@@ -88,78 +86,123 @@ fn minutes(minutes: u64) -> Exact {
     Exact::from_cycle(minutes * 60 * CPU_HZ)
 }
 
-impl Performance {
-    /// Plays a song that loops to `loop_tick` until it is clear how it goes on. `go_on` is asked at each tick.
-    pub fn looping(&self, loop_tick: u64, go_on: &dyn Fn() -> Result<()>) -> Result<Looping> {
-        // An Orca patch gives the driver no notes unless sound is wanted.
-        let sequencer = self.sequencer(Wants { sound: true, ..Wants::default() });
-        let mut search = Search { sequencer, tick_starts: VecDeque::new(), go_on };
-        let Some(introduction) = search.play(loop_tick)? else { return Ok(search.stop()) };
-        let mut passes = Passes { introduction: introduction.length, list: Vec::new() };
-        let mut states = Vec::new();
-        while !passes.are_enough() {
-            let state = search.state();
-            if let Some(first) = states.iter().position(|seen| *seen == state) {
-                passes.continue_from(first);
-                break;
-            }
-            states.push(state);
-            let Some(pass) = search.play(self.song.ticks - loop_tick)? else { return Ok(search.stop()) };
-            passes.list.push(pass);
-        }
-        Ok(Looping::Goes(passes))
+/// The introduction or the pass that is being played.
+struct Stretch {
+    began: Exact,
+    ticks_left: u64,
+    notes: FoldHasher<'static>,
+    own_notes: FoldHasher<'static>,
+}
+
+impl Stretch {
+    fn new(began: Exact, ticks: u64) -> Self {
+        let hasher = || FixedState::default().build_hasher();
+        Self { began, ticks_left: ticks, notes: hasher(), own_notes: hasher() }
     }
 }
 
-struct Search<'a> {
-    sequencer: Sequencer,
+/// Follows a sequencer from the song's start, tick by tick, until it is clear how the song goes on.
+pub struct LoopSearch {
+    ticks_a_pass: u64,
+    stretch: Stretch,
+    /// None during the introduction.
+    passes: Option<Passes>,
+    /// A hash of the state at each pass's start.
+    states: Vec<u64>,
     /// When the ticks within `OLDEST_AGE` began.
     tick_starts: VecDeque<Exact>,
-    go_on: &'a dyn Fn() -> Result<()>,
+    outcome: Option<Looping>,
 }
 
-impl Search<'_> {
-    /// Gives None if the song stops.
-    fn play(&mut self, ticks: u64) -> Result<Option<Pass>> {
-        let began = self.sequencer.next_tick();
-        let mut notes = FixedState::default().build_hasher();
-        let mut own_notes = FixedState::default().build_hasher();
-        for _ in 0..ticks {
-            (self.go_on)()?;
-            let now = self.sequencer.next_tick();
-            self.tick_starts.push_back(now);
-            while (now - self.tick_starts[0]).cycle() > OLDEST_AGE {
-                self.tick_starts.pop_front();
-            }
-            // Just into the tick, where even the shortest note is still there.
-            self.sequencer.run_until(now.cycle() + 1);
-            if !self.sequencer.state.playing {
-                return Ok(None);
-            }
-            let tick_length = (self.sequencer.next_tick() - now).cycle();
-            tick_length.hash(&mut notes);
-            tick_length.hash(&mut own_notes);
-            let desk = (self.sequencer.knobs(), self.sequencer.state.transitions.fader.level().to_bits());
-            desk.hash(&mut notes);
-            desk.hash(&mut own_notes);
-            // Then again after each note of a tune that falls between the ticks.
-            loop {
-                let kit = &self.sequencer.song.kit;
-                for trace in self.sequencer.state.driver.fingerprint(kit, |then| self.age(then, now)) {
-                    (trace.sound, trace.slides_from).hash(&mut notes);
-                    let is_left_over = trace.dying_since.is_some_and(|started| started < began.cycle());
-                    trace.sound.filter(|_| !is_left_over).hash(&mut own_notes);
-                }
-                let Some(cue) = self.sequencer.state.machine.cues.iter().rfind(|cue| cue.is_hit()) else {
-                    break;
-                };
-                self.sequencer.run_until(cue.at + 1);
-            }
-            self.sequencer.run_until(self.sequencer.next_tick().cycle());
-            self.sequencer.state.driver.writes().clear();
+impl LoopSearch {
+    pub fn new(loop_ticks: Range<u64>, sequencer: &Sequencer) -> Self {
+        let mut search = Self {
+            ticks_a_pass: loop_ticks.end - loop_ticks.start,
+            stretch: Stretch::new(sequencer.next_tick(), loop_ticks.start),
+            passes: None,
+            states: Vec::new(),
+            tick_starts: VecDeque::new(),
+            outcome: None,
+        };
+        if loop_ticks.start == 0 {
+            search.end_stretch(sequencer);
         }
-        let length = self.sequencer.next_tick() - began;
-        Ok(Some(Pass { length, notes: notes.finish(), own_notes: own_notes.finish() }))
+        search
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.outcome.is_some()
+    }
+
+    pub fn outcome(self) -> Option<Looping> {
+        self.outcome
+    }
+
+    pub fn play_tick(&mut self, sequencer: &mut Sequencer) {
+        let now = sequencer.next_tick();
+        self.tick_starts.push_back(now);
+        while (now - self.tick_starts[0]).cycle() > OLDEST_AGE {
+            self.tick_starts.pop_front();
+        }
+        // Just into the tick, where even the shortest note is still there.
+        sequencer.run_until(now.cycle() + 1);
+        if sequencer.state.playing {
+            self.hash_tick(sequencer, now);
+        } else {
+            self.outcome =
+                Some(Looping::Stops { bar: sequencer.song.meter.bar_of(sequencer.state.t), at: now });
+        }
+        sequencer.run_until(sequencer.next_tick().cycle());
+        self.stretch.ticks_left -= 1;
+        if self.stretch.ticks_left == 0 && !self.is_done() {
+            self.end_stretch(sequencer);
+        }
+    }
+
+    fn hash_tick(&mut self, sequencer: &mut Sequencer, now: Exact) {
+        let tick_length = (sequencer.next_tick() - now).cycle();
+        let setting = (tick_length, sequencer.knobs(), sequencer.state.transitions.fader.level().to_bits());
+        setting.hash(&mut self.stretch.notes);
+        setting.hash(&mut self.stretch.own_notes);
+        // Then again after each note of a tune that falls between the ticks.
+        loop {
+            for trace in sequencer.state.driver.fingerprint(&sequencer.song.kit, |then| self.age(then, now)) {
+                (trace.sound, trace.slides_from).hash(&mut self.stretch.notes);
+                let is_left_over =
+                    trace.dying_since.is_some_and(|started| started < self.stretch.began.cycle());
+                trace.sound.filter(|_| !is_left_over).hash(&mut self.stretch.own_notes);
+            }
+            let Some(cue) = sequencer.state.machine.cues.iter().rfind(|cue| cue.is_hit()) else { break };
+            sequencer.run_until(cue.at + 1);
+        }
+    }
+
+    fn end_stretch(&mut self, sequencer: &Sequencer) {
+        let ended =
+            std::mem::replace(&mut self.stretch, Stretch::new(sequencer.next_tick(), self.ticks_a_pass));
+        let length = sequencer.next_tick() - ended.began;
+        let mut passes = match self.passes.take() {
+            Some(mut passes) => {
+                passes.list.push(Pass {
+                    length,
+                    notes: ended.notes.finish(),
+                    own_notes: ended.own_notes.finish(),
+                });
+                passes
+            }
+            None => Passes { introduction: length, list: Vec::new() },
+        };
+        let state = self.state(sequencer);
+        let seen_before = self.states.iter().position(|seen| *seen == state);
+        self.states.push(state);
+        if let Some(first) = seen_before.filter(|_| !passes.are_enough()) {
+            passes.continue_from(first);
+        }
+        if passes.are_enough() {
+            self.outcome = Some(Looping::Goes(passes));
+        } else {
+            self.passes = Some(passes);
+        }
     }
 
     /// The time to `now` from the start of the tick in which `then` lies. It is measured in whole, exact ticks, and
@@ -172,23 +215,16 @@ impl Search<'_> {
     }
 
     /// A hash of all that decides the notes to come.
-    fn state(&self) -> u64 {
-        let state = &self.sequencer.state;
+    fn state(&self, sequencer: &Sequencer) -> u64 {
+        let state = &sequencer.state;
         let mut hasher = FixedState::default().build_hasher();
         state.machine.fingerprint(state.played, &mut hasher);
-        for trace in
-            state.driver.fingerprint(&self.sequencer.song.kit, |then| self.age(then, state.next_tick))
-        {
+        for trace in state.driver.fingerprint(&sequencer.song.kit, |then| self.age(then, state.next_tick)) {
             (trace.sound, trace.memory).hash(&mut hasher);
         }
         (state.t, state.repeat, state.prepared, &state.banged).hash(&mut hasher);
         format!("{:?}", (state.tempo, state.pair_swing, state.gliding_to, &state.queue, &state.transitions))
             .hash(&mut hasher);
         hasher.finish()
-    }
-
-    fn stop(&self) -> Looping {
-        let bar = self.sequencer.song.meter.bar_of(self.sequencer.state.t);
-        Looping::Stops { bar, at: self.tick_starts.back().copied().unwrap_or_default() }
     }
 }

@@ -4,7 +4,6 @@ use super::sequencer::Sequencer;
 use crate::eval::find_tunes;
 use crate::grid::cell::{OFF, VALUES};
 use crate::stored::{LARGEST, stored};
-use crate::time::MOST_BARS;
 
 /// The section that is playing. It keeps the end that it began with, whatever is edited meanwhile.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,35 +38,31 @@ impl Sequencer {
         self.tunes = find_tunes(&self.state.source, song.dialect, &song.kit, &song.art);
         self.state.machine.set_tunes(&self.tunes);
         self.ordered_parts = song.order.as_ref().map_or(0, |order| order.parts());
-        self.timeline = song.order.as_ref().map(|order| order.timeline(&self.tunes));
+        self.extent = song.extent_with(&self.tunes);
     }
 
-    /// The song's own length, unless an edit has changed a section's.
+    /// The song's length as it has been edited. A section that is playing is played to its end.
     pub(super) fn span(&self) -> Span {
-        let ticks_per_bar = self.song.meter.ticks_per_bar();
-        match self.timeline.as_ref().filter(|_| self.timeline != self.song.timeline) {
-            Some(timeline) => {
-                let ticks = timeline.bars() * ticks_per_bar;
-                let has_ended = self.state.t >= ticks && self.state.section.is_none();
-                Span { has_ended, loop_tick: timeline.loop_bar().map(|bar| bar * ticks_per_bar), ticks }
-            }
-            None => {
-                let ticks = self.song.ticks;
-                Span { has_ended: self.state.t >= ticks, loop_tick: self.song.loop_tick, ticks }
-            }
+        if let Some(course) = &self.course {
+            let ticks = course.ticks.end;
+            return Span { has_ended: self.state.t >= ticks, loop_tick: course.loop_tick, ticks };
         }
+        let meter = self.song.meter;
+        let ticks = meter.start_of(self.extent.bars + 1);
+        let has_ended = self.state.t >= ticks && self.state.section.is_none();
+        Span { has_ended, loop_tick: self.extent.loop_bar.map(|bar| meter.start_of(bar)), ticks }
     }
 
     pub(super) fn last_bar(&mut self) -> u32 {
         self.refresh_tunes();
-        self.timeline.as_ref().map_or(self.song.bars, |timeline| timeline.bars().min(MOST_BARS.into()) as u32)
+        self.extent.bars
     }
 
     /// When a section is over, goes to where the next one now starts. That is elsewhere only after an edit.
     pub(super) fn leave_section(&mut self) {
         let t = self.state.t;
         let Some(section) = self.state.section.take_if(|section| t >= section.end) else { return };
-        let Some(timeline) = &self.timeline else { return };
+        let Some(timeline) = &self.extent.sections else { return };
         let next = timeline.start_of(section.index + 1) * self.song.meter.ticks_per_bar();
         if next != t {
             self.jump(next);
@@ -77,7 +72,8 @@ impl Sequencer {
     /// Switches the parts for the section that the position is in, if that has not been done. A part that a
     /// performer has just switched, which has a bit in `set_by_hand`, stays as they left it.
     pub(super) fn enter_section(&mut self, set_by_hand: u64) {
-        let (Some(order), Some(timeline), None) = (&self.song.order, &self.timeline, self.state.section)
+        let (Some(order), Some(timeline), None) =
+            (&self.song.order, &self.extent.sections, self.state.section)
         else {
             return;
         };

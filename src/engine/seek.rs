@@ -11,20 +11,24 @@ const OPERATORS_A_MILLISECOND: u64 = 3000;
 const OPERATORS_A_TICK: u64 = 200;
 
 pub(super) struct Seeker {
-    sequencer: Sequencer,
+    pub sequencer: Sequencer,
     bar: u32,
-    target: u64,
+    pub target: u64,
     /// When a seek of format 1 next advances. Any other is never due.
     pub due: Cycle,
 }
 
 impl Seeker {
+    pub fn new(sequencer: Sequencer, bar: u32) -> Self {
+        Self { target: sequencer.song.meter.start_of(bar), sequencer, bar, due: Cycle::MAX }
+    }
+
     /// A song whose jumps never lead to the bar gets twice the ticks, and is then put there.
-    fn is_there(&self) -> bool {
+    pub fn is_there(&self) -> bool {
         self.sequencer.state.t >= self.target || self.sequencer.elapsed >= 2 * self.target
     }
 
-    fn play_tick(&mut self) {
+    pub fn play_tick(&mut self) {
         self.sequencer.state.playing = true;
         self.sequencer.run_tick();
         self.sequencer.state.driver.writes().clear();
@@ -37,7 +41,8 @@ impl Sequencer {
     }
 
     pub(super) fn begin_seek(&mut self, bar: u32, due: Cycle) {
-        let last_bar = if self.song.loop_tick.is_some() { self.last_bar() } else { MOST_BARS };
+        self.refresh_tunes();
+        let last_bar = if self.extent.loop_bar.is_some() { self.extent.bars } else { MOST_BARS };
         let state = State::new(&self.song, self.state.source.clone());
         let wants = Wants { events: false, ..self.wants };
         let sequencer = Self::resume(self.song.clone(), state, wants);

@@ -3,6 +3,7 @@
 use super::events::EventLog;
 use super::input::{Change, Input, Typing};
 use super::outbound::{GearEvent, Outbound};
+use super::performance::Course;
 use super::piano_roll;
 use super::sections::CurrentSection;
 use super::seek::Seeker;
@@ -14,8 +15,7 @@ use crate::eval::{Machine, Moment, Signals, TickContext};
 use crate::grid::cell::{BANG, EMPTY};
 use crate::grid::{Grid, Patch, Place};
 use crate::picture::Screen;
-use crate::song::Song;
-use crate::song::order::Timeline;
+use crate::song::{Extent, Song};
 use crate::sound::{Driver, Owner, midi_router};
 use crate::stored::{LARGEST, stored};
 use crate::time::{Cycle, Decimal, Exact, Tempo};
@@ -54,7 +54,7 @@ pub struct State {
     /// The swing that this pair of ticks began with. A change waits for the next pair, or the beat would move.
     pub(super) pair_swing: Decimal,
     /// Whether an odd number of tick lengths has passed, playing or stopped.
-    odd_elapsed: bool,
+    pub(super) odd_elapsed: bool,
     pub(super) gliding_to: Option<Decimal>,
     pub playing: bool,
     pub(super) stepping: bool,
@@ -116,9 +116,11 @@ pub struct Sequencer {
     pub(super) typing: Option<Typing>,
     /// Only for the library's users.
     pub(super) log: Option<EventLog>,
-    /// As they are in the grid as written, and where the sections fall with them.
+    /// Only for an export that has a loop or a stretch of its own.
+    pub(super) course: Option<Course>,
+    /// As they are in the grid as written, and how long the song is with them.
     pub(super) tunes: Tunes,
-    pub(super) timeline: Option<Timeline>,
+    pub(super) extent: Extent,
     pub(super) ordered_parts: u64,
     pub(super) tunes_are_stale: bool,
     /// When the tick that is playing began.
@@ -184,6 +186,7 @@ impl Sequencer {
     pub(super) fn resume(song: Arc<Song>, mut state: State, wants: Wants) -> Self {
         state.driver.forget_tones();
         Self {
+            extent: song.extent.clone(),
             song,
             state,
             wants,
@@ -194,7 +197,7 @@ impl Sequencer {
             typing: None,
             log: None,
             tunes: Tunes::default(),
-            timeline: None,
+            course: None,
             ordered_parts: 0,
             tunes_are_stale: true,
             tick_began: Exact::default(),
@@ -266,6 +269,13 @@ impl Sequencer {
         true
     }
 
+    /// When an input, a tune or the driver next has something to do.
+    pub(super) fn next_step(&self) -> Cycle {
+        let input_at = self.script.front().map_or(Cycle::MAX, |(at, _)| *at);
+        let cue_at = self.state.machine.cues.last().map_or(Cycle::MAX, |cue| cue.at);
+        input_at.min(cue_at).min(self.state.driver.next_due())
+    }
+
     /// Runs to the end of the next tick.
     pub fn run_tick(&mut self) {
         self.run_until(self.state.next_tick.cycle() + 1);
@@ -278,14 +288,11 @@ impl Sequencer {
         if !self.wants.sound {
             state.driver.writes().clear();
         }
-        if self.wants.events {
-            if self.song.settings.format >= 2 {
-                state.outbound.mirror_slides(&state.driver, state.now);
-            }
-            state.outbound.mirror(&state.driver, state.now);
-        }
         if let Some(log) = &mut self.log {
             log.note_voices(&state.driver, state.now);
+        }
+        if self.wants.events {
+            self.report_voices();
         }
     }
 
@@ -298,7 +305,7 @@ impl Sequencer {
         if self.wants.events {
             self.state.outbound.age_notes(now);
         }
-        if now >= self.limit && self.state.playing {
+        if now >= self.limit {
             self.state.playing = false;
             self.state
                 .driver

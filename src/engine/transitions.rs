@@ -168,6 +168,11 @@ impl Sequencer {
         self.state.driver.knobs.or(&self.state.transitions.knobs).or(&self.song.mix.resting)
     }
 
+    /// A console has no desk.
+    pub(super) fn heard_knobs(&self) -> Knobs {
+        if self.song.kit.hardware { Knobs::default() } else { self.knobs() }
+    }
+
     pub(super) fn touches_desk(&self) -> bool {
         let knobs = [&self.state.driver.knobs, &self.state.transitions.knobs, &self.song.mix.resting];
         self.state.transitions.fader.is_touched() || knobs.iter().any(|knobs| !knobs.is_empty())
@@ -187,7 +192,7 @@ impl Sequencer {
         let [from, to] = self.state.transitions.fader.levels;
         let level = from + (to - from) * self.state.driver.share_of_tick(self.state.now);
         Setting {
-            knobs: if self.song.kit.hardware { Knobs::default() } else { self.knobs() },
+            knobs: self.heard_knobs(),
             gain: if level <= SILENT { 0.0 } else { libm::pow(10.0, level / 20.0) as f32 },
             echo_seconds: self.echo_seconds(),
             feedback: self.song.mix.feedback as f32,

@@ -49,7 +49,7 @@ impl Sequencer {
         let span = self.span();
         if self.is_on_bar() {
             // A song that loops, or has no length of its own, waits for the performer.
-            let is_over = span.has_ended && self.song.states_its_length && span.loop_tick.is_none();
+            let is_over = span.has_ended && self.extent.is_stated && span.loop_tick.is_none();
             self.hand_over(is_over);
         }
         if let Some(start) = span.loop_tick.filter(|_| span.has_ended && !self.jumped) {
@@ -75,13 +75,19 @@ impl Sequencer {
 
     /// At the end of the bars that are being repeated, goes back to their start.
     fn go_round_again(&mut self) {
-        let Some((first, last)) = self.state.repeat.filter(|_| !self.jumped && !self.state.prepared) else {
+        let Some((first, last)) =
+            self.state.repeat.filter(|_| !self.jumped && !self.state.prepared && self.takes_jumps())
+        else {
             return;
         };
         if self.state.t == self.song.meter.start_of(last.saturating_add(1)) {
             self.jumped = true;
             self.jump(self.song.meter.start_of(first));
         }
+    }
+
+    fn takes_jumps(&self) -> bool {
+        self.course.as_ref().is_none_or(|course| course.takes_jumps)
     }
 
     fn is_on_bar(&self) -> bool {
@@ -128,7 +134,7 @@ impl Sequencer {
 
     pub(super) fn obey(&mut self, command: Command) {
         if command.moves_the_playhead() {
-            if self.jumped {
+            if self.jumped || !self.takes_jumps() {
                 return;
             }
             self.jumped = true;

@@ -11,6 +11,8 @@ use fearless_simd::{dispatch, f32x16, u32x16};
 const SEAM_SECONDS: f64 = 0.01;
 /// -80 dBFS
 const SILENCE: f32 = 1e-4;
+/// After the last note, the output's high-pass has settled within this long.
+const SETTLING_SECONDS: f64 = 1.0;
 /// -1 dBFS
 const NORMAL_PEAK: f32 = 0.891_250_9;
 
@@ -45,6 +47,11 @@ fn peak<S: Simd>(simd: S, samples: &[f32]) -> f32 {
     rest.iter().fold(f32::from_bits(peaks.reduce_max()), |peak, sample| sample.abs().max(peak))
 }
 
+/// What is left of the sound, or of the picture, at a share of the way through a fade.
+pub fn fade_gain(share: f32) -> f32 {
+    0.5 + 0.5 * libm::cosf(std::f32::consts::PI * share)
+}
+
 /// An engine's sound, with its two sides by turns or as one.
 struct Source {
     engine: Engine,
@@ -69,7 +76,7 @@ impl Source {
 
 impl Export<'_> {
     pub fn samples(&self) -> u64 {
-        self.plan.duration().samples(self.options.rate)
+        self.plan.samples(self.options.rate)
     }
 
     pub fn stream_sound(
@@ -113,8 +120,7 @@ impl Export<'_> {
                     else {
                         return sample * gain;
                     };
-                    let kept =
-                        0.5 + 0.5 * libm::cosf(std::f32::consts::PI * (into_fade + 1) as f32 / fading as f32);
+                    let kept = fade_gain((into_fade + 1) as f32 / fading as f32);
                     let led_up =
                         lead_up.get(into_fade as usize * channels + index % channels).unwrap_or(&0.0);
                     (kept * sample + (1.0 - kept) * led_up) * gain
@@ -140,23 +146,40 @@ impl Export<'_> {
 
     /// Ends the plan with its last sound, or with its loop. That takes a pass of its own to find.
     pub fn trim(&mut self) -> Result<()> {
-        let mut samples = 0;
-        let mut last_sound = 0;
-        self.stream_sound(None, 1.0, |piece| {
-            last_sound = piece
-                .iter()
-                .rposition(|sample| sample.abs() > SILENCE)
-                .map_or(last_sound, |at| samples + at as u64);
-            samples += piece.len() as u64;
-            Ok(())
-        })?;
-        let frames = last_sound / u64::from(self.wav_format().channels) + 1;
-        let end = self.plan.from + Exact::from_seconds(frames as f64 / f64::from(self.options.rate));
+        // Unless it is faded out or given a tail, the sound rings on for as long as it does.
+        if self.options.tail.or(self.options.fade).is_none() {
+            self.plan.to = self.plan.from + Exact::from_seconds(self.plan.limit.0);
+        }
+        let end = self.end_of_sound()?;
         // A fade counts back from the end, and must stay clear of the loop.
         let fade = Exact::from_seconds(self.options.fade.unwrap_or(0.0));
         let end = self.plan.repeat.map_or(end, |(_, loop_end)| end.max(loop_end + fade));
         self.plan.to = self.plan.to.min(end);
         Ok(())
+    }
+
+    fn end_of_sound(&self) -> Result<Exact> {
+        let rate = self.options.rate;
+        let mut engine = self.plan.engine(rate);
+        let [first, last_tick, total] =
+            [self.plan.from, self.plan.last_tick_ends, self.plan.to].map(|time| time.samples(rate));
+        let settling = Exact::from_seconds(SETTLING_SECONDS).samples(rate);
+        let mut made = 0;
+        let mut sounded = first + 1;
+        let mut busy_until = last_tick;
+        while made < total.min(busy_until + settling) {
+            self.progress.report(made as f64 / last_tick.max(1) as f64)?;
+            let [left, right] = engine.next_samples((total - made).min(settling) as usize);
+            let last =
+                left.iter().zip(right).rposition(|(left, right)| left.abs().max(right.abs()) > SILENCE);
+            sounded = last.map_or(sounded, |last| sounded.max(made + last as u64 + 1));
+            made += left.len() as u64;
+            if engine.is_ringing() || engine.is_echoing() {
+                busy_until = busy_until.max(made);
+            }
+        }
+        self.progress.finish_pass();
+        Ok(Exact::from_seconds(sounded as f64 / f64::from(rate)))
     }
 
     /// The gain that `--normalize` asks for, which takes a pass of its own to find.

@@ -15,7 +15,7 @@ const MOST_CELLS_SCANNED: u64 = 20_000_000;
 /// A warning for the first bar with more than three flashes in a second.
 pub fn flash_warning(song: &Arc<Song>) -> Option<Error> {
     let mut engine = Performance::of(song.clone()).silent_engine(Wants { picture: true, ..Wants::default() });
-    let ticks = song.ticks.min(MOST_CELLS_SCANNED / song.grid.filled().count().max(1) as u64);
+    let ticks = song.ticks().min(MOST_CELLS_SCANNED / song.grid.filled().count().max(1) as u64);
     let mut counter = FlashCounter::default();
     let mut seen = None;
     let mut now = 0;

@@ -1,8 +1,10 @@
 //! Every format that can be exported, each declared once. The command line's choices and help follow from this.
 
+use super::console::{CARTRIDGE_TRACKS, NSF_TRACKS};
 use super::options::Sections;
 use super::wav::WavFormat;
 use super::{Export, Options, STANDARD_OUTPUT};
+use crate::engine::TimeLimit;
 use crate::error::{Error, Result};
 use crate::files;
 use std::path::Path;
@@ -26,10 +28,9 @@ pub struct Format {
     pub content: Content,
     /// Whether it can say which stretch to repeat.
     pub has_loop_points: bool,
-    /// Whether it can hold several songs.
-    pub has_tracks: bool,
-    /// The most seconds that it holds, and the words for that limit, if it has one of its own.
-    pub(super) longest: fn(WavFormat) -> Option<(f64, &'static str)>,
+    /// The most songs that one file holds, and the words for such a file, if it can hold several.
+    pub tracks: Option<(usize, &'static str)>,
+    pub(super) longest: fn(WavFormat) -> TimeLimit,
     pub(super) write: fn(&Export) -> Result<()>,
 }
 
@@ -41,9 +42,9 @@ const fn format(
     Format {
         endings,
         content,
-        has_loop_points: matches!(content, Content::Registers),
-        has_tracks: false,
-        longest: |_| None,
+        has_loop_points: matches!(content, Content::Registers | Content::Notes),
+        tracks: None,
+        longest: |_| TimeLimit::A_DAY,
         write,
     }
 }
@@ -52,8 +53,9 @@ pub static FORMATS: &[Format] = &[
     Format {
         has_loop_points: true,
         longest: |sound| {
-            let seconds = sound.most_frames() / u64::from(sound.rate);
-            Some((seconds as f64, "at which this WAV would pass the format's limit of 4 GB"))
+            let seconds = (sound.most_frames() / u64::from(sound.rate)) as f64;
+            let own = TimeLimit(seconds, "at which this WAV would pass the format's limit of 4 GB");
+            if seconds < TimeLimit::A_DAY.0 { own } else { TimeLimit::A_DAY }
         },
         ..format(&["wav"], Content::Sound, |export| export.write_wavs())
     },
@@ -63,9 +65,18 @@ pub static FORMATS: &[Format] = &[
     format(&["png"], Content::Pictures, |export| export.write_png()),
     format(&["gif"], Content::Pictures, |export| export.write_gif()),
     format(&["mp4"], Content::Video, |export| export.write_mp4()),
-    Format { has_tracks: true, ..format(&["nsf"], Content::Registers, |export| export.write_nsf()) },
-    Format { has_tracks: true, ..format(&["nsfe"], Content::Registers, |export| export.write_nsfe()) },
-    Format { has_tracks: true, ..format(&["nes"], Content::Registers, |export| export.write_cartridge()) },
+    Format {
+        tracks: Some((NSF_TRACKS, "an NSF")),
+        ..format(&["nsf"], Content::Registers, |export| export.write_nsf())
+    },
+    Format {
+        tracks: Some((NSF_TRACKS, "an NSF")),
+        ..format(&["nsfe"], Content::Registers, |export| export.write_nsfe())
+    },
+    Format {
+        tracks: Some((CARTRIDGE_TRACKS, "a cartridge")),
+        ..format(&["nes"], Content::Registers, |export| export.write_cartridge())
+    },
     format(&["vgm"], Content::Registers, |export| export.write_vgm()),
     format(&["mid", "midi"], Content::Notes, |export| export.write_midi()),
     format(&["html", "htm"], Content::Page, |export| export.write_page()),
@@ -107,9 +118,9 @@ impl Format {
             ("--section all", options.section == Some(Sections::All), !is_pipe),
             ("--set", !options.set.is_empty(), format.content != Content::Page),
             ("--fine-timing", options.fine_timing, format.ending().starts_with("nsf")),
-            ("--title", options.title.is_some(), format.has_tracks),
+            ("--title", options.title.is_some(), format.tracks.is_some()),
             ("--normalize", options.normalize, has_sound),
-            ("--fade", options.fade.is_some(), has_sound),
+            ("--fade", options.fade.is_some(), has_sound || format.ending() == "gif"),
             ("--seamless", options.seamless, has_sound || has_pictures),
             ("--grid", options.grid, has_pictures),
         ];

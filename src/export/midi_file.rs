@@ -4,9 +4,8 @@ use super::Export;
 use super::destination::unwritable;
 use crate::apu::Voice;
 use crate::command::{self, Command};
-use crate::engine::{GearEvent, Input, Wants};
+use crate::engine::{Engine, GearEvent, HeldNote, Input, MidiMirror, Wants, channel_of};
 use crate::error::{Result, printable};
-use crate::eval::Dialect;
 use crate::song::Song;
 use crate::time::{CPU_HZ, Cycle, Decimal};
 use midly::live::LiveEvent;
@@ -17,6 +16,8 @@ use std::io;
 const PARTS_A_BEAT: u16 = 960;
 /// As a time signature gives it: a power of two.
 const QUARTER_NOTE: u8 = 2;
+/// RPG Maker and its kin loop to this controller. Other players look for the markers.
+const LOOP_CONTROLLER: u8 = 111;
 /// General MIDI's programs.
 const SQUARE_LEAD: u8 = 80;
 const SYNTH_BASS: u8 = 38;
@@ -36,6 +37,7 @@ struct Score {
     tracks: BTreeMap<TrackName, Vec<Timed>>,
     /// The last change of tempo: its cycle, its time in parts of a beat, and the new tempo.
     tempo: (Cycle, f64, Decimal),
+    mirror: MidiMirror,
 }
 
 impl Score {
@@ -67,24 +69,35 @@ impl Score {
         events.push((time, kind));
     }
 
-    fn note(&mut self, at: Cycle, event: GearEvent, dialect: Dialect) {
-        let (track, bytes) = match event {
-            GearEvent::Tempo(bpm) => {
-                self.tempo = (at, self.time(at), bpm);
-                let microseconds = ((60e6 / bpm.value()).round() as u32).into();
-                return self.add(
-                    TrackName::Tempo,
-                    at,
-                    TrackEventKind::Meta(MetaMessage::Tempo(microseconds)),
-                );
-            }
-            GearEvent::Midi(bytes) => (TrackName::Channel(bytes[0] & 15), bytes),
-            // An Orca patch's voices play its MIDI notes, which are in the file already.
-            GearEvent::Mirror(voice, bytes) if !dialect.is_orca() => (TrackName::Voice(voice), bytes),
-            _ => return,
-        };
+    fn add_message(&mut self, track: TrackName, at: Cycle, bytes: [u8; 3]) {
         if let Ok(LiveEvent::Midi { channel, message }) = LiveEvent::parse(&bytes) {
             self.add(track, at, TrackEventKind::Midi { channel, message });
+        }
+    }
+
+    /// `loudest` is for a voice's note: the most volume that it reaches from here on.
+    fn add_event(&mut self, at: Cycle, event: &GearEvent, loudest: f64) {
+        match event {
+            GearEvent::Tempo(bpm) => {
+                self.tempo = (at, self.time(at), *bpm);
+                let microseconds = ((60e6 / bpm.value()).round() as u32).into();
+                self.add(TrackName::Tempo, at, TrackEventKind::Meta(MetaMessage::Tempo(microseconds)));
+            }
+            GearEvent::Midi(bytes) => self.add_message(TrackName::Channel(bytes[0] & 15), at, *bytes),
+            GearEvent::Voice(voice, note) => {
+                let mut messages = Vec::new();
+                self.mirror.follow(*voice, note.as_ref(), Some(loudest), &mut |bytes| messages.push(bytes));
+                messages.into_iter().for_each(|bytes| self.add_message(TrackName::Voice(*voice), at, bytes));
+            }
+            _ => {}
+        }
+    }
+
+    fn mark_loop(&mut self, at: Cycle, is_start: bool) {
+        let name: &[u8] = if is_start { b"loopStart" } else { b"loopEnd" };
+        self.add(TrackName::Tempo, at, TrackEventKind::Meta(MetaMessage::Marker(name)));
+        if is_start {
+            self.add_message(TrackName::Tempo, at, [0xB0 | channel_of(Voice::PULSE_1), LOOP_CONTROLLER, 0]);
         }
     }
 
@@ -118,15 +131,51 @@ impl Score {
     }
 }
 
+/// For each event of a voice, the most volume that its note has from there to its end.
+fn loudest_ahead(events: &[(Cycle, GearEvent)]) -> Vec<f64> {
+    let mut later: [Option<(u64, f64)>; Voice::COUNT] = Default::default();
+    let mut loudest = vec![0.0; events.len()];
+    for ((_, event), loudest) in events.iter().zip(&mut loudest).rev() {
+        if let GearEvent::Voice(voice, Some(HeldNote { attack, volume, .. })) = event {
+            let of_same_note = later[voice.index()].filter(|(other, _)| other == attack);
+            *loudest = of_same_note.map_or(*volume, |(_, most)| most.max(*volume));
+            later[voice.index()] = Some((*attack, *loudest));
+        }
+    }
+    loudest
+}
+
 impl Export<'_> {
     pub fn write_midi(&self) -> Result<()> {
         let mut engine = self.plan.silent_engine(Wants { events: true, ..Wants::default() });
         let start = engine.now();
-        let end = self.plan.cycle(self.plan.to);
-        let mut score = Score { tracks: BTreeMap::new(), tempo: (start, 0.0, engine.tempo().bpm) };
+        let mut score = Score {
+            tracks: BTreeMap::new(),
+            tempo: (start, 0.0, engine.tempo().bpm),
+            mirror: MidiMirror::default(),
+        };
         let signature =
             MetaMessage::TimeSignature(self.song().meter.beats_per_bar as u8, QUARTER_NOTE, 24, 8);
         score.add(TrackName::Tempo, start, TrackEventKind::Meta(signature));
+
+        let events = self.gear_events(&mut engine)?;
+        let marks = self.plan.repeat.iter().flat_map(|(start, end)| [(*start, true), (*end, false)]);
+        let mut marks = marks.map(|(time, is_start)| (self.plan.cycle(time), is_start)).peekable();
+        for ((at, event), loudest) in events.iter().zip(loudest_ahead(&events)) {
+            while let Some((mark_at, is_start)) = marks.next_if(|(mark_at, _)| mark_at <= at) {
+                score.mark_loop(mark_at, is_start);
+            }
+            score.add_event(*at, event, loudest);
+        }
+        marks.for_each(|(at, is_start)| score.mark_loop(at, is_start));
+        self.write_whole(&score.encode(self.song(), self.plan.cycle(self.plan.to)).map_err(unwritable)?)
+    }
+
+    /// Those that a file holds, with every note ended.
+    fn gear_events(&self, engine: &mut Engine) -> Result<Vec<(Cycle, GearEvent)>> {
+        let start = engine.now();
+        let end = self.plan.cycle(self.plan.to);
+        let mut events = Vec::new();
         loop {
             let is_over = engine.now() >= end;
             if is_over {
@@ -134,14 +183,18 @@ impl Export<'_> {
                 engine.apply(Input::Command(command::Timed::now(Command::Panic)));
             }
             engine.run_until((engine.now() + CPU_HZ / 10).min(end + u64::from(is_over)));
-            let dialect = engine.song().dialect;
-            engine.take_gear_events().for_each(|(at, event)| score.note(at, event, dialect));
+            // An Orca patch's voices play its MIDI notes, which are in the file already.
+            let is_orca = engine.song().dialect.is_orca();
+            events.extend(engine.take_gear_events().filter(|(_, event)| match event {
+                GearEvent::Voice(_, note) => !is_orca || note.is_none(),
+                GearEvent::Tempo(_) | GearEvent::Midi(_) => true,
+                _ => false,
+            }));
             if is_over {
-                break;
+                self.warn_all(engine.take_warnings());
+                return Ok(events);
             }
             self.progress.report((engine.now() - start) as f64 / (end - start) as f64)?;
         }
-        self.warn_all(engine.take_warnings());
-        self.write_whole(&score.encode(self.song(), end).map_err(unwritable)?)
     }
 }

@@ -13,6 +13,7 @@ mod page;
 mod pictures;
 mod plan;
 mod progress;
+mod roll_film;
 mod sound_files;
 mod stream;
 mod vgm;
@@ -24,13 +25,14 @@ pub use options::Options;
 use options::Sections;
 pub use progress::Progress;
 
-use crate::engine::Performance;
+use crate::engine::{Input, Performance, SectionCutter, Survey, TimeLimit};
 use crate::error::{Error, Result, bail};
 use crate::files::Inputs;
 use crate::song::Song;
 use destination::{Beside, Destination, OnDisk, StandardOutput};
 use plan::Plan;
 use std::cell::RefCell;
+use std::ops::Range;
 use std::path::Path;
 
 pub const STANDARD_OUTPUT: &str = "-";
@@ -56,7 +58,7 @@ impl Export<'_> {
     }
 
     fn wav_format(&self) -> wav::WavFormat {
-        self.options.wav_format(self.plan.mix.is_stereo())
+        self.options.wav_format(self.plan.is_stereo)
     }
 
     /// For a format that is made whole in memory.
@@ -67,7 +69,7 @@ impl Export<'_> {
     }
 
     fn warn_of_plan(&self, format: &Format, names_the_song: bool) {
-        let left_out = Some(self.plan.mix.names())
+        let left_out = Some(self.plan.desk.names())
             .filter(|names| format.content == formats::Content::Registers && !names.is_empty());
         let left_out = left_out
             .map(|names| format!("a console has no mixing desk, so this leaves out: {}", names.join(", ")));
@@ -112,28 +114,40 @@ pub fn write(
     destination: &dyn Destination,
     progress: &Progress,
 ) -> Result<Vec<String>> {
-    let pieces = pieces(performances, options)?;
-    progress.expect_pieces(pieces.len());
-    let is_numbered = options.section == Some(Sections::All) && !format.has_tracks;
+    let performances: Vec<Performance> =
+        performances.iter().map(|performance| seeded_and_set(performance, options)).collect();
+    let count = count_pieces(&performances, options)?;
+    if let Some((most, medium)) = format.tracks.filter(|(most, _)| count > *most) {
+        bail!("{medium} holds {most} tracks, and this has {count}");
+    }
+    progress.expect_pieces(count);
+    let is_numbered = options.section == Some(Sections::All) && format.tracks.is_none();
     let numbered =
         |number| Beside(destination, if is_numbered { format!("-{number}") } else { String::new() });
-    let destinations: Vec<Beside> = (1..=pieces.len()).map(numbered).collect();
+    let destinations: Vec<Beside> = (1..=count).map(numbered).collect();
+    let mut destinations = destinations.iter();
     let warnings = RefCell::default();
-    let mut exports = Vec::new();
-    for (performance, destination) in pieces.iter().zip(&destinations) {
-        let plan = Plan::new(performance, format, options, progress)?;
+
+    // Only the tracks of one file are held together. Other pieces are written one by one.
+    let mut tracks = Vec::new();
+    let written = each_piece(&performances, format, options, progress, |plan| {
+        let destination = destinations.next().expect("the pieces were counted");
         let mut export =
             Export { plan, options, progress, destination, warnings: &warnings, later_tracks: Vec::new() };
-        export.warn_of_plan(format, pieces.len() > 1);
+        export.warn_of_plan(format, count > 1);
         if options.trim {
             export.trim()?;
         }
-        exports.push(export);
-    }
-    if format.has_tracks {
-        exports[0].later_tracks = exports.split_off(1);
-    }
-    let written = exports.iter().try_for_each(format.write);
+        if format.tracks.is_none() {
+            return (format.write)(&export);
+        }
+        tracks.push(export);
+        if tracks.len() < count {
+            return Ok(());
+        }
+        tracks[0].later_tracks = tracks.split_off(1);
+        (format.write)(&tracks[0])
+    });
     if written.is_err() {
         // Ctrl+C reaches ffmpeg too, and its failure is then not the news.
         progress.check()?;
@@ -141,25 +155,61 @@ pub fn write(
     written.map(|()| warnings.take())
 }
 
-/// The performances themselves, or the sections of them that are asked for.
-fn pieces(performances: &[Performance], options: &Options) -> Result<Vec<Performance>> {
-    let Some(sections) = options.section else { return Ok(performances.to_vec()) };
-    let mut pieces = Vec::new();
-    for performance in performances {
-        let Some(order) = performance.song.order.as_ref().filter(|_| !performance.is_take()) else {
-            bail!("--section needs a song with an `order`")
-        };
-        let count = order.sections.len();
-        let indices = match sections {
-            Sections::All => 0..count,
-            Sections::One(number) if number <= count => number - 1..number,
-            Sections::One(number) => bail!("there is no section {number}: the order has {count}"),
-        };
-        pieces.extend(
-            indices
-                .filter_map(|index| performance.song.section_alone(index))
-                .map(|song| Performance::of(song.into())),
-        );
+/// With what `--seed` and `--set` ask for.
+fn seeded_and_set(performance: &Performance, options: &Options) -> Performance {
+    let mut performance = performance.clone();
+    if let Some(seed) = options.seed.seed {
+        performance.alter(|song| song.settings.seed = seed);
     }
-    Ok(pieces)
+    for command in &options.set {
+        performance.insert(performance.start(), Input::Command(command.clone()));
+    }
+    performance
+}
+
+/// The sections that are asked for, counted from 0.
+fn chosen_sections(
+    performance: &Performance,
+    sections: Sections,
+) -> Result<(SectionCutter<'_>, Range<usize>)> {
+    let Some(cutter) = SectionCutter::new(performance) else {
+        bail!("--section needs a song with an `order`")
+    };
+    let count = cutter.count();
+    match sections {
+        Sections::All => Ok((cutter, 0..count)),
+        Sections::One(number) if number <= count => Ok((cutter, number - 1..number)),
+        Sections::One(number) => bail!("there is no section {number}: the order has {count}"),
+    }
+}
+
+fn count_pieces(performances: &[Performance], options: &Options) -> Result<usize> {
+    let Some(sections) = options.section else { return Ok(performances.len()) };
+    performances.iter().map(|performance| Ok(chosen_sections(performance, sections)?.1.len())).sum()
+}
+
+/// Plans each performance, or each of its sections that is asked for.
+fn each_piece(
+    performances: &[Performance],
+    format: &Format,
+    options: &Options,
+    progress: &Progress,
+    mut take: impl FnMut(Plan) -> Result<()>,
+) -> Result<()> {
+    let go_on = || progress.check();
+    for whole in performances {
+        let Some(sections) = options.section else {
+            take(Plan::new(whole.clone(), false, format, options, &go_on)?)?;
+            continue;
+        };
+        // A game switches between the sections, so each has the channels of the whole mix.
+        let mut survey = Survey::new(whole, false, &go_on);
+        let end = survey.play_to(whole.whole(), TimeLimit(f64::MAX, ""))?;
+        let is_stereo = survey.desk_use_before(end).is_stereo();
+        let (mut cutter, chosen) = chosen_sections(whole, sections)?;
+        for index in chosen {
+            take(Plan::new(cutter.cut(index, &go_on)?, is_stereo, format, options, &go_on)?)?;
+        }
+    }
+    Ok(())
 }

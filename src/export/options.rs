@@ -118,7 +118,7 @@ pub struct Options {
     /// Also write a file for each part that sounds, beside OUT
     #[cfg_attr(feature = "flags", arg(long))]
     pub part_stems: bool,
-    /// Call an NSF's player every 5 ms, which some emulators play too slowly
+    /// Time an NSF's or NSFe's notes to 5 ms; some emulators play such an NSF too slowly
     #[cfg_attr(feature = "flags", arg(long))]
     pub fine_timing: bool,
     /// The title of an NSF or a cartridge [default: the song's, or for several songs OUT's name]

@@ -19,7 +19,7 @@ const GIF_STEP: u64 = 2;
 
 impl Export<'_> {
     pub fn write_png(&self) -> Result<()> {
-        let mut film = Film::new(self, 4);
+        let mut film = Film::of_screen(self, 4);
         let end = self.plan.duration();
         // In stages, so that a long run can be watched.
         for stage in 1..100 {
@@ -36,7 +36,7 @@ impl Export<'_> {
 
     pub fn write_gif(&self) -> Result<()> {
         let mut file = self.destination.create("")?;
-        let mut film = Film::new(self, 4);
+        let mut film = Film::of_song(self, 4)?;
         let failure = |error| match error {
             gif::EncodingError::Io(cause) => unwritable(cause),
             other => Error::new(other),
@@ -94,7 +94,7 @@ impl Export<'_> {
         let file = self.destination.create("")?;
         // It is never committed.
         let mut sound = self.destination.create("")?;
-        let mut film = Film::new(self, 6);
+        let mut film = Film::of_song(self, 6)?;
         self.progress.expect_passes(2 + usize::from(self.options.normalize));
         let write = |bytes: &[u8]| sound.write_all(bytes).map_err(unwritable);
         self.warn_all(

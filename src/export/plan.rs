@@ -1,13 +1,14 @@
 //! Which stretch of a performance an export holds.
 
+use super::Format;
 use super::formats::Content;
 use super::options::Options;
-use super::{Format, Progress};
 use crate::engine::{
-    Engine, Input, Length, Looping, MOST_MINUTES, MOST_PASSES, MixSurvey, Passes, Performance, Wants,
+    DeskUse, Engine, Length, Looping, MOST_MINUTES, MOST_PASSES, Passes, Performance, Survey, TimeLimit,
+    Wants,
 };
 use crate::error::{Result, bail};
-use crate::time::{Cycle, Exact, LONGEST_SECONDS};
+use crate::time::{Cycle, Exact, clock_face};
 use std::ops::Range;
 
 const SECOND_PASS: Range<usize> = 1..2;
@@ -22,101 +23,134 @@ pub struct Plan {
     pub to: Exact,
     /// What a player is to repeat.
     pub repeat: Option<(Exact, Exact)>,
-    /// Why the export does not loop as the song does.
+    /// Why the export does not loop as the song does, or ends in silence.
     pub warning: Option<String>,
-    pub mix: MixSurvey,
+    pub desk: DeskUse,
+    pub is_stereo: bool,
+    /// The format's, with so many channels.
+    pub limit: TimeLimit,
     /// Its end leads back into its start.
     pub is_seamless: bool,
 }
 
 impl Plan {
+    /// With `is_stereo`, it has two channels even if it does not pan or echo itself.
     pub fn new(
-        performance: &Performance,
+        mut performance: Performance,
+        is_stereo: bool,
         format: &Format,
         options: &Options,
-        progress: &Progress,
+        go_on: &dyn Fn() -> Result<()>,
     ) -> Result<Self> {
-        let limit_for = |is_stereo| {
-            let own = (format.longest)(options.wav_format(is_stereo));
-            own.filter(|(seconds, _)| *seconds < LONGEST_SECONDS).unwrap_or((LONGEST_SECONDS, "the limit"))
-        };
-        let (longest, limit) = limit_for(false);
         let asked = options.length.length(performance.song.meter.ticks_per_bar());
-        let performance = with_options(performance, options, asked)?;
-        let song = &performance.song;
-        let loop_tick = song.loop_tick.filter(|_| !performance.is_take());
-        let length = match (loop_tick, options.loops) {
-            (Some(start), Some(loops)) => Length::Ticks(song.ticks + (loops - 1) * (song.ticks - start)),
-            _ => asked.unwrap_or(performance.whole()),
-        };
-        let go_on = || progress.check();
-        let time_of = |length| performance.duration(length, longest, limit, &go_on);
-        let skipped = song.meter.start_of(options.from.unwrap_or(1));
-        let from = if skipped > 0 { time_of(Length::Ticks(skipped))? } else { Exact::default() };
-        // A length that is asked for counts from there.
-        let last_tick_ends = time_of(match length {
-            Length::Ticks(ticks) if asked.is_some() => Length::Ticks(skipped + ticks),
-            Length::Seconds(seconds) if asked.is_some() => Length::Seconds(from.seconds() + seconds),
-            _ => length,
-        })?;
-        if skipped > 0 && from >= last_tick_ends {
-            bail!("it ends before bar {}; --bars gives it a length from there", song.meter.bar_of(skipped));
+        let must_loop = options.seamless || options.loops.is_some();
+        if must_loop && performance.is_take() {
+            bail!("a take has no loop, so --loops and --seamless do not apply to it");
         }
-        let mix = performance.survey_mix(last_tick_ends, &go_on)?;
-        let (longest, limit) = limit_for(mix.is_stereo());
-        let time_of = |length| performance.duration(length, longest, limit, &go_on);
-        let to = time_of(Length::Seconds(last_tick_ends.seconds() + options.tail.unwrap_or(0.0)))?;
-        let mut plan = Self {
+        if must_loop {
+            performance.loop_after(if let Some(Length::Ticks(ticks)) = asked {
+                ticks
+            } else {
+                performance.ticks()
+            });
+        }
+        let limit_for = |is_stereo| (format.longest)(options.wav_format(is_stereo));
+        let mut survey = Survey::new(&performance, must_loop || format.has_loop_points, go_on);
+        let mut plan = Self::of_length(&performance, &mut survey, asked, options, limit_for(is_stereo))?;
+
+        // An excerpt that ends within the first pass is not expected to loop.
+        let holds_first_pass =
+            survey.first_pass_ends().is_some_and(|end| end.cycle() <= plan.latest_loop_end(options).cycle());
+        let is_whole_song = asked.is_none() && options.fade.is_none();
+        let wants_loop = must_loop || is_whole_song || holds_first_pass;
+        if wants_loop && let Some(looping) = survey.looping()? {
+            let may_grow = options.seamless || (format.content == Content::Registers && asked.is_none());
+            plan.desk = survey.desk_use_before(Exact::from_cycle(Cycle::MAX));
+            plan.follow(&looping, may_grow, format, options)?;
+        }
+
+        plan.desk = survey.desk_use_before(plan.last_tick_ends);
+        plan.is_stereo = is_stereo || plan.desk.is_stereo();
+        plan.limit = limit_for(plan.is_stereo);
+        plan.limit.check(plan.duration().seconds())?;
+        Ok(plan)
+    }
+
+    /// The stretch that the options ask for, before any loop is looked at.
+    fn of_length(
+        performance: &Performance,
+        survey: &mut Survey,
+        asked: Option<Length>,
+        options: &Options,
+        limit: TimeLimit,
+    ) -> Result<Self> {
+        let first_bar = options.from.unwrap_or(1);
+        let skipped = performance.song.meter.start_of(first_bar);
+        let from =
+            if skipped > 0 { survey.play_to(Length::Ticks(skipped), limit)? } else { Exact::default() };
+        // A length that is asked for counts from there.
+        let length = match (asked, performance.loop_ticks().zip(options.loops)) {
+            (_, Some((ticks, loops))) => Length::Ticks(ticks.start + loops * (ticks.end - ticks.start)),
+            (Some(Length::Ticks(ticks)), _) => Length::Ticks(skipped + ticks),
+            (Some(Length::Seconds(seconds)), _) => Length::Seconds(from.seconds() + seconds),
+            (None, _) => performance.whole(),
+        };
+        let end = survey.play_to(length, limit)?;
+        let take_ends = performance.take_length().filter(|length| length.cycle() + 1 < end.cycle());
+        let last_tick_ends = take_ends.unwrap_or(end);
+        if skipped > 0 && from >= last_tick_ends {
+            let advice = if performance.is_take() { "" } else { "; --bars gives it a length from there" };
+            bail!("it ends before bar {first_bar}{advice}");
+        }
+        let to = end + Exact::from_seconds(options.tail.unwrap_or(0.0));
+        limit.check(to.seconds())?;
+        Ok(Self {
             performance: performance.clone(),
             from,
             last_tick_ends,
-            to: if options.tail.is_some() { to } else { last_tick_ends },
+            to,
             repeat: None,
-            warning: None,
+            warning: take_ends.map(|end| {
+                format!(
+                    "the take ends at {}, so after its last notes this is silent",
+                    clock_face(end.seconds())
+                )
+            }),
+            desk: DeskUse::default(),
+            is_stereo: false,
+            limit,
             is_seamless: options.seamless,
-            mix,
-        };
+        })
+    }
 
-        let Some(loop_tick) = loop_tick else { return Ok(plan) };
-        let is_stream = format.content == Content::Registers;
-        let has_loop_points = format.has_loop_points;
-        let is_whole_song = asked.is_none() && options.fade.is_none();
-        let wants_loop = options.seamless
-            || options.loops.is_some()
-            || (has_loop_points && (is_whole_song || plan.holds_first_pass(options, progress)?));
-        if !wants_loop {
-            return Ok(plan);
-        }
-        let may_grow = options.seamless || (is_stream && asked.is_none());
-        match performance.looping(loop_tick, &go_on)? {
+    /// Loops as the song does, or says why not.
+    fn follow(
+        &mut self,
+        looping: &Looping,
+        may_grow: bool,
+        format: &Format,
+        options: &Options,
+    ) -> Result<()> {
+        match looping {
             Looping::Stops { bar, .. } if options.seamless => {
                 bail!("the song stops in bar {bar}, so it has no loop for --seamless")
             }
             Looping::Stops { bar, at } => {
-                plan.warning = Some(format!("the song stops in bar {bar}, so this does not loop"));
-                if may_grow && at > plan.last_tick_ends {
-                    plan.end_ticks_at(at);
+                self.warning = Some(format!("the song stops in bar {bar}, so this does not loop"));
+                if may_grow && *at > self.last_tick_ends {
+                    self.end_ticks_at(*at);
                 }
             }
-            Looping::Goes(passes) if may_grow => plan.fit_to_loop(&passes, options),
-            Looping::Goes(passes) if has_loop_points => plan.mark_loop(&passes, format, options),
+            Looping::Goes(passes) if may_grow => self.fit_to_loop(passes, options),
+            Looping::Goes(passes) if format.has_loop_points => self.mark_loop(passes, format, options),
             Looping::Goes(_) => {}
         }
-        // It may have grown past the limit.
-        time_of(Length::Seconds(plan.duration().seconds()))?;
-        Ok(plan)
+        Ok(())
     }
 
     /// Loop points must come before the tail and the fade.
     fn latest_loop_end(&self, options: &Options) -> Exact {
         self.last_tick_ends.min(self.to - Exact::from_seconds(options.fade.unwrap_or(0.0)))
-    }
-
-    /// An excerpt that ends sooner is not expected to loop.
-    fn holds_first_pass(&self, options: &Options, progress: &Progress) -> Result<bool> {
-        let latest = Exact::from_cycle(self.latest_loop_end(options).cycle() + 1);
-        let end = self.performance.end_of_ticks(self.performance.song.ticks, latest, &|| progress.check())?;
-        Ok(end.is_some())
     }
 
     /// Keeps the tail's length.
@@ -136,7 +170,7 @@ impl Plan {
         }
         let (mut start, mut end) = times(passes, &stretch);
         // The echoes of earlier passes must all be there already.
-        let ringing = Exact::from_seconds(self.mix.ringing_seconds);
+        let ringing = Exact::from_seconds(self.desk.ringing_seconds);
         while options.seamless && end > start && start < passes.start_of(0) + ringing {
             (start, end) = (end, end + (end - start));
         }
@@ -153,8 +187,11 @@ impl Plan {
             self.warning = Some(format!("{}, so this has no loop points", never_repeats()));
             return;
         };
-        let earliest =
-            if format.content == Content::Sound { passes.without_tails(&stretch) } else { stretch.clone() };
+        let earliest = if format.content == Content::Registers {
+            stretch.clone()
+        } else {
+            passes.without_tails(&stretch)
+        };
         let best_first = [&after_first_pass(&stretch), &stretch, &earliest].map(|one| times(passes, one));
         let latest = self.latest_loop_end(options).cycle();
         self.repeat =
@@ -178,6 +215,21 @@ impl Plan {
         self.to - self.from
     }
 
+    /// Its ends are rounded as they are in the whole song, so that pieces which are put end to end add up to that.
+    pub fn samples(&self, rate: u32) -> u64 {
+        let sample_at = |time: Exact| (self.performance.time_in_song() + time).samples(rate);
+        if self.is_seamless {
+            self.duration().samples(rate)
+        } else {
+            sample_at(self.to) - sample_at(self.from)
+        }
+    }
+
+    /// A roll shows what is coming, which for a seamless loop is its next pass.
+    pub fn shows_notes_until(&self) -> Cycle {
+        self.cycle(if self.is_seamless { self.to + self.duration() } else { self.last_tick_ends })
+    }
+
     /// The cycle of a time that counts from the performance's start.
     pub fn cycle(&self, time: Exact) -> Cycle {
         self.performance.start() + time.cycle()
@@ -197,29 +249,6 @@ impl Plan {
         }
         engine
     }
-}
-
-/// The performance with the seed and the loop that the options ask for.
-fn with_options(performance: &Performance, options: &Options, asked: Option<Length>) -> Result<Performance> {
-    let mut performance = performance.clone();
-    if let Some(seed) = options.seed.seed {
-        performance.alter(|song| song.settings.seed = seed);
-    }
-    for command in &options.set {
-        performance.insert(performance.start(), Input::Command(command.clone()));
-    }
-    if options.seamless || options.loops.is_some() {
-        if performance.is_take() {
-            bail!("a take has no loop, so --loops and --seamless do not apply to it");
-        }
-        performance.alter(|song| {
-            if let Some(Length::Ticks(ticks)) = asked {
-                song.ticks = ticks.max(1);
-            }
-            song.loop_tick = song.loop_tick.filter(|start| *start < song.ticks).or(Some(0));
-        });
-    }
-    Ok(performance)
 }
 
 /// Even with the same notes, a later pass is better to repeat than the first: its wave and its picture carry on

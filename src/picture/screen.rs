@@ -69,6 +69,14 @@ impl Screen {
         &self.clock
     }
 
+    /// Whether it shows nothing but black, and has nothing on its way.
+    pub fn is_blank(&self) -> bool {
+        (self.palette, self.background) == (0, 0)
+            && self.strokes.iter().all(Vec::is_empty)
+            && self.looks.iter().all(Vec::is_empty)
+            && self.layers.iter().all(|layer| **layer == [CLEAR; WIDTH * HEIGHT])
+    }
+
     /// Whether it changes between ticks.
     pub fn is_moving(&self) -> bool {
         let has_work = self.strokes.iter().any(|list| !list.is_empty())

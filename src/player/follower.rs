@@ -105,6 +105,10 @@ impl Follower {
         at - error * (1.0 - 2.0 * (2.0 * self.memory - 1.0) / scale)
     }
 
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
     /// True once each time that a playing leader's pulses stop.
     pub fn check_for_lost_clock(&mut self, now: f64) -> bool {
         let is_overdue = self.running && self.last.is_some_and(|last| now - last > LOST_AFTER);

@@ -255,7 +255,12 @@ impl Player {
     fn hear_midi(&mut self, at: f64, bytes: &[u8]) {
         if let Some(sync) = midi_sync::parse_sync(bytes) {
             let Some(follower) = &mut self.follower else { return };
-            for input in follower.hear(sync, at) {
+            let was_lost = follower.is_lost();
+            let inputs = follower.hear(sync, at);
+            if was_lost && !follower.is_lost() {
+                self.tell(Notice::Info("the MIDI clock is back".into()));
+            }
+            for input in inputs {
                 self.apply(input);
             }
         } else if let Ok(message) = bytes.try_into() {

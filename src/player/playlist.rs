@@ -67,7 +67,7 @@ impl Playlist {
             (State::Beginning | State::Playing, _) => {}
             (State::Cued | State::Ending, _) => return None,
         }
-        let end = match self.length.unwrap_or(Length::Ticks(engine.song().ticks)) {
+        let end = match self.length.unwrap_or(Length::Ticks(engine.song().ticks())) {
             Length::Ticks(length) if ticks - self.first_tick < length => return None,
             Length::Ticks(_) => engine.next_tick(),
             Length::Seconds(seconds) => self.began + Exact::from_seconds(seconds),

@@ -1,6 +1,6 @@
 //! The schedule, cues and zones.
 
-use crate::command::{Command, Timed};
+use crate::command::Timed;
 use crate::eval::Variables;
 use crate::grid::cell::{self, EMPTY};
 use std::collections::BTreeMap;
@@ -94,13 +94,6 @@ impl Arrangement {
     /// A variable's row of the schedule, which is empty if it has none.
     pub fn row(&self, name: u8) -> &[char] {
         self.schedule.iter().find(|(other, _)| *other == name).map_or(&[], |(_, row)| row)
-    }
-
-    /// Whether the schedule or a cue may put such a character in a variable.
-    pub fn can_store(&self, wanted: impl Fn(&char) -> bool) -> bool {
-        let mut commands = self.cues.values().flatten().flat_map(|cue| &cue.commands);
-        commands.any(|timed| matches!(&timed.command, Command::Set(_, cell) if wanted(cell)))
-            || self.schedule.iter().flat_map(|(_, row)| row).any(&wanted)
     }
 
     /// What the schedule stores at a bar's start.

@@ -73,7 +73,9 @@ pub fn held_by_bar(row: &[char], bars: usize) -> Vec<char> {
 
 /// "bars 5 to 8: ad, where the loop returns"
 pub fn sections(song: &Song) -> Vec<String> {
-    let Some((order, timeline)) = song.order.as_ref().zip(song.timeline.as_ref()) else { return Vec::new() };
+    let Some((order, timeline)) = song.order.as_ref().zip(song.extent.sections.as_ref()) else {
+        return Vec::new();
+    };
     let mut lines = Vec::new();
     for (index, section) in order.sections.iter().enumerate() {
         let bars = timeline.bars_of(index);
@@ -91,9 +93,9 @@ pub fn sections(song: &Song) -> Vec<String> {
 /// For each row of the timeline, what the schedule or the order has left in its variable at each bar.
 pub fn timeline(song: &Song) -> Vec<(PartLine, Vec<char>)> {
     let by_bar = |line: PartLine| {
-        let mut cells = held_by_bar(song.arrangement.row(line.name), song.bars as usize);
+        let mut cells = held_by_bar(song.arrangement.row(line.name), song.extent.bars as usize);
         let order = song.order.as_ref().filter(|order| order.names(line.name));
-        if let Some((order, timeline)) = order.zip(song.timeline.as_ref()) {
+        if let Some((order, timeline)) = order.zip(song.extent.sections.as_ref()) {
             for (bar, cell) in (0..).zip(&mut cells) {
                 let section = order.sections.get(timeline.section_at(bar));
                 *cell = if section.is_some_and(|section| section.parts.contains(&line.name)) {

@@ -4,7 +4,9 @@ mod arrangement;
 mod assets;
 pub mod bundled;
 pub mod explain;
+mod extent;
 mod foreign;
+mod jumps;
 mod library;
 pub mod link;
 mod mistakes;
@@ -17,13 +19,13 @@ pub mod rearrange;
 pub mod rewrite;
 mod samples;
 mod schema;
-mod section;
 mod settings;
 pub mod snippet;
 mod source;
 pub mod syntax;
 
 pub use arrangement::{Action, Arrangement};
+pub use extent::Extent;
 pub use foreign::Foreign;
 pub use library::{Asset, Files};
 #[cfg(test)]
@@ -50,12 +52,8 @@ pub struct Song {
     pub(crate) settings: Settings,
     pub(crate) tempo: Tempo,
     pub(crate) meter: Meter,
-    pub(crate) bars: u32,
-    /// By `bars` or by a schedule, rather than by default.
-    pub(crate) states_its_length: bool,
-    pub(crate) ticks: u64,
-    /// The tick that follows the last one.
-    pub(crate) loop_tick: Option<u64>,
+    /// With its own grid. An editor's or an engine's grid may give another.
+    pub(crate) extent: Extent,
     pub(crate) dialect: Dialect,
     pub(crate) grid: Grid,
     pub(crate) kit: Kit,
@@ -63,8 +61,6 @@ pub struct Song {
     pub(crate) mix: crate::mix::Mix,
     pub(crate) routes: [Route; CHANNELS],
     pub(crate) order: Option<order::Order>,
-    /// Where its sections fall in its own grid.
-    pub(crate) timeline: Option<order::Timeline>,
     pub(crate) arrangement: Arc<Arrangement>,
     /// The grid's size in the file, before it was padded.
     written_size: (usize, usize),

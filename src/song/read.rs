@@ -1,6 +1,5 @@
 //! From a song's source to a song, with every value checked.
 
-use super::Song;
 use super::arrangement::{Action, Arrangement, Condition, Zone};
 use super::library::{Files, Library};
 use super::order::{Order, Timeline};
@@ -8,6 +7,7 @@ use super::schema::{self, Number, Slots, SongFile, Texts};
 use super::settings::{self, Settings};
 use super::source::{Form, Home, Source};
 use super::syntax::BACKSLASH_ADVICE;
+use super::{Extent, Song};
 use crate::apu::Chip;
 use crate::command::Timed;
 use crate::error::{Error, Result, excerpt, line_and_column};
@@ -21,7 +21,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use toml::Spanned;
 
-const DEFAULT_BARS: u32 = 16;
 const MOST_WARNINGS: usize = 100;
 
 pub(super) struct Reader<'a> {
@@ -174,6 +173,14 @@ impl Reader<'_> {
             return Err(self.setting_fault(file, key, cause));
         }
         let order = Order::parse(text).map_err(|error| self.setting_fault(file, "order", error))?;
+        let stated: u64 = order.sections.iter().map(|section| u64::from(section.bars.unwrap_or(1))).sum();
+        if stated > MOST_BARS.into() {
+            return Err(self.setting_fault(
+                file,
+                "order",
+                format!("it has {stated} bars, and the limit is {MOST_BARS}"),
+            ));
+        }
         if let Some((name, row)) =
             self.slots(&file.schedule)?.into_iter().find(|(name, _)| order.names(*name))
         {
@@ -181,6 +188,24 @@ impl Reader<'_> {
             return Err(self.fault(row, format!("`order` switches part {name}, so the schedule cannot")));
         }
         Ok(Some(order))
+    }
+
+    /// Typing in the grid can bring any of these about, and what the editor saves must open. So none is an error.
+    fn warn_past_the_end(&mut self, file: &SongFile, extent: &Extent) {
+        let bars = extent.bars;
+        if let Some(all) = extent.sections.as_ref().map(Timeline::bars).filter(|all| *all > bars.into()) {
+            let cause = format!("it has {all} bars, so the song ends at the limit of {bars}");
+            self.warnings.push(self.setting_fault(file, "order", cause));
+        }
+        if let Some(bar) = file.settings.loop_bar.filter(|bar| *bar > bars) {
+            let cause =
+                format!("`loop` is {bar}, which is past the last bar, {bars}, so the song does not loop");
+            self.warnings.push(self.setting_fault(file, "loop", cause));
+        }
+        let last_cue = bars + u32::from(extent.loop_bar.is_none());
+        for cue in file.cues.iter().filter(|cue| *cue.bar.get_ref() > f64::from(last_cue)) {
+            self.warn(&cue.bar, format!("this cue comes after the song's last bar, {bars}"));
+        }
     }
 
     /// The grid, and the line of the file on which its first row stands.
@@ -230,29 +255,8 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
     let art = reader.art(&file)?;
     let tunes = crate::eval::find_tunes(&grid, settings.dialect, &kit, &art);
     let order = reader.order(&file)?;
-    let timeline = order.as_ref().map(|order| order.timeline(&tunes));
-    if let Some(bars) = timeline.as_ref().map(Timeline::bars).filter(|bars| *bars > MOST_BARS.into()) {
-        return Err(reader.setting_fault(
-            &file,
-            "order",
-            format!("it has {bars} bars, and the limit is {MOST_BARS}"),
-        ));
-    }
-    let scheduled =
-        arrangement.schedule.iter().map(|(_, row)| row.len() as u32).max().filter(|bars| *bars > 0);
-    let longest_tune = tunes.all().iter().map(|tune| tune.bars.len() as u32).max().unwrap_or(0);
-    let stated_bars =
-        timeline.as_ref().map(|timeline| timeline.bars() as u32).or(settings.bars).or(scheduled);
-    let bars = stated_bars.unwrap_or(longest_tune.clamp(DEFAULT_BARS, MOST_BARS));
-    let loop_bar =
-        settings.loop_bar.map(|bar| settings::whole_within("loop", bar, &bar.to_string(), &(1..=bars)));
-    let loop_bar = loop_bar.transpose().map_err(|error| reader.setting_fault(&file, "loop", error))?;
-    let loop_bar = loop_bar.or(timeline.as_ref().and_then(Timeline::loop_bar).map(|bar| bar as u32 + 1));
-    for cue in
-        file.cues.iter().filter(|cue| *cue.bar.get_ref() > f64::from(bars + u32::from(loop_bar.is_none())))
-    {
-        reader.warn(&cue.bar, format!("this cue comes after the song's last bar, {bars}"));
-    }
+    let extent = Extent::new(settings, order.as_ref(), &arrangement, &tunes);
+    reader.warn_past_the_end(&file, &extent);
     if source.form != Form::Toml {
         let fences = (1..).zip(source.text.lines()).filter(|(_, line)| typography::is_fence(line));
         reader
@@ -262,10 +266,7 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
     Ok(Song {
         tempo,
         meter,
-        bars,
-        states_its_length: stated_bars.is_some(),
-        ticks: meter.start_of(bars + 1),
-        loop_tick: loop_bar.map(|bar| meter.start_of(bar)),
+        extent,
         dialect: settings.dialect,
         grid,
         written_size: written.size(),
@@ -274,7 +275,6 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
         art,
         mix: reader.mix(&file)?,
         order,
-        timeline,
         routes: reader.routes(&file, chip)?,
         arrangement: Arc::new(arrangement),
         settings: file.settings.clone(),

@@ -1,13 +1,16 @@
 //! Inserting, copying, moving and deleting bars or sections, in a song's text. The schedule, the cues and the loop
 //! stay with the music that they belong to.
 
-use super::Song;
 use super::explain::held_by_bar;
+use super::jumps::{moved_command, moved_in_grid};
 use super::order::{Order, Section, Timeline};
 use super::rewrite::Text;
-use crate::error::{Error, Result, bail};
+use super::{Extent, Song};
+use crate::error::{Result, bail};
+use crate::eval::GridAnalysis;
+use crate::grid::Grid;
 use crate::grid::cell::{self, EMPTY};
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Value};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, TableLike, Value};
 
 /// What comes to stand in a place: a bar or a section as they were numbered from 0, or an empty one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +30,7 @@ impl Slot {
 }
 
 /// Where an old bar or section now is. For one that has gone, it is where the next one is.
-fn follow(plan: &[Slot], old: usize) -> usize {
+pub(super) fn follow(plan: &[Slot], old: usize) -> usize {
     let kept = plan.iter().enumerate().filter_map(|(new, slot)| match slot {
         Slot::Kept(index) if *index >= old => Some((*index, new)),
         _ => None,
@@ -40,85 +43,122 @@ pub fn schedule_text(row: &[char]) -> String {
     row.chunks(4).map(String::from_iter).collect::<Vec<_>>().join(" ")
 }
 
-/// The text of a song that has no `order`, with its bars as `plan` has them.
-pub fn bars(song: &Song, mut text: Text, plan: &[Slot]) -> Result<String> {
-    if plan.is_empty() {
-        bail!("a song needs at least one bar");
-    }
-    if text.get("bars").is_some() || song.arrangement.schedule.is_empty() {
-        text.set(&["bars"], Some((plan.len() as i64).into()));
-    }
-    if let Some(tick) = song.loop_tick {
-        let bar = follow(plan, song.meter.bar_of(tick) as usize - 1);
-        text.set(&["loop"], Some((bar as i64 + 1).into()));
-    }
-    move_events(song, text, plan, song.bars as usize)
+/// A song whose bars are about to move.
+pub struct Rearranging<'a> {
+    song: &'a Song,
+    analysis: GridAnalysis,
+    extent: Extent,
 }
 
-/// The text of a song with its sections as `plan` has them.
-pub fn sections(
-    song: &Song,
-    mut text: Text,
-    old: &Order,
-    timeline: &Timeline,
-    plan: &[Slot],
-) -> Result<String> {
-    if plan.is_empty() {
-        bail!("`order` needs at least one section");
+impl<'a> Rearranging<'a> {
+    /// With `grid` in place of the song's own.
+    pub fn new(song: &'a Song, grid: &Grid) -> Self {
+        let analysis = GridAnalysis::new(grid, song.dialect, None, &song.kit, &song.art);
+        Self { song, extent: song.extent_with(analysis.tunes()), analysis }
     }
-    let mut order = Order { sections: Vec::new(), loop_at: old.loop_at.map(|section| follow(plan, section)) };
-    let mut bars = Vec::new();
-    for slot in plan {
-        order.sections.push(slot.source().map_or_else(Section::default, |index| old.sections[index].clone()));
-        match *slot {
-            Slot::Kept(index) => bars.extend(timeline.bars_of(index).map(Slot::Kept)),
-            Slot::Copied(index) => bars.extend(timeline.bars_of(index).map(Slot::Copied)),
-            Slot::Empty => bars.push(Slot::Empty),
+
+    /// The song's text with its sections as `plan` has them, or if it has no `order`, its bars.
+    pub fn text(&self, plan: &[Slot]) -> Result<String> {
+        match self.song.order.as_ref().zip(self.extent.sections.as_ref()) {
+            Some((order, timeline)) => self.sections(order, timeline, plan),
+            None => self.bars(plan),
         }
     }
-    text.set(&["order"], Some(order.to_string().into()));
-    move_events(song, text, &bars, timeline.bars() as usize)
-}
 
-/// The text of a song with another order, whose sections are the same ones but may differ in length.
-pub fn resized(
-    song: &Song,
-    mut text: Text,
-    order: &Order,
-    before: &Timeline,
-    after: &Timeline,
-) -> Result<String> {
-    let mut bars = Vec::new();
-    for index in 0..order.sections.len() {
-        let kept = before.bars_of(index).map(Slot::Kept);
-        bars.extend(kept.chain(std::iter::repeat(Slot::Empty)).take(after.bars_of(index).len()));
+    fn bars(&self, plan: &[Slot]) -> Result<String> {
+        if plan.is_empty() {
+            bail!("a song needs at least one bar");
+        }
+        let mut text = self.moved(plan)?;
+        if text.get("bars").is_some() || self.song.arrangement.schedule.is_empty() {
+            text.set(&["bars"], Some((plan.len() as i64).into()));
+        }
+        if let Some(bar) = self.extent.loop_bar {
+            text.set(&["loop"], Some((follow(plan, bar as usize - 1) as i64 + 1).into()));
+        }
+        Ok(text.to_string())
     }
-    text.set(&["order"], Some(order.to_string().into()));
-    move_events(song, text, &bars, before.bars() as usize)
-}
 
-fn move_events(song: &Song, mut text: Text, plan: &[Slot], old_bars: usize) -> Result<String> {
-    for (name, row) in &song.arrangement.schedule {
-        let name = cell::digit((*name).into()).to_string();
-        text.set(&["schedule", &name], Some(schedule_text(&moved_row(row, plan, old_bars)).into()));
-    }
-    let mut document: DocumentMut = text.to_string().parse().map_err(Error::new)?;
-    if let Some(cues) = document.remove("cues").and_then(|cues| cues.into_array_of_tables().ok()) {
-        document["cues"] = Item::ArrayOfTables(moved_cues(&cues, plan, old_bars));
-    }
-    for key in ["cues", "zones"] {
-        let tables = document.get_mut(key).and_then(Item::as_array_of_tables_mut);
-        for table in tables.into_iter().flat_map(ArrayOfTables::iter_mut) {
-            match table.get_mut("do").and_then(Item::as_value_mut) {
-                Some(Value::Array(commands)) => {
-                    commands.iter_mut().for_each(|command| move_jump(command, plan))
-                }
-                Some(command) => move_jump(command, plan),
-                None => {}
+    fn sections(&self, old: &Order, timeline: &Timeline, plan: &[Slot]) -> Result<String> {
+        if plan.is_empty() {
+            bail!("`order` needs at least one section");
+        }
+        let mut order =
+            Order { sections: Vec::new(), loop_at: old.loop_at.map(|section| follow(plan, section)) };
+        let mut bars = Vec::new();
+        for slot in plan {
+            order
+                .sections
+                .push(slot.source().map_or_else(Section::default, |index| old.sections[index].clone()));
+            match *slot {
+                Slot::Kept(index) => bars.extend(timeline.bars_of(index).map(Slot::Kept)),
+                Slot::Copied(index) => bars.extend(timeline.bars_of(index).map(Slot::Copied)),
+                Slot::Empty => bars.push(Slot::Empty),
             }
         }
+        self.with_order(&order, &bars)
     }
-    Ok(document.to_string())
+
+    /// The song's text with another order, whose sections are the same ones but may differ in length.
+    pub fn resized(&self, order: &Order) -> Result<String> {
+        let after = order.timeline(self.analysis.tunes());
+        let before = self.extent.sections.as_ref().unwrap_or(&after);
+        let mut bars = Vec::new();
+        for index in 0..order.sections.len() {
+            let kept = before.bars_of(index).map(Slot::Kept);
+            bars.extend(kept.chain(std::iter::repeat(Slot::Empty)).take(after.bars_of(index).len()));
+        }
+        self.with_order(order, &bars)
+    }
+
+    fn with_order(&self, order: &Order, bars: &[Slot]) -> Result<String> {
+        let mut text = self.moved(bars)?;
+        text.set(&["order"], Some(order.to_string().into()));
+        Ok(text.to_string())
+    }
+
+    /// With the schedule, the cues and all that names a bar following the bars.
+    fn moved(&self, plan: &[Slot]) -> Result<Text> {
+        let old_bars = self.extent.bars as usize;
+        let mut text = Text::with_grid(self.song, &moved_in_grid(&self.analysis, plan, old_bars)?)?;
+        for (name, row) in &self.song.arrangement.schedule {
+            let name = cell::digit((*name).into()).to_string();
+            text.set(&["schedule", &name], Some(schedule_text(&moved_row(row, plan, old_bars)).into()));
+        }
+        let document = text.document();
+        match document.get_mut("cues") {
+            Some(Item::ArrayOfTables(cues)) => *cues = moved_cues(cues, plan, old_bars),
+            Some(Item::Value(Value::Array(cues))) => move_inline_cues(cues, plan, old_bars),
+            _ => {}
+        }
+        for key in ["cues", "zones"] {
+            for commands in
+                tables_in(document, key).into_iter().filter_map(|table| table.get_mut("do")?.as_value_mut())
+            {
+                match commands {
+                    Value::Array(commands) => {
+                        commands.iter_mut().for_each(|command| move_command(command, plan, old_bars))
+                    }
+                    command => move_command(command, plan, old_bars),
+                }
+            }
+        }
+        Ok(text)
+    }
+}
+
+/// Those of a list, whether it is written inline or with `[[headings]]`.
+fn tables_in<'d>(document: &'d mut DocumentMut, key: &str) -> Vec<&'d mut dyn TableLike> {
+    match document.get_mut(key) {
+        Some(Item::ArrayOfTables(tables)) => {
+            tables.iter_mut().map(|table| table as &mut dyn TableLike).collect()
+        }
+        Some(Item::Value(Value::Array(values))) => values
+            .iter_mut()
+            .filter_map(|value| Some(value.as_inline_table_mut()? as &mut dyn TableLike))
+            .collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// Each bar has the value that it had, even where that came from an earlier bar.
@@ -140,30 +180,66 @@ fn moved_row(row: &[char], plan: &[Slot], old_bars: usize) -> Vec<char> {
     moved
 }
 
+/// The bars that a cue comes to have: none if its bar has gone, and several if that was copied.
+fn new_bars_of(cue: &dyn TableLike, plan: &[Slot], old_bars: usize) -> Vec<usize> {
+    let written = cue.get("bar").and_then(|bar| bar.as_integer().or(bar.as_float().map(|bar| bar as i64)));
+    let bar = written.unwrap_or(1) as usize - 1;
+    let inside = (0..plan.len()).filter(|new| plan[*new].source() == Some(bar));
+    inside.chain(bar.checked_sub(old_bars).map(|past| plan.len() + past)).collect()
+}
+
+fn set_bar(cue: &mut dyn TableLike, bar: usize) {
+    if let Some(value) = cue.get_mut("bar").and_then(Item::as_value_mut) {
+        replace(value, (bar as i64 + 1).into());
+    }
+}
+
 fn moved_cues(cues: &ArrayOfTables, plan: &[Slot], old_bars: usize) -> ArrayOfTables {
     let mut moved = ArrayOfTables::new();
     for cue in cues {
-        let Some(written) = cue.get("bar").and_then(Item::as_value) else { continue };
-        let bar = written.as_integer().or(written.as_float().map(|bar| bar as i64)).unwrap_or(1) as usize - 1;
-        let inside = (0..plan.len()).filter(|new| plan[*new].source() == Some(bar));
-        let after_the_end = bar.checked_sub(old_bars).map(|past| plan.len() + past);
-        for new in inside.chain(after_the_end) {
+        for bar in new_bars_of(cue, plan, old_bars) {
             let mut cue = cue.clone();
-            if let Some(value) = cue["bar"].as_value_mut() {
-                replace(value, (new as i64 + 1).into());
-            }
+            set_bar(&mut cue, bar);
             moved.push(cue);
         }
     }
     moved
 }
 
-/// Makes `bar:5` lead to the same music as before.
-fn move_jump(command: &mut Value, plan: &[Slot]) {
-    let Some(rest) = command.as_str().and_then(|text| text.strip_prefix("bar:")) else { return };
-    let (number, wait) = rest.split_at(rest.find('@').unwrap_or(rest.len()));
-    if let Ok(bar @ 1..) = number.parse::<u32>() {
-        let moved = format!("bar:{}{wait}", follow(plan, bar as usize - 1) + 1);
+/// A comment in a list belongs to the value after it, though it often speaks of the one before. So all are kept.
+fn move_inline_cues(cues: &mut Array, plan: &[Slot], old_bars: usize) {
+    let text =
+        |raw: Option<&toml_edit::RawString>| raw.and_then(|raw| raw.as_str()).unwrap_or_default().to_string();
+    let old: Vec<Value> = cues.iter().cloned().collect();
+    cues.clear();
+    let mut comments = String::new();
+    for value in old {
+        let Value::InlineTable(cue) = value else { continue };
+        let before = text(cue.decor().prefix());
+        let bars = new_bars_of(&cue, plan, old_bars);
+        if bars.is_empty() && before.contains('#') {
+            comments += before.trim_end();
+        }
+        for (index, bar) in bars.into_iter().enumerate() {
+            let mut cue = cue.clone();
+            set_bar(&mut cue, bar);
+            // A copy gets only the indentation.
+            let own = if index == 0 { &before } else { &before[before.rfind('\n').unwrap_or(0)..] };
+            cue.decor_mut().set_prefix(after_comments(&std::mem::take(&mut comments), own));
+            cues.push_formatted(cue.into());
+        }
+    }
+    cues.set_trailing(after_comments(&comments, &text(Some(cues.trailing()))));
+}
+
+/// A comment must end its line.
+fn after_comments(comments: &str, text: &str) -> String {
+    let line_end = if comments.is_empty() || text.starts_with('\n') { "" } else { "\n" };
+    [comments, line_end, text].concat()
+}
+
+fn move_command(command: &mut Value, plan: &[Slot], old_bars: usize) {
+    if let Some(moved) = command.as_str().and_then(|text| moved_command(text, plan, old_bars)) {
         replace(command, moved.into());
     }
 }

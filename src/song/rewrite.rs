@@ -90,6 +90,11 @@ impl Text {
         keys.chain((!keeps_dialect).then_some("dialect")).map(String::from).collect()
     }
 
+    /// For a change that is more than setting a value.
+    pub(super) fn document(&mut self) -> &mut DocumentMut {
+        &mut self.0
+    }
+
     pub fn get(&self, key: &str) -> Option<String> {
         let value = self.0.get(key)?.as_value()?;
         Some(value.as_str().map_or_else(|| value.clone().decorated("", "").to_string(), String::from))

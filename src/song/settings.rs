@@ -22,7 +22,7 @@ pub enum Rule {
     Text,
     Decimal(RangeInclusive<f64>),
     Whole(RangeInclusive<u32>),
-    /// One of the song's bars, which is checked once their number is known.
+    /// A bar's number, or at the prompt `none`.
     Bar,
     Switch,
     Choice(&'static [&'static str]),
@@ -80,7 +80,7 @@ settings! {
     beats_per_bar: u32, "beats_per_bar", Whole(1..=64), 4, "4", "Schedules and cues count in bars.";
     bars: Option<u32>, "bars", Whole(1..=MOST_BARS), None, "the longest schedule row, or else 16 or the longest tune",
         "The length of a render. Live play goes on past it.";
-    loop_bar: Option<f64>, "loop", Bar, None, "none", "The bar that follows the last.";
+    loop_bar: Option<u32>, "loop", Bar, None, "none", "The bar that follows the last. One past the end is a warning.";
     order: Option<String>, "order", Text, None, "none", "The sections in which parts play, in place of `bars` and `loop`.";
     seed: u32, "seed", Whole(SEEDS), 0, "0", "For `R`.";
     gain: f64, "gain", Decimal(-60.0..=24.0), 0.0, "0", "In dB.";
@@ -119,20 +119,30 @@ impl Setting {
         let span = value.span();
         let from = ValueDeserializer::from(value);
         let mistyped = |error| toml_error(&error, text).at_offset(text, span.start);
+        // The parser would name its own types.
+        let expected = |what: String| {
+            Error::new(format!("`{}` is {what}, not {}", self.key, excerpt(&text[span.clone()])))
+                .at_offset(text, span.start)
+        };
         let misjudged = |error: Error| error.at_offset(text, span.start);
         let written = &text[span.clone()];
         // Whole numbers are read as decimals too, since people write `16.0`.
         let plain: toml::Value = match &self.rule {
-            Text => String::deserialize(from).map_err(mistyped)?.into(),
-            Bar => f64::deserialize(from).map_err(mistyped)?.into(),
-            Switch => bool::deserialize(from).map_err(mistyped)?.into(),
-            Choice(_) => any_case::<_, String>(from).map_err(mistyped)?.into(),
+            Text => String::deserialize(from).map_err(|_| expected("text in quotes".into()))?.into(),
+            Switch => bool::deserialize(from).map_err(|_| expected("true or false".into()))?.into(),
+            Choice(words) => any_case::<_, String>(from)
+                .map_err(|_| expected(format!("one of {}, in quotes", words.join(", "))))?
+                .into(),
             Decimal(range) => {
-                let number = f64::deserialize(from).map_err(mistyped)?;
+                let number = f64::deserialize(from)
+                    .map_err(|_| expected(format!("a number from {} to {}", range.start(), range.end())))?;
                 within(self.key, number, written, range).map_err(misjudged)?.into()
             }
-            Whole(range) => {
-                let number = f64::deserialize(from).map_err(mistyped)?;
+            Whole(_) | Bar => {
+                let range = if let Whole(range) = &self.rule { range } else { &(1..=MOST_BARS) };
+                let number = f64::deserialize(from).map_err(|_| {
+                    expected(format!("a whole number from {} to {}", range.start(), range.end()))
+                })?;
                 whole_within(self.key, number, written, range).map_err(misjudged)?.into()
             }
         };

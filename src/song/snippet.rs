@@ -1,5 +1,7 @@
 //! Snippets: small songs that are cut from one song, and fitted into another under names that are free there.
 
+mod defaults;
+
 use super::rewrite::{self, Text, instrument_entries};
 use super::settings::FORMAT;
 use super::{Asset, Files, Song};
@@ -130,7 +132,8 @@ pub fn cut(song: &Song, block: &Grid) -> Result<(Text, Files)> {
         text.set(&[key], Text::of(song)?.get(key).map(Value::from));
     }
     text.set(&["grid"], Some(rewrite::rows_value(&block.to_string())));
-    for name in mentions(song, block).iter().flat_map(|mention| run_from(mention.name, mention.count)) {
+    let explicit = defaults::written_out(song, block, |_| true);
+    for name in mentions(song, &explicit).iter().flat_map(|mention| run_from(mention.name, mention.count)) {
         if let Some(definition) =
             Definition::of(song, name).filter(|_| spelling(song, name) != spelling(&empty, name))
         {
@@ -146,8 +149,12 @@ fn taken_names(song: &Song, grid: &Grid) -> Result<BTreeSet<Name>> {
     let mut taken: BTreeSet<Name> =
         mentions(song, grid).iter().flat_map(|it| run_from(it.name, it.count)).collect();
     for family in [Family::Instrument, Family::Sample, Family::Sprite] {
-        // An empty cell means 0.
-        let is_own = |name: &Name| name.1 == 0 || spelling(song, *name) != spelling(&empty, *name);
+        // An empty cell means 0, or for the noise 1.
+        let is_own = |name: &Name| {
+            name.1 == 0
+                || *name == (Family::Instrument, 1)
+                || spelling(song, *name) != spelling(&empty, *name)
+        };
         taken.extend(run_from((family, 0), VALUES as u8).filter(is_own));
     }
     let scheduled = song.arrangement.schedule.iter().map(|(name, _)| *name);
@@ -160,9 +167,11 @@ fn taken_names(song: &Song, grid: &Grid) -> Result<BTreeSet<Name>> {
 
 /// Gives the snippet's cells under their new names, and adds what those mean to the song's `text` and `files`.
 pub fn fit(snippet: &Song, song: &Song, grid: &Grid, text: &mut Text, files: &mut Files) -> Result<Grid> {
-    let (width, height) = snippet.grid.used_size();
-    let mut block = snippet.grid.resized(width, height);
-    let mentions = mentions(snippet, &snippet.grid);
+    let explicit =
+        defaults::written_out(snippet, &snippet.grid, |name| spelling(snippet, name) != spelling(song, name));
+    let (width, height) = explicit.used_size();
+    let mut block = explicit.resized(width, height);
+    let mentions = mentions(snippet, &explicit);
     let in_song = taken_names(song, grid)?;
     let mut taken = in_song.clone();
     taken.extend(mentions.iter().flat_map(|mention| run_from(mention.name, mention.count)));

@@ -1,9 +1,9 @@
 //! The sound driver: it keeps each voice's note, and tells the chip about it when something changes.
 
 use super::Kit;
-use super::note::{Effect, Note, Owner};
+use super::note::{Effect, FULL_VOLUME, Note, Owner};
 use super::registers::Registers;
-use super::voice_state::{Sounding, Span, Trace, VoiceState};
+use super::voice_state::{DETUNE_CENTS, Sounding, Span, Trace, VIBRATO_CENTS, VoiceState};
 use crate::apu::{Chip, Voice, Write};
 use crate::error::Result;
 use crate::mix::Knobs;
@@ -148,6 +148,16 @@ impl Driver {
         self.touch_all(now);
     }
 
+    /// A driver for a fresh chip, whose cycle 0 is this one's `cycle`. It has the notes that are kept, and the mutes.
+    pub fn restarted_at(&self, cycle: Cycle, chip: Chip, keeps: impl Fn(&Note) -> bool) -> Self {
+        let mut driver = Self { muted: self.muted, soloed: self.soloed, ..Self::new(chip) };
+        driver.adopt(self, cycle.wrapping_neg(), 0);
+        for state in &mut driver.voices {
+            state.sounding.take_if(|sounding| !keeps(&sounding.note));
+        }
+        driver
+    }
+
     /// Writes every register afresh, for a stream that must be playable from here.
     pub fn restate(&mut self, chip: Chip, now: Cycle) {
         self.registers.reset(now, chip == Chip::Vrc6);
@@ -194,6 +204,25 @@ impl Driver {
 
     pub fn set_effect(&mut self, voice: Voice, effect: Effect, amount: u8) {
         self.state_mut(voice).effects.set(effect, amount);
+    }
+
+    pub fn effect(&self, voice: Voice, effect: Effect) -> u8 {
+        self.voices[voice.index()].effects.amount(effect)
+    }
+
+    pub fn vibrato_cents(&self, voice: Voice) -> f64 {
+        let of_note = self.sounding(voice).map_or(0, |sounding| sounding.note.vibrato);
+        VIBRATO_CENTS * f64::from(self.effect(voice, Effect::Vibrato).max(of_note))
+    }
+
+    pub fn detune_cents(&self, voice: Voice) -> f64 {
+        DETUNE_CENTS * f64::from(self.effect(voice, Effect::Detune))
+    }
+
+    /// The note's and the voice's volumes together, from 0 to 1.
+    pub fn volume(&self, voice: Voice) -> f64 {
+        let of_note = self.sounding(voice).map_or(0, |sounding| sounding.note.volume);
+        f64::from(of_note * self.voices[voice.index()].volume) / f64::from(FULL_VOLUME * FULL_VOLUME)
     }
 
     pub fn loudness(&self, voice: Voice, kit: &Kit, now: Cycle) -> u8 {

@@ -17,8 +17,8 @@ use std::hash::{BuildHasher, Hash};
 /// Effects move at the NSF player's rate, so that an export has all of them.
 pub const EFFECT_STEPS_A_SECOND: u64 = 200;
 const WOBBLE_HZ: f64 = 6.25;
-const VIBRATO_CENTS: f64 = 5.0;
-const DETUNE_CENTS: f64 = 2.0;
+pub const VIBRATO_CENTS: f64 = 5.0;
+pub const DETUNE_CENTS: f64 = 2.0;
 const SLIDE_CYCLES: Cycle = CPU_HZ / 50;
 /// The silence before a retrigger, without which a flat instrument would not be heard to restart.
 pub const RETRIGGER_GAP: Cycle = CPU_HZ / EFFECT_STEPS_A_SECOND;

@@ -5,6 +5,8 @@ pub mod cells;
 mod font;
 mod letters;
 mod music;
+pub mod roll;
+pub mod scope;
 mod theme;
 
 pub use canvas::{Area, Canvas, wrap};

@@ -1,13 +1,28 @@
 //! A voice's note and wave.
 
 use crate::apu::Voice;
-use crate::editor::model::Model;
+use crate::engine::Snapshot;
 use crate::grid::cell;
+use crate::sound::Kit;
 use crate::view::{Area, Canvas, Font, Theme};
 
-pub fn draw(model: &Model, canvas: &mut Canvas, font: &Font, voice: Voice, mut area: Area, theme: &Theme) {
-    let view = &model.engine_view.snapshot.voices[voice.index()];
-    let kit = &model.document().song.kit;
+/// Shares a strip among some voices.
+pub fn side_by_side(voices: &[Voice], mut strip: Area, font: &Font) -> Vec<(Voice, Area)> {
+    let gap = font.width / 2;
+    let each = (strip.width + gap) / voices.len();
+    voices.iter().map(|voice| (*voice, strip.cut_left(each).cut_left(each.saturating_sub(gap)))).collect()
+}
+
+pub fn draw(
+    canvas: &mut Canvas,
+    font: &Font,
+    voice: Voice,
+    mut area: Area,
+    snapshot: &Snapshot,
+    kit: &Kit,
+    theme: &Theme,
+) {
+    let view = &snapshot.voices[voice.index()];
     canvas.fill(area, theme.panel);
     let colour = if !view.audible {
         theme.idle
@@ -35,7 +50,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, font: &Font, voice: Voice, mut a
     let area = area.inset(font.width / 4);
     let thickness = (font.width / 6).max(1);
     let height = area.height.saturating_sub(thickness) as f32;
-    let wave = model.engine_view.snapshot.scope(voice, area.width);
+    let wave = snapshot.scope(voice, area.width);
     let ys: Vec<usize> =
         wave.iter().map(|level| ((1.0 - level.clamp(-1.0, 1.0)) / 2.0 * height) as usize).collect();
     for (x, pair) in ys.windows(2).enumerate() {

@@ -74,6 +74,7 @@ pub enum Call {
     Key(String, bool),
     Press(usize, usize, bool),
     Drag(usize, usize, bool),
+    Release,
     Wheel(i32, i32),
     Paste(String),
     Line(String),
@@ -192,6 +193,7 @@ impl Page {
             }
             Call::Press(x, y, right) => editor.mouse(Mouse::Press { point: (x, y), right }),
             Call::Drag(x, y, right) => editor.mouse(Mouse::Drag { point: (x, y), right }),
+            Call::Release => editor.mouse(Mouse::Release),
             Call::Wheel(right, down) => editor.mouse(Mouse::Wheel(right, down)),
             Call::Paste(text) => editor.paste(&text),
             Call::Line(line) => editor.run(&line),

@@ -1,6 +1,6 @@
 //! Cartridges in tetanes-core, and albums in libgme.
 
-use crate::support::{Folder, Sound, assert_all_near, gme, song};
+use crate::support::{Folder, Sound, assert_all_near, assert_near, decibels, gme, song, u32_at};
 use tetanes_core::input::JoypadBtn;
 use tetanes_core::prelude::{Config, ControlDeck, Player, RamState};
 use tetanes_core::video::VideoFilter;
@@ -192,4 +192,50 @@ fn what_does_not_fit_is_named_with_its_excess() {
         "track 2, Endless",
         "KB too long",
     ]);
+}
+
+#[test]
+fn a_drum_that_is_cut_by_a_change_of_track_leaves_the_triangle_at_its_level() {
+    let folder = Folder::new();
+    folder.write("high.dmc", [0xFF; 4081]);
+    folder.write("a.toml", song("format = 2\nloop = 1\n[samples]\na = 'high.dmc'", "`4|aaaa|"));
+    folder.write("b.toml", song("format = 2\nloop = 1", "`204|A|"));
+    let level = |songs: &str, button| {
+        folder.chipgrid(&format!("render {songs} -o album.nes")).succeeds();
+        let mut console = Console::with(&folder.read("album.nes"));
+        console.run(0.3);
+        console.press(button);
+        console.press(JoypadBtn::A);
+        console.run(1.0).between(0.5, 0.9).rms()
+    };
+    let ratio = level("a.toml b.toml", JoypadBtn::Down) / level("b.toml a.toml", JoypadBtn::Left);
+    assert_near(decibels(ratio), 0.0, 0.2, "the triangle, in dB");
+}
+
+#[test]
+fn an_nsfe_has_fine_timing_with_only_the_chunks_that_every_player_knows() {
+    let folder = Folder::with_song("format = 2\nbars = 4\nbpm = 131", "`0|A-A-A-A-A-A-A-A-|");
+    let jitter = |options: &str| {
+        folder.render(&format!("a.nsfe {options}"));
+        let file = folder.read("a.nsfe");
+        let mut at = 4;
+        while at < file.len() {
+            let name = &file[at + 4..at + 8];
+            assert!(
+                name[0].is_ascii_lowercase()
+                    || [b"INFO", b"BANK", b"DATA", b"NEND"].iter().any(|known| name == *known)
+            );
+            at += 8 + u32_at(&file, at);
+        }
+        let mut played = Sound { samples: Vec::new(), rate: gme::RATE.into() };
+        gme::play(&file, 0, 7 * gme::RATE as usize, |stereo| {
+            played.samples.extend(stereo.iter().step_by(2).map(|sample| f64::from(*sample) / 32_768.0));
+        });
+        let onsets = played.bursts(0.05);
+        assert_eq!(onsets.len(), 31, "{options} {onsets:.3?}");
+        let lateness = (1..31).map(|index| onsets[index].0 - index as f64 * 30.0 / 131.0);
+        lateness.clone().fold(f64::MIN, f64::max) - lateness.fold(f64::MAX, f64::min)
+    };
+    let [coarse, fine] = ["", "--fine-timing"].map(jitter);
+    assert!(coarse > 0.014 && fine < 0.009, "{coarse} and {fine}");
 }

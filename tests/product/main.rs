@@ -1,6 +1,7 @@
 //! Chipgrid as its users meet it: the binary and the public library, against the specification.
 
 mod arrangement;
+mod as_played;
 mod console;
 mod failures;
 mod fidelity;
@@ -12,6 +13,7 @@ mod library;
 mod live;
 mod loops;
 mod maps;
+mod midi_expression;
 mod mixing;
 mod motion;
 mod orca;

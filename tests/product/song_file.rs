@@ -75,7 +75,7 @@ fn each_number_is_taken_at_the_ends_of_its_range_and_refused_outside() {
         ("ticks_per_beat", 1, 64),
         ("beats_per_bar", 1, 64),
         ("bars", 1, 9999),
-        ("loop", 1, 16),
+        ("loop", 1, 9999),
         ("seed", 0, 4_294_967_295),
         ("gain", -60, 24),
     ] {

@@ -194,3 +194,33 @@ fn an_ffmpeg_without_the_usual_encoders_uses_others_or_names_what_to_install() {
         assert!((level("b.wav") / level("a.wav") - 1.0).abs() < 0.05, "{name}");
     }
 }
+
+#[test]
+fn a_song_with_no_picture_shows_its_roll_and_its_scopes() {
+    const FIRST_VOICE: u32 = 0x6fd8c8;
+    const SOUNDING: u32 = 0xffffff;
+    let folder = Folder::with_song("format = 2\nbars = 1", "`00|CEG-|");
+    folder.render("a.gif");
+    let [first, second] = [0.2, 0.7].map(|seconds| frame_at(&folder, "a.gif", seconds));
+    let [c, e] = [&first, &second].map(|frame| frame.bounds(SOUNDING).expect("a note is lit"));
+    assert!(e[1] + 3 * e[3] < c[1], "the E is four rows above the C: {c:?}, {e:?}");
+    let in_scopes = |frame: &Picture| frame.places(FIRST_VOICE).iter().filter(|(_, y)| *y > 400).count();
+    assert!(
+        in_scopes(&first) > 300 && in_scopes(&frame_at(&folder, "a.gif", 1.8)) == 0,
+        "a wave, and then none"
+    );
+
+    folder.render("a.mp4 --scale 1");
+    assert!(frame_at(&folder, "a.mp4", 0.2).pixels.iter().any(|pixel| pixel & 0xFF > 200));
+}
+
+#[test]
+fn a_fade_darkens_the_picture_as_it_does_the_sound() {
+    let folder = Folder::with_song("bars = 1", "V01");
+    for name in ["a.mp4", "a.gif"] {
+        folder.render(&format!("{name} --fade 1 --scale 1"));
+        for (seconds, level) in [(0.9, 252.0), (1.5, 126.0), (1.96, 0.0)] {
+            assert_near(f64::from(frame_at(&folder, name, seconds).at(80, 60) & 0xFF), level, 10.0, name);
+        }
+    }
+}

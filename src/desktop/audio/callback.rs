@@ -29,6 +29,8 @@ pub struct Playhead {
     pub first_heard: AtomicI64,
     pub has_started: AtomicBool,
     pub has_failed: AtomicBool,
+    /// The synth thread has judged a late call to be a gap.
+    pub has_had_gap: AtomicBool,
     /// The callback cannot wait for rtkit, so it leaves its name here at its first call, which is silent.
     #[cfg(target_os = "linux")]
     pub thread: std::sync::OnceLock<crate::desktop::priority::Thread>,

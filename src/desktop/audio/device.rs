@@ -1,7 +1,7 @@
 //! Opening an audio device on its own terms. Opening or closing one can block for ever, so each stream lives
 //! and dies on a thread of its own.
 
-use super::buffer::Buffer;
+use super::buffer::{self, Buffer, CLEAN_RUN_SECONDS};
 use super::callback::{Callback, Playhead};
 use super::choice::{PIPEWIRE, find, hush_alsa};
 use super::slips::Slips;
@@ -14,7 +14,7 @@ use cpal::{
     BufferSize, Device, ErrorKind, SampleFormat, Stream, StreamConfig, SupportedBufferSize,
     SupportedStreamConfig,
 };
-use crossbeam_channel::Sender;
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use ringbuf::HeapProd;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -37,6 +37,7 @@ pub struct Feed {
     pub ring: HeapProd<[f32; 2]>,
     pub playhead: Arc<Playhead>,
     pub rate: u32,
+    /// As near to what was asked for as the device allows.
     pub buffer: u32,
     pub name: String,
     /// Takes whether the stream is to stand still. Dropping it closes the stream.
@@ -51,28 +52,78 @@ pub fn serve(request: &DeviceRequest, hand_over: &Sender<Result<Feed>>, notices:
     let (rest_requests, rests) = crossbeam_channel::unbounded();
     match open(request, rest_requests) {
         Ok((stream, feed)) => {
-            let name = feed.name.clone();
+            let watch =
+                Watch { name: feed.name.clone(), buffer: feed.buffer, playhead: feed.playhead.clone() };
+            if matches!(request.buffer, Buffer::Fixed(frames) if frames != feed.buffer) {
+                let news = format!("the nearest buffer that {} has is {} frames", feed.name, feed.buffer);
+                notices.send(Notice::Info(news)).ok();
+            }
             #[cfg(target_os = "linux")]
             raise_callback(feed.playhead.clone(), notices.clone());
             drop(hand_over.send(Ok(feed)));
-            if let Err(error) = request.buffer.remember_for(&name) {
+            watch.keep_stream(&stream, request, &rests, notices);
+        }
+        Err(error) => drop(hand_over.send(Err(error))),
+    }
+}
+
+/// What a stream's own thread knows of it. That thread may use the disk.
+struct Watch {
+    name: String,
+    buffer: u32,
+    playhead: Arc<Playhead>,
+}
+
+impl Watch {
+    /// Rests and wakes the stream until its feed is dropped, and keeps the device's buffer size for the next run.
+    fn keep_stream(
+        &self,
+        stream: &Stream,
+        request: &DeviceRequest,
+        rests: &Receiver<bool>,
+        notices: &Sender<Notice>,
+    ) {
+        let report = |outcome: Result<()>| {
+            if let Err(error) = outcome {
                 notices
                     .send(Notice::Problem(format!("the buffer's size will not be remembered: {error}")))
                     .ok();
             }
-            let mut _stand_in = None;
-            // A stream that does not start again is noticed by its silence.
-            for is_resting in rests {
-                if is_resting {
-                    _stand_in = slow_silence(request);
-                    stream.pause().ok();
-                } else {
-                    stream.play().ok();
-                    _stand_in = None;
+        };
+        let is_found = matches!(request.buffer, Buffer::AtLeast(_));
+        // None once there has been a gap.
+        let mut clean_seconds = request.buffer.is_first_of_a_run().then_some(0);
+        if is_found && clean_seconds.is_none() {
+            report(buffer::remember_gap(&self.name, self.buffer));
+        }
+        let mut is_resting = false;
+        let mut _stand_in = None;
+        loop {
+            match rests.recv_timeout(Duration::from_secs(1)) {
+                // A stream that does not start again is noticed by its silence.
+                Ok(rests) => {
+                    is_resting = rests;
+                    if rests {
+                        _stand_in = slow_silence(request);
+                        stream.pause().ok();
+                    } else {
+                        stream.play().ok();
+                        _stand_in = None;
+                    }
+                }
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) if is_resting => {}
+                Err(RecvTimeoutError::Timeout) => {
+                    if clean_seconds.take_if(|_| self.playhead.has_had_gap.load(Relaxed)).is_some() {
+                        report(buffer::remember_gap(&self.name, self.buffer));
+                    }
+                    clean_seconds = clean_seconds.map(|seconds| seconds + 1);
+                    if clean_seconds == Some(CLEAN_RUN_SECONDS) {
+                        report(buffer::remember_clean_run(&self.name));
+                    }
                 }
             }
         }
-        Err(error) => drop(hand_over.send(Err(error))),
     }
 }
 
@@ -123,7 +174,9 @@ fn open(request: &DeviceRequest, rest_requests: Sender<bool>) -> Result<(Stream,
     let old_rate = request.rate.filter(|_| !cfg!(target_os = "macos"));
     // They are listed only if need be. On PipeWire each question uses up one of rtkit's few grants of priority.
     let others = std::iter::once_with(|| offers(None, supported(&device), buffer, None)).flatten();
-    for (config, format) in offers(usual.ok(), Vec::new(), buffer, old_rate).into_iter().chain(others) {
+    for Offer { config, format, buffer } in
+        offers(usual.ok(), Vec::new(), buffer, old_rate).into_iter().chain(others)
+    {
         let (mut callback, ring, playhead) = Callback::new(config.sample_rate, config.channels.into());
         callback.slips = (name == PIPEWIRE).then(Slips::default);
         let rate = config.sample_rate;
@@ -148,13 +201,31 @@ fn supported(device: &Device) -> Vec<SupportedStreamConfig> {
     others.collect()
 }
 
+struct Offer {
+    config: StreamConfig,
+    format: SampleFormat,
+    buffer: u32,
+}
+
+/// The buffer that a device can have for the one that is wanted, and the frames to ask cpal for to get it.
+fn fit_buffer(wanted: u32, supported: SupportedBufferSize, is_wasapi: bool) -> (u32, u32) {
+    match supported {
+        // On WASAPI cpal reports the period, which is fixed, and takes the length of the whole queue, which is not.
+        SupportedBufferSize::Range { min, max } if is_wasapi && min == max => {
+            (wanted.max(min), 2 * wanted.max(min))
+        }
+        SupportedBufferSize::Range { min, max } => (wanted.min(max).max(min), wanted.min(max).max(min)),
+        SupportedBufferSize::Unknown => (wanted, wanted),
+    }
+}
+
 /// What to ask a device for, best first. The last of each kind leaves the buffer to the device.
 fn offers(
     usual: Option<SupportedStreamConfig>,
     mut others: Vec<SupportedStreamConfig>,
     buffer: u32,
     old_rate: Option<u32>,
-) -> Vec<(StreamConfig, SampleFormat)> {
+) -> Vec<Offer> {
     others.sort_by_key(|config| {
         (
             config.channels().abs_diff(2),
@@ -168,12 +239,12 @@ fn offers(
     });
     let configs = at_old_rate.into_iter().chain(usual).chain(others.into_iter().take(MOST_OTHER_CONFIGS));
     let with_buffers = |config: SupportedStreamConfig| {
-        let frames = match *config.buffer_size() {
-            SupportedBufferSize::Range { min, max } => buffer.min(max).max(min),
-            SupportedBufferSize::Unknown => buffer,
-        };
-        [BufferSize::Fixed(frames), BufferSize::Default]
-            .map(|buffer_size| (StreamConfig { buffer_size, ..config.config() }, config.sample_format()))
+        let (buffer, frames) = fit_buffer(buffer, *config.buffer_size(), cfg!(windows));
+        [BufferSize::Fixed(frames), BufferSize::Default].map(|buffer_size| Offer {
+            config: StreamConfig { buffer_size, ..config.config() },
+            format: config.sample_format(),
+            buffer,
+        })
     };
     configs.filter(|config| RATES.contains(&config.sample_rate())).flat_map(with_buffers).collect()
 }
@@ -216,6 +287,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn wasapi_is_asked_for_a_queue_of_two_buffers_though_it_reports_only_its_period() {
+        let period = SupportedBufferSize::Range { min: 480, max: 480 };
+        assert_eq!([128, 2048].map(|wanted| fit_buffer(wanted, period, true)), [(480, 960), (2048, 4096)]);
+        assert_eq!(fit_buffer(2048, period, false), (480, 480));
+    }
+
+    #[test]
     fn a_device_is_asked_only_for_what_it_offers() {
         let config = |rate| {
             SupportedStreamConfig::new(
@@ -228,7 +306,9 @@ mod tests {
         let offers = offers(Some(config(768_000)), vec![config(44_100)], 256, None);
         let asked: Vec<_> = offers
             .iter()
-            .map(|(config, format)| (config.sample_rate, config.channels, config.buffer_size, *format))
+            .map(|Offer { config, format, .. }| {
+                (config.sample_rate, config.channels, config.buffer_size, *format)
+            })
             .collect();
         assert_eq!(
             asked,

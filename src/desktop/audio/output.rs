@@ -144,6 +144,11 @@ impl AudioOutput {
 
     fn take(&mut self, opened: Result<Feed>) {
         match (opened, &mut self.growth) {
+            // The device has no larger buffer to give, and changing streams would only make another gap.
+            (Ok(feed), Some(_)) if self.open.as_ref().is_some_and(|open| feed.buffer <= open.feed.buffer) => {
+                self.request.buffer = Buffer::Fixed(feed.buffer);
+                self.growth = None;
+            }
             (Ok(feed), Some(growth)) => growth.feed = Some(feed),
             // The device takes only one stream, so the old one has to go first.
             (Err(_), Some(_)) => self.fall_silent(),
@@ -216,6 +221,7 @@ impl AudioOutput {
         } else {
             let lateness = playhead.worst_lateness.swap(0, Relaxed);
             if clock::now() > open.settled_at {
+                playhead.has_had_gap.store(true, Relaxed);
                 self.dropouts.count += new_late_calls;
                 let cure = self.dropouts.cure_for_lateness(open.feed.buffer, lateness, self.rate);
                 cure.into_iter().for_each(|frames| self.grow(frames));

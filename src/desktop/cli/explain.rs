@@ -2,7 +2,7 @@
 
 use super::progress::{self, REFRESH};
 use crate::apu::Voice;
-use crate::engine::{GearEvent, NOTE_ON, Performance, Wants};
+use crate::engine::{GearEvent, Performance, Wants};
 use crate::error::printable;
 use crate::grid::cell::{self, EMPTY, MIDI_C0, OFF};
 use crate::song::{Song, explain};
@@ -101,31 +101,33 @@ fn trial(song: &Arc<Song>) -> Trial {
     let mut bars_seen = std::collections::BTreeSet::new();
     let mut engine = Performance::of(song.clone()).silent_engine(Wants { events: true, ..Wants::default() });
     let mut used: BTreeMap<Voice, (u64, u8, u8)> = BTreeMap::new();
+    let mut counted: [_; Voice::COUNT] = Default::default();
     let progress_bar = progress::bar();
     let mut refreshed = Instant::now();
-    while engine.ticks_elapsed() < song.ticks && engine.now() < LONGEST_TRIAL {
+    while engine.ticks_elapsed() < song.ticks() && engine.now() < LONGEST_TRIAL {
         engine.run_tick();
         if refreshed.elapsed() >= REFRESH {
             refreshed = Instant::now();
-            let of_song = engine.ticks_elapsed() as f64 / song.ticks as f64;
+            let of_song = engine.ticks_elapsed() as f64 / song.ticks() as f64;
             let of_limit = engine.now() as f64 / LONGEST_TRIAL as f64;
             progress::show(&progress_bar, of_song.max(of_limit));
         }
         let bar = song.meter.bar_of(engine.next_t().saturating_sub(1)) as usize - 1;
-        if bar < song.bars as usize && bars_seen.insert(bar) {
+        if bar < song.extent.bars as usize && bars_seen.insert(bar) {
             timeline.iter_mut().for_each(|(part, cells)| cells[bar] = engine.variables().get(part.name));
         }
-        let mut counted = Vec::new();
-        for (at, event) in engine.take_gear_events() {
-            if let GearEvent::Mirror(voice, [status, key, _]) = event
-                && status & 0xF0 == NOTE_ON
+        for (_, event) in engine.take_gear_events() {
+            let GearEvent::Voice(voice, Some(note)) = event else { continue };
+            let identity = Some((note.attack, note.keys.clone()));
+            if note.volume == 0.0
+                || std::mem::replace(&mut counted[voice.index()], identity.clone()) == identity
             {
-                let (notes, low, high) = used.entry(voice).or_insert((0, key, key));
-                *notes += u64::from(!counted.contains(&(at, voice)));
-                *low = key.min(*low);
-                *high = key.max(*high);
-                counted.push((at, voice));
+                continue;
             }
+            let (notes, low, high) = used.entry(voice).or_insert((0, u8::MAX, 0));
+            *notes += 1;
+            *low = note.keys.iter().copied().fold(*low, u8::min);
+            *high = note.keys.iter().copied().fold(*high, u8::max);
         }
     }
     progress_bar.finish_and_clear();
@@ -136,16 +138,15 @@ fn trial(song: &Arc<Song>) -> Trial {
         format!("{} {}: {notes} notes{range}", voice.index(), voice.name())
     });
     let time = clock_face(engine.next_tick().seconds());
-    let time = if engine.ticks_elapsed() < song.ticks {
+    let time = if engine.ticks_elapsed() < song.ticks() {
         format!("over {time} (only that much was played)")
     } else {
         time
     };
-    let looping =
-        song.loop_tick.map(|t| format!(", then loops to bar {}", song.meter.bar_of(t))).unwrap_or_default();
+    let looping = song.extent.loop_bar.map(|bar| format!(", then loops to bar {bar}")).unwrap_or_default();
     let length = format!(
         "{} bars of {} ticks from {} bpm: {time}{looping}",
-        song.bars,
+        song.extent.bars,
         song.meter.ticks_per_bar(),
         song.tempo.bpm
     );
@@ -163,7 +164,7 @@ pub fn tsv(song: &Arc<Song>) -> String {
         // A spreadsheet would take = + or @ for a formula, and " for a quotation.
         _ => format!("'{cell}"),
     };
-    let bars = (0..song.bars as usize)
+    let bars = (0..song.extent.bars as usize)
         .map(|bar| row((bar + 1).to_string(), timeline.iter().map(|(_, cells)| field(cells[bar])).collect()));
     let names = timeline.iter().map(|(line, _)| cell::digit(line.name.into()).to_string()).collect();
     std::iter::once(row("bar".into(), names)).chain(bars).collect()

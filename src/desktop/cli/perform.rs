@@ -33,8 +33,8 @@ pub fn edit(arguments: &Arguments) -> Outcome {
     let config = config(&arguments.live)?;
     let is_bare = arguments.songs.is_empty();
     let paths = if is_bare { vec![PathBuf::from(bundled::DEMO)] } else { arguments.songs.clone() };
-    // In a set list, a name with no file is a slip rather than a new song.
-    for path in paths.iter().filter(|path| paths.len() > 1 && !path.is_file()) {
+    // A set can begin with a new song. Later on, a name with no file is a slip that would be found only on stage.
+    for path in paths.iter().skip(1).filter(|path| !path.is_file()) {
         crate::song::Source::open(path)?;
     }
     let storage = desktop::disk::storage(desktop::disk::recovery_folder());

@@ -25,8 +25,8 @@ pub fn render(arguments: &Render) -> Outcome {
     let is_folder = out.is_dir() || ends_in_slash;
     let names_a_file = !is_folder
         && (out == Path::new(STANDARD_OUTPUT) || Format::with_ending(&files::ending(out)).is_some());
-    let is_album =
-        names_a_file && Format::with_ending(&files::ending(out)).is_some_and(|format| format.has_tracks);
+    let is_album = names_a_file
+        && Format::with_ending(&files::ending(out)).is_some_and(|format| format.tracks.is_some());
     let into_folder = is_folder || (sources.len() > 1 && !is_album) || arguments.to.is_some();
     if into_folder && names_a_file {
         return Err(Failure::Usage(

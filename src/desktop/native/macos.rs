@@ -1,14 +1,16 @@
 //! macOS, through AppKit. All of it runs on the main thread.
 
 use super::Display;
+use super::pointer::Pointer;
 use crate::desktop::keyboard::RawEvent;
 use crate::editor::Mouse;
 use crate::error::{Error, Result};
 use crossbeam_channel::Sender;
 use objc2::MainThreadMarker;
 use objc2::rc::Retained;
+use objc2::runtime::{NSObjectProtocol, ProtocolObject};
 use objc2_app_kit::{NSApplication, NSEventType, NSScreen, NSWindow, NSWindowStyleMask};
-use objc2_foundation::{NSPoint, NSRect, NSSize, ns_string};
+use objc2_foundation::{NSActivityOptions, NSPoint, NSProcessInfo, NSRect, NSSize, ns_string};
 
 /// Above the menu bar and the Dock.
 const FULL_LEVEL: isize = 25;
@@ -25,6 +27,31 @@ fn main_thread() -> Result<MainThreadMarker> {
 }
 
 pub fn prepare_for_windows() {}
+
+/// macOS counts a window's size in points, which grow by themselves.
+pub fn desktop_scale() -> f64 {
+    1.0
+}
+
+/// While it lives, the displays stay awake.
+pub struct Wakefulness(Retained<ProtocolObject<dyn NSObjectProtocol>>);
+
+impl Wakefulness {
+    pub fn new() -> Self {
+        let options = NSActivityOptions::IdleDisplaySleepDisabled | NSActivityOptions::UserInitiated;
+        Self(
+            NSProcessInfo::processInfo()
+                .beginActivityWithOptions_reason(options, ns_string!("The projector is open")),
+        )
+    }
+}
+
+impl Drop for Wakefulness {
+    fn drop(&mut self) {
+        // SAFETY: the activity is the one that `new` began.
+        unsafe { NSProcessInfo::processInfo().endActivity(&self.0) };
+    }
+}
 
 pub fn prepare_for_music() {
     // CoreMIDI tells of new ports only through the run loop of the thread that made the first client.
@@ -53,6 +80,7 @@ pub struct NativeWindow {
     window: Retained<NSWindow>,
     framed_style: NSWindowStyleMask,
     press_counts: [u32; 2],
+    pointer: Pointer,
 }
 
 impl NativeWindow {
@@ -66,16 +94,32 @@ impl NativeWindow {
         // SAFETY: on macOS the handle is minifb's NSWindow, which is open.
         let window = unsafe { Retained::retain(window.get_window_handle().cast::<NSWindow>()) };
         let window = window.ok_or_else(|| Error::new("the window has gone"))?;
-        Ok(Self { framed_style: window.styleMask(), window, press_counts: press_counts() })
+        Ok(Self {
+            framed_style: window.styleMask(),
+            window,
+            press_counts: press_counts(),
+            pointer: Pointer::default(),
+        })
     }
 
-    /// Every button that has been pressed since the last call, however shortly.
-    pub fn presses(&mut self, window: &mut minifb::Window) -> Vec<Mouse> {
+    /// What the pointer has done since the last call. The system counts presses, so a short one is not missed.
+    pub fn pointer_events(&mut self, window: &mut minifb::Window) -> Vec<Mouse> {
         let before = std::mem::replace(&mut self.press_counts, press_counts());
-        let pointer = window.get_mouse_pos(minifb::MouseMode::Discard).filter(|_| self.window.isKeyWindow());
-        let Some((x, y)) = pointer else { return Vec::new() };
-        let pressed = (0..2).filter(|button| before[*button] != self.press_counts[*button]);
-        pressed.map(|button| Mouse::Press { point: (x as usize, y as usize), right: button == 1 }).collect()
+        if let Some((x, y)) =
+            window.get_mouse_pos(minifb::MouseMode::Discard).filter(|_| self.window.isKeyWindow())
+        {
+            for button in (0..2).filter(|button| before[*button] != self.press_counts[*button]) {
+                self.pointer.press(x as i32, y as i32, button == 1);
+            }
+        }
+        let is_held = [minifb::MouseButton::Left, minifb::MouseButton::Right]
+            .into_iter()
+            .any(|button| window.get_mouse_down(button));
+        match window.get_mouse_pos(minifb::MouseMode::Clamp).filter(|_| is_held) {
+            Some((x, y)) => self.pointer.move_to(x as i32, y as i32),
+            None => self.pointer.release(),
+        }
+        self.pointer.take_events()
     }
 
     /// minifb's own answer is upside down here.

@@ -1,11 +1,15 @@
 //! What minifb leaves out or gets wrong, from each system itself. The three files give the same functions.
 
+mod pointer;
 #[cfg_attr(windows, path = "windows.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(not(any(windows, target_os = "macos")), path = "x11.rs")]
 mod system;
 
-pub use system::{NativeWindow, displays, is_surely_a_new_press, prepare_for_music, prepare_for_windows};
+pub use system::{
+    NativeWindow, Wakefulness, desktop_scale, displays, is_surely_a_new_press, prepare_for_music,
+    prepare_for_windows,
+};
 
 use crate::error::{Error, Result};
 

@@ -1,6 +1,7 @@
 //! X11, on a connection of our own beside minifb's.
 
 use super::Display;
+use super::pointer::Pointer;
 use crate::desktop::keyboard::RawEvent;
 use crate::editor::Mouse;
 use crate::error::{Error, Result};
@@ -9,6 +10,7 @@ use x11rb::connection::Connection;
 use x11rb::errors::ReplyOrIdError;
 use x11rb::protocol::Event;
 use x11rb::protocol::randr::ConnectionExt as _;
+use x11rb::protocol::screensaver::ConnectionExt as _;
 use x11rb::protocol::xproto::{
     AtomEnum, ClientMessageEvent, ConfigureWindowAux, ConnectionExt as _, CreateWindowAux, EventMask,
     PropMode, Window, WindowClass,
@@ -29,6 +31,44 @@ pub fn prepare_for_windows() {
 }
 
 pub fn prepare_for_music() {}
+
+/// X11 gives a window real pixels.
+pub fn desktop_scale() -> f64 {
+    1.0
+}
+
+/// While it lives, the displays stay awake. X and the desktop each undo that when their connection closes.
+pub struct Wakefulness {
+    _x_server: Option<RustConnection>,
+    /// Dropping it ends the thread that holds the desktop's connection.
+    _desktop: Sender<()>,
+}
+
+impl Wakefulness {
+    /// A desktop that cannot be asked is no reason to refuse the projector.
+    pub fn new() -> Self {
+        let suspend = |(connection, _): (RustConnection, Window)| {
+            connection.screensaver_suspend(1).ok()?.check().ok()?;
+            Some(connection)
+        };
+        let (desktop, dropped) = crossbeam_channel::bounded::<()>(0);
+        // GNOME and KDE keep time by themselves, and a bus can be slow to answer.
+        std::thread::spawn(move || {
+            let _held = inhibit_screen_saver();
+            dropped.recv().ok();
+        });
+        Self { _x_server: connect().ok().and_then(suspend), _desktop: desktop }
+    }
+}
+
+/// Source: freedesktop.org's Idle Inhibition Service.
+fn inhibit_screen_saver() -> std::result::Result<dbus::blocking::Connection, dbus::Error> {
+    const SERVICE: &str = "org.freedesktop.ScreenSaver";
+    let bus = dbus::blocking::Connection::new_session()?;
+    let saver = bus.with_proxy(SERVICE, "/org/freedesktop/ScreenSaver", std::time::Duration::from_secs(5));
+    let (_cookie,): (u32,) = saver.method_call(SERVICE, "Inhibit", ("Chipgrid", "The projector is open"))?;
+    Ok(bus)
+}
 
 /// X11 reports every release, so the keys that are held tell a repeat.
 pub fn is_surely_a_new_press() -> bool {
@@ -57,12 +97,18 @@ pub struct NativeWindow {
     connection: RustConnection,
     root: Window,
     window: Window,
+    pointer: Pointer,
 }
 
 impl NativeWindow {
     pub fn attach(window: &minifb::Window, _keys: Sender<RawEvent>) -> Result<Self> {
         let (connection, root) = connect()?;
-        let native = Self { connection, root, window: window.get_window_handle() as Window };
+        let native = Self {
+            connection,
+            root,
+            window: window.get_window_handle() as Window,
+            pointer: Pointer::default(),
+        };
         native.name_and_listen().map_err(Error::new)?;
         Ok(native)
     }
@@ -77,10 +123,12 @@ impl NativeWindow {
             AtomEnum::STRING,
             class,
         )?;
-        // Only one client may hear a window's buttons, so an invisible child covers it and hears them instead.
+        // Only one client may hear a window's buttons, so an invisible child covers it and hears them instead. A press
+        // grabs the pointer for that child, so the drag and the release come to it too.
         let cover = connection.generate_id()?;
         let side = i16::MAX as u16;
-        let buttons = CreateWindowAux::new().event_mask(EventMask::BUTTON_PRESS);
+        let buttons = CreateWindowAux::new()
+            .event_mask(EventMask::BUTTON_PRESS | EventMask::BUTTON_MOTION | EventMask::BUTTON_RELEASE);
         connection.create_window(
             0,
             cover,
@@ -97,22 +145,25 @@ impl NativeWindow {
         Ok(connection.map_window(cover)?.check()?)
     }
 
-    /// Every press of a button since the last call, however short.
-    pub fn presses(&mut self, _window: &mut minifb::Window) -> Vec<Mouse> {
-        let events = std::iter::from_fn(|| self.connection.poll_for_event().ok()?);
-        let to_mouse = |event| {
-            let Event::ButtonPress(press) = event else { return None };
-            let point = (press.event_x.max(0) as usize, press.event_y.max(0) as usize);
-            Some(match press.detail {
-                1 | 3 => Mouse::Press { point, right: press.detail == 3 },
-                4 => Mouse::Wheel(0, -1),
-                5 => Mouse::Wheel(0, 1),
-                6 => Mouse::Wheel(-1, 0),
-                7 => Mouse::Wheel(1, 0),
-                _ => return None,
-            })
-        };
-        events.filter_map(to_mouse).collect()
+    /// All that the pointer has done since the last call, however quickly.
+    pub fn pointer_events(&mut self, _window: &mut minifb::Window) -> Vec<Mouse> {
+        let pointer = &mut self.pointer;
+        while let Ok(Some(event)) = self.connection.poll_for_event() {
+            match event {
+                Event::ButtonPress(press) => match press.detail {
+                    1 | 3 => pointer.press(press.event_x.into(), press.event_y.into(), press.detail == 3),
+                    4 => pointer.turn_wheel(0, -1),
+                    5 => pointer.turn_wheel(0, 1),
+                    6 => pointer.turn_wheel(-1, 0),
+                    7 => pointer.turn_wheel(1, 0),
+                    _ => {}
+                },
+                Event::MotionNotify(motion) => pointer.move_to(motion.event_x.into(), motion.event_y.into()),
+                Event::ButtonRelease(release) if matches!(release.detail, 1 | 3) => pointer.release(),
+                _ => {}
+            }
+        }
+        pointer.take_events()
     }
 
     pub fn has_focus(&self, window: &mut minifb::Window) -> bool {

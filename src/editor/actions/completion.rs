@@ -3,6 +3,7 @@
 use crate::command::VOCABULARY;
 use crate::editor::actions;
 use crate::editor::host::Host;
+use crate::editor::model::{Document, Model};
 use crate::song::{SETTINGS, bundled};
 use std::path::Path;
 
@@ -43,7 +44,8 @@ fn files_starting(host: &Host, typed: &str) -> Vec<String> {
     names
 }
 
-pub fn completions(host: &Host, line: &str) -> Vec<Completion> {
+pub fn completions(model: &Model, line: &str) -> Vec<Completion> {
+    let host = &model.host;
     let Some((name, argument)) = line.split_once(' ') else {
         return first_words()
             .filter(|word| word.line.starts_with(line.split(':').next().unwrap_or(line)))
@@ -57,7 +59,14 @@ pub fn completions(host: &Host, line: &str) -> Vec<Completion> {
     let choices: Vec<String> = match (name, SETTINGS.iter().find(|setting| setting.key == name)) {
         (_, Some(setting)) => setting.choices().iter().map(|choice| choice.to_string()).collect(),
         ("snippet", _) => super::snippets::names(host),
-        ("open" | "look", _) => [bundled::names(), files_starting(host, last)].concat(),
+        ("open" | "look", _) => {
+            let has_no_file =
+                |open: &&Document| open.path.as_ref().is_none_or(|path| !host.storage.has(path));
+            let mut names: Vec<String> =
+                model.list.documents.iter().filter(has_no_file).map(Document::name).collect();
+            names.retain(|name| bundled::find(Path::new(name)).is_none());
+            [names, bundled::names(), files_starting(host, last)].concat()
+        }
         ("save-as" | "record" | "render" | "sample" | "map", _) => files_starting(host, last),
         _ => Vec::new(),
     };

@@ -4,7 +4,16 @@ use crate::editor::Editor;
 use crate::editor::panels::timeline::Timeline;
 use crate::error::{Result, bail};
 
+/// The cursor's bars are those of the song on the screen, and mean nothing in another.
+fn require_playing_song(editor: &Editor) -> Result<()> {
+    if editor.model.list.aside.is_some() {
+        bail!("this song is not playing; `look` goes back to the one that is");
+    }
+    Ok(())
+}
+
 pub fn play_here(editor: &mut Editor, _: &str) -> Result<()> {
+    require_playing_song(editor)?;
     match editor.panel_as::<Timeline>().map(|timeline| timeline.cursor.x) {
         Some(bar) => editor.model.play_from(bar),
         None => editor.model.play_from_cursor(),
@@ -12,6 +21,7 @@ pub fn play_here(editor: &mut Editor, _: &str) -> Result<()> {
 }
 
 pub fn loop_bars(editor: &mut Editor, argument: &str) -> Result<()> {
+    require_playing_song(editor)?;
     let words = argument.split([' ', '-', ':']).filter(|word| !word.is_empty());
     let numbers: Option<Vec<usize>> = words.map(|word| word.parse().ok()).collect();
     let bars = match (numbers.as_deref(), editor.panel_as::<Timeline>()) {

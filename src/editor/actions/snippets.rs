@@ -110,10 +110,12 @@ pub fn insert(model: &mut Model, name: &str) -> Result<()> {
     model.commit(Edit { cells: Some(cells), song: (source.text != before).then_some(source) })?;
     model.go_to(corner, false);
     let key = model.preferences.bindings.key_for("hold").unwrap_or("`hold`".into());
-    model.say(if holds {
-        format!("{name} is held back; {key} lands it on the bar")
+    if holds {
+        model.say_while(format!("{name} is held back; {key} lands it on the bar"), |model| {
+            model.engine_view.held.is_some()
+        });
     } else {
-        format!("inserted {name}")
-    });
+        model.say(format!("inserted {name}"));
+    }
     Ok(())
 }

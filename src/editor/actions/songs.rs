@@ -10,6 +10,7 @@ use crate::engine::{Change, Input};
 use crate::error::{Result, bail};
 use crate::grid::{Patch, Place};
 use crate::song::{Form, bundled, link};
+use std::path::Path;
 use std::time::Duration;
 
 const STILL_TYPING: Duration = Duration::from_secs(2);
@@ -67,10 +68,7 @@ pub fn look_at(editor: &mut Editor, name: &str) -> Result<()> {
         "" if list.aside.is_some() => list.playing,
         "" if list.playing + 1 < list.documents.len() => list.playing + 1,
         "" => return editor.open(Prompt::new("look ")),
-        _ => {
-            let document = read_document(editor, name)?;
-            editor.model.list.place_of(document)
-        }
+        _ => place_of_song(editor, name)?,
     };
     if editor.model.engine_view.held.is_some() {
         bail!("land the held edits first, with `hold`");
@@ -146,15 +144,26 @@ pub fn open_document(editor: &mut Editor, document: Document) -> Result<()> {
 }
 
 pub fn open_song(editor: &mut Editor, name: &str) -> Result<()> {
-    open_document(editor, read_document(editor, name)?)
+    let index = place_of_song(editor, name)?;
+    cue_song(editor, index, Change::Now)
 }
 
-fn read_document(editor: &Editor, name: &str) -> Result<Document> {
+/// Opens it, unless it is open already. One that is open need not have a file.
+fn place_of_song(editor: &mut Editor, name: &str) -> Result<usize> {
     let path = editor.model.host.typed_path(name);
+    let storage = &editor.model.host.storage;
+    let identity = storage.song_identity(&path);
+    let is_it = |open: &Document| {
+        open.identity == identity || (Path::new(&open.name()) == path && !storage.has(&path))
+    };
+    if let Some(index) = editor.model.list.documents.iter().position(is_it) {
+        return Ok(index);
+    }
     if bundled::find(&path).is_none() && link::fragment(&path).is_none() {
         editor.model.host.storage.read(&path, crate::song::LARGEST_SONG)?;
     }
-    Document::open(&path, &editor.model.host.storage)
+    let document = Document::open(&path, &editor.model.host.storage)?;
+    Ok(editor.model.list.place_of(document))
 }
 
 pub fn new_song(editor: &mut Editor, dialect: &str) -> Result<()> {

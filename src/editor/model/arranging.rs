@@ -2,10 +2,11 @@
 
 use super::{Edit, Model};
 use crate::error::{Error, Result, bail};
+use crate::grid::Patch;
 use crate::grid::cell::{self, EMPTY, OFF};
 use crate::song::Song;
 use crate::song::order::Order;
-use crate::song::rearrange::{self, Slot};
+use crate::song::rearrange::{self, Rearranging, Slot};
 use crate::time::MOST_BARS;
 use std::ops::Range;
 
@@ -33,13 +34,7 @@ impl Model {
         if plan.iter().copied().eq((0..count).map(Slot::Kept)) {
             return Ok(());
         }
-        let song = &self.document().song;
-        let text = self.document().text()?;
-        let text = match song.order.as_ref().zip(self.sections()) {
-            Some((order, sections)) => rearrange::sections(song, text, order, &sections, &plan)?,
-            None => rearrange::bars(song, text, &plan)?,
-        };
-        self.replace_text(text)
+        self.replace_text(Rearranging::new(&self.document().song, &self.document().grid).text(&plan)?)
     }
 
     fn replace_text(&mut self, text: String) -> Result<()> {
@@ -47,7 +42,8 @@ impl Model {
         let song = Song::read(&source, &self.document().home).map_err(|error| Error::new(error.cause()))?;
         let parts = |song: &Song| song.order.as_ref().map_or(0, Order::parts);
         let dropped = parts(&self.document().song) & !parts(&song);
-        self.commit(Edit { cells: None, song: Some(song.source) })?;
+        let cells = Some(Patch::between(&self.document().grid, &song.grid));
+        self.commit(Edit { cells, song: Some(song.source) })?;
         if dropped != 0 {
             let name = cell::digit(dropped.trailing_zeros() as i32);
             self.complain(format!("`order` no longer names part {name}, so it will play throughout"));
@@ -58,7 +54,7 @@ impl Model {
     /// Changes the order, given the section at a bar.
     fn change_section(&mut self, bar: usize, change: impl FnOnce(&mut Order, usize)) -> Result<()> {
         let song = &self.document().song;
-        let Some((mut order, before)) = song.order.clone().zip(self.sections()) else {
+        let Some(mut order) = song.order.clone() else {
             bail!("the song has no sections; give it some at the prompt, as in order a a b a")
         };
         let section = self.block_at(bar);
@@ -66,9 +62,7 @@ impl Model {
             bail!("the song ends before this bar; insert a section first");
         }
         change(&mut order, section);
-        let after = order.timeline(self.analysis().tunes());
-        let text = rearrange::resized(song, self.document().text()?, &order, &before, &after)?;
-        self.replace_text(text)
+        self.replace_text(Rearranging::new(song, &self.document().grid).resized(&order)?)
     }
 
     pub fn lengthen_section(&mut self, bar: usize, by: i32) -> Result<()> {
@@ -86,7 +80,7 @@ impl Model {
                 order.loop_at = Some(section).filter(|_| order.loop_at != Some(section));
             });
         }
-        let is_marked = song.loop_tick == Some(song.meter.start_of(bar as u32 + 1));
+        let is_marked = self.extent().loop_bar == Some(bar as u32 + 1);
         self.set_values(vec![(vec!["loop"], (!is_marked).then(|| (bar as i64 + 1).into()))])
     }
 

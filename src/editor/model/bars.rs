@@ -7,8 +7,8 @@ use crate::eval::Kind;
 use crate::eval::tune::Tune;
 use crate::grid::Place;
 use crate::grid::cell::{self, OFF};
-use crate::song::explain;
 use crate::song::order::Timeline;
+use crate::song::{Extent, explain};
 use crate::time::MOST_BARS;
 use std::ops::Range;
 
@@ -21,24 +21,25 @@ fn bar_near(tune: &Tune, place: Place) -> usize {
 
 /// Bars count from 0 here.
 impl Model {
-    /// Where the sections of `order` fall, with the tunes as they are now.
+    /// The song's length with the tunes as they are now.
+    pub fn extent(&self) -> Extent {
+        self.document().song.extent_with(self.analysis().tunes())
+    }
+
+    /// Where the sections of `order` fall.
     pub fn sections(&self) -> Option<Timeline> {
-        Some(self.document().song.order.as_ref()?.timeline(self.analysis().tunes()))
+        self.extent().sections
     }
 
     pub fn bar_count(&self) -> usize {
-        let bars = self.sections().map_or(self.document().song.bars.into(), |sections| sections.bars());
-        bars.min(MOST_BARS.into()) as usize
+        self.extent().bars as usize
     }
 
     /// The ticks that the song itself goes round.
     pub fn song_loop(&self) -> Option<Range<u64>> {
-        let song = &self.document().song;
-        let bar = song.meter.ticks_per_bar();
-        match self.sections() {
-            Some(sections) => Some(sections.loop_bar()? * bar..sections.bars() * bar),
-            None => Some(song.loop_tick?..song.ticks),
-        }
+        let Extent { bars, loop_bar, .. } = self.extent();
+        let meter = self.document().song.meter;
+        Some(meter.start_of(loop_bar?)..meter.start_of(bars + 1))
     }
 
     /// The bars that a performer is looping.
@@ -77,7 +78,7 @@ impl Model {
         }
         // Live play goes on past the end of a song that does not loop.
         if let Some(last) =
-            stretches.last_mut().filter(|last| last.end == held.len() && song.loop_tick.is_none())
+            stretches.last_mut().filter(|last| last.end == held.len() && self.song_loop().is_none())
         {
             last.end = MOST_BARS as usize;
         }

@@ -82,12 +82,6 @@ impl Model {
         text
     }
 
-    pub fn paste(&mut self, text: &str) -> Result<()> {
-        let selection = self.cursor.selection();
-        let (block, _) = Grid::parse(text, 1).map_err(|error| error.in_file("the clipboard"))?;
-        self.put_block(&block, Place::new(selection.x, selection.y))
-    }
-
     /// The cursor if a block fits there, or else the first free place below it, so that nothing is overwritten.
     pub fn room_for(&self, block: &Grid) -> Place {
         let analysis = self.analysis();
@@ -99,36 +93,6 @@ impl Model {
         };
         let cursor = self.cursor.place;
         (cursor.y..).map(|y| Place::new(cursor.x, y)).find(has_room).unwrap_or(cursor)
-    }
-
-    /// Writes a block, and leaves it selected with the cursor at its top left.
-    pub fn put_block(&mut self, block: &Grid, corner: Place) -> Result<()> {
-        let shifted = |place: Place| Place::new(corner.x + place.x, corner.y + place.y);
-        self.write(
-            places(Area::new(0, 0, block.width(), block.height()))
-                .map(|place| (shifted(place), block.get(place))),
-        )?;
-        self.go_to(shifted(Place::new(block.width().max(1) - 1, block.height().max(1) - 1)), false);
-        self.go_to(corner, true);
-        Ok(())
-    }
-
-    /// Moves the cells of `area` by a step, over whatever is there.
-    fn shift_cells(&mut self, area: Area, (dx, dy): (i32, i32)) -> Result<()> {
-        let grid = &self.document().grid;
-        let moved = places(area).filter_map(|place| Some((place.offset(dx, dy)?, grid.get(place))));
-        let cells: Vec<_> = places(area).map(|place| (place, EMPTY)).chain(moved).collect();
-        self.write(cells)
-    }
-
-    pub fn move_block(&mut self, (dx, dy): (i32, i32)) -> Result<()> {
-        let inside = |place: Place| place.offset(dx, dy).filter(|moved| moved.x.max(moved.y) < LIMIT);
-        if let Some((cursor, anchor)) = inside(self.cursor.place).zip(inside(self.cursor.anchor)) {
-            self.shift_cells(self.cursor.selection(), (dx, dy))?;
-            self.cursor.anchor = anchor;
-            self.go_to(cursor, true);
-        }
-        Ok(())
     }
 
     /// Inserts or deletes as many rows, or columns, as are selected.

@@ -11,8 +11,10 @@ mod draft;
 mod editing;
 mod engine_view;
 mod instruments;
+mod messages;
 mod midi_entry;
 mod nudging;
+mod pasting;
 mod raising;
 mod roll;
 mod set_list;
@@ -34,6 +36,7 @@ use crate::error::Result;
 use crate::view::{Theme, ThemeName};
 use cursor::Cursor;
 use engine_view::EngineView;
+use messages::Messages;
 use set_list::SetList;
 use std::time::Duration;
 
@@ -43,19 +46,6 @@ pub struct Preferences {
     pub theme: ThemeName,
     /// Font sizes above or below the one that suits the window, to begin with.
     pub zoom: i32,
-}
-
-pub struct Message {
-    pub text: String,
-    pub is_error: bool,
-    pub since: Duration,
-}
-
-#[derive(Default)]
-pub struct Messages {
-    pub latest: Option<Message>,
-    /// A fault in the file on disk, shown until it is mended.
-    pub disk_fault: Option<String>,
 }
 
 /// What an action remembers from the last time that it ran.
@@ -70,6 +60,7 @@ pub struct Memory {
     /// Where the cursor was left in each song.
     pub cursors: std::collections::BTreeMap<usize, crate::grid::Place>,
     offcuts: confining::Offcuts,
+    covered: pasting::Covered,
     recording: midi_entry::Recording,
 }
 
@@ -118,27 +109,5 @@ impl Model {
     pub fn request(&mut self, request: Request) -> Result<()> {
         self.host.requests.push(request);
         Ok(())
-    }
-
-    pub fn say(&mut self, text: impl ToString) {
-        self.messages.latest =
-            Some(Message { text: text.to_string(), is_error: false, since: self.host.now });
-        self.needs_drawing = true;
-    }
-
-    /// An error stays until the next key.
-    pub fn complain(&mut self, text: impl ToString) {
-        self.say(text);
-        if let Some(message) = &mut self.messages.latest {
-            message.is_error = true;
-        }
-    }
-
-    /// Shows how a key or a click turned out.
-    pub fn conclude(&mut self, outcome: Result<()>) {
-        if let Err(error) = outcome {
-            self.complain(error);
-        }
-        self.needs_drawing = true;
     }
 }

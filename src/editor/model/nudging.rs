@@ -35,17 +35,45 @@ impl Register {
 }
 
 impl Model {
+    /// Moves the selected notes, or with none the marks that transpose. Nothing else has a pitch to move.
+    pub fn transpose(&mut self, semitones: i32) -> Result<()> {
+        let selected = places(self.cursor.selection());
+        if selected.clone().any(|place| self.holds_note(place)) {
+            return self.nudge(semitones);
+        }
+        let transposes = |place: &Place| {
+            let reading = self.analysis().destination(*place);
+            reading.is_some_and(|reading| reading.port.kind == Kind::Transpose)
+                && self.document().grid.get(*place) != EMPTY
+        };
+        let cells: Vec<_> = selected
+            .filter(transposes)
+            .filter_map(|place| Some((place, self.nudged(place, semitones)?)))
+            .collect();
+        if cells.is_empty() {
+            bail!("there is no pitched note here to transpose; select some first");
+        }
+        self.write(cells)
+    }
+
     /// Notes go by semitones and other values by ones. In a selection that has notes, only the notes move.
     pub fn nudge(&mut self, step: i32) -> Result<()> {
         let analysis = self.analysis();
-        let selected = places(self.cursor.selection())
-            .filter(|place| analysis.operator(*place).is_none() && !analysis.is_prose(*place));
+        // A part's name is not a value to be stepped along with others.
+        let is_alone = self.cursor.anchor == self.cursor.place;
+        let names_a_part =
+            |place| analysis.reader(place).is_some_and(|reading| reading.port.kind == Kind::Part);
+        let selected = places(self.cursor.selection()).filter(|place| {
+            analysis.operator(*place).is_none()
+                && !analysis.is_prose(*place)
+                && (is_alone || !names_a_part(*place))
+        });
         let (notes, others): (Vec<Place>, Vec<Place>) = selected.partition(|place| self.holds_note(*place));
         if notes.is_empty() {
             let cells =
                 others.iter().filter_map(|place| Some((*place, self.nudged(*place, step)?))).collect();
             self.write_resizing(cells)?;
-            if self.cursor.anchor == self.cursor.place {
+            if is_alone {
                 self.audition(self.cursor.place);
             }
             return Ok(());

@@ -7,8 +7,6 @@ use std::ops::Range;
 
 /// A few milliseconds' worth.
 const OPERATORS_A_FRAME: u64 = 15_000;
-const BARS_BEHIND: u64 = 1;
-const BARS_AHEAD: u64 = 3;
 
 #[derive(Default)]
 pub struct Roll {
@@ -22,7 +20,7 @@ pub struct Roll {
 
 impl Roll {
     pub fn notes(&self) -> &[PlayedNote] {
-        self.shown.as_ref().map_or(&[], |preview| &preview.notes)
+        self.shown.as_ref().map_or(&[], |preview| preview.notes())
     }
 }
 
@@ -41,8 +39,7 @@ impl Model {
     /// The ticks that the roll spans. It may begin before the song does.
     pub fn roll_ticks(&self) -> Range<f64> {
         let bar = self.document().song.meter.ticks_per_bar();
-        let t = self.engine_view.snapshot.t;
-        t as f64 - (BARS_BEHIND * bar) as f64..(t + BARS_AHEAD * bar) as f64
+        crate::view::roll::ticks_around(self.engine_view.snapshot.t as f64, bar)
     }
 
     /// Finds some more of the notes. It does a bounded amount of work, so call it for each frame.

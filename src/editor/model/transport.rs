@@ -5,6 +5,7 @@ use crate::command::{Command, Timed, Wait};
 use crate::engine::Input;
 use crate::error::{Error, Result, bail};
 use crate::eval::GridAnalysis;
+use crate::grid::cell;
 use crate::picture::BLOCK_PIXELS;
 use crate::song::explain;
 use crate::time::{BPM, Decimal, MOST_BARS};
@@ -74,6 +75,14 @@ impl Model {
             bail!("there is no part {number}: the grid has {}, each begun by ] and a name", parts.len());
         };
         let wait = if self.engine_view.is_playing() { Wait::Bar } else { Wait::Now };
+        // Its row of the timeline is not on the screen.
+        if self.list.aside.is_some() {
+            let playing = self.list.documents[self.list.playing].name();
+            self.say(format!(
+                "switched part {} of {playing}, which is playing",
+                cell::digit(part.name.into())
+            ));
+        }
         self.command(Timed { command: Command::Toggle(part.name), wait })
     }
 
@@ -81,9 +90,13 @@ impl Model {
         self.command(Timed::now(Command::Bpm(Decimal::clamped(bpm, BPM))))
     }
 
+    /// A number with no sign that could be a tempo is one. Any other is a change.
     pub fn nudge_tempo(&mut self, change: &str) -> Result<()> {
+        if let Some(bpm) = change.parse().ok().filter(|bpm| BPM.contains(bpm) && !change.starts_with('+')) {
+            return self.set_bpm(bpm);
+        }
         let Some(change) = change.parse::<f64>().ok().filter(|change| change.is_finite()) else {
-            bail!("give a change in bpm, such as -1")
+            bail!("give a tempo such as 140, or a change such as +5 or -1")
         };
         // The engine adds it up, since the tempo that is shown may be several nudges old.
         self.command(Timed::now(Command::NudgeBpm((change * 1e6).round() as i32)))

@@ -3,11 +3,15 @@
 use super::Model;
 use super::draft::Draft;
 use super::tune_typing::{InTune, row_after, with_lanes};
+use crate::command::Command;
 use crate::error::{Result, bail, excerpt};
-use crate::eval::tune::{BAR_LINE, LANES, Lane, Row, Step, Tune};
+use crate::eval::tune::{BAR_LINE, LANES, Lane, Row, Step, Tune, swings};
 use crate::grid::Place;
 use crate::grid::cell::{self, EMPTY};
+use crate::time::SWING;
 use std::ops::Range;
+
+const LARGEST_FACTOR: usize = 8;
 
 impl InTune {
     /// A bar line belongs to the bar that it closes.
@@ -71,28 +75,32 @@ impl Model {
             bail!("put the cursor in a bar that has cells of its own");
         }
         let mut draft = self.draft();
+        let mut factor = 2;
         for &bar in bars.iter().rev() {
             let columns = here.tune.bars[bar].columns.clone();
-            if !finer && columns.len() % 2 == 1 {
-                bail!("bar {} has {} cells, which cannot be halved", bar + 1, columns.len());
-            }
+            factor = self.grain_factor(&here, bar, finer)?;
             for y in with_lanes(&here.row) {
                 let cells = draft.cells(y, columns.clone());
-                let lost = (1..cells.len()).step_by(2).find(|index| cells[*index] != EMPTY);
+                let lost = (0..cells.len()).find(|index| index % factor > 0 && cells[*index] != EMPTY);
+                let spread =
+                    |cell: &char| std::iter::once(*cell).chain(std::iter::repeat_n(EMPTY, factor - 1));
                 let changed: Vec<char> = match lost {
-                    _ if finer => cells.iter().flat_map(|cell| [*cell, EMPTY]).collect(),
+                    _ if finer => cells.iter().flat_map(spread).collect(),
                     Some(index) => {
                         let place = Place::new(columns.start + index, y);
                         bail!("coarser would lose the {} at {place}; move it or erase it first", cells[index])
                     }
-                    None => cells.iter().copied().step_by(2).collect(),
+                    None => cells.iter().copied().step_by(factor).collect(),
                 };
                 draft.replace(y, columns.clone(), &changed)?;
             }
             for place in [&mut draft.cursor, &mut draft.anchor] {
                 let passed = place.x.clamp(columns.start, columns.end) - columns.start;
-                place.x = if finer { place.x + passed } else { place.x - passed.div_ceil(2) };
+                place.x = place.x - passed + if finer { passed * factor } else { passed / factor };
             }
+        }
+        if factor != 2 {
+            self.say(format!("by {factor} and not by 2, which would have changed the swing"));
         }
         let counts_in_cells = bars.iter().any(|bar| self.has_marks_in_cells(&here.tune, *bar));
         self.commit_draft(draft)?;
@@ -100,6 +108,45 @@ impl Model {
             self.complain("the d, r and l lanes count in cells, so their marks here now have another length");
         }
         Ok(())
+    }
+
+    /// It is 2, unless the bar would then gain or lose its swing.
+    fn grain_factor(&self, here: &InTune, bar: usize, finer: bool) -> Result<usize> {
+        let cells = here.tune.cells_in(bar);
+        let ticks = self.document().song.meter.ticks_per_bar();
+        let is_filled = |cell: &usize| {
+            with_lanes(&here.row)
+                .any(|y| self.document().grid.get(Place::new(here.tune.place(bar, *cell).x, y)) != EMPTY)
+        };
+        // Swing leaves the start of each pair of ticks where it is.
+        let can_move = self.may_swing()
+            && (0..cells)
+                .filter(is_filled)
+                .any(|cell| !(cell as u64 * ticks).is_multiple_of(2 * cells as u64));
+        let keeps_timing =
+            |count: usize| !can_move || swings(count as u64, ticks) == swings(cells as u64, ticks);
+        if !finer && cells % 2 == 1 {
+            bail!("bar {} has {cells} cells, which cannot be halved", bar + 1);
+        }
+        let count = |factor: usize| {
+            if finer { Some(cells * factor) } else { cells.is_multiple_of(factor).then_some(cells / factor) }
+        };
+        let factors = (2..=LARGEST_FACTOR).filter(|factor| count(*factor).is_some_and(keeps_timing));
+        let loses_a_cell =
+            |factor: &usize| !finer && (0..cells).filter(is_filled).any(|cell| cell % factor > 0);
+        match factors.min_by_key(loses_a_cell) {
+            Some(factor) => Ok(factor),
+            None => {
+                bail!("that would move the notes of bar {}, since only some counts of cells swing", bar + 1)
+            }
+        }
+    }
+
+    /// By its setting, by a cue, or as it is being played.
+    fn may_swing(&self) -> bool {
+        let song = &self.document().song;
+        [song.tempo, self.engine_view.snapshot.tempo].iter().any(|tempo| tempo.swing.value() > *SWING.start())
+            || song.arrangement.commands().any(|timed| matches!(timed.command, Command::Swing(_)))
     }
 
     fn has_marks_in_cells(&self, tune: &Tune, bar: usize) -> bool {

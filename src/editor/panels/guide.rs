@@ -187,7 +187,7 @@ impl Panel for Guide {
         match event {
             Mouse::Wheel(_, down) => self.move_by(model, down),
             Mouse::Press { point, .. } => self.click(model, point),
-            Mouse::Drag { .. } => return Ok(false),
+            Mouse::Drag { .. } | Mouse::Release => return Ok(false),
         }
         Ok(true)
     }

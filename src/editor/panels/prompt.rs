@@ -54,7 +54,7 @@ impl Prompt {
     fn choices(&self, model: &Model) -> (Vec<Completion>, Option<usize>) {
         self.cycle.clone().map_or_else(
             || {
-                let mut choices = completions(&model.host, &self.text());
+                let mut choices = completions(model, &self.text());
                 choices.retain(|choice| {
                     !model.preferences.bindings.system.lacks.contains(&choice.line.trim_end())
                 });

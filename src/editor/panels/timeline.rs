@@ -189,6 +189,10 @@ impl Panel for Timeline {
 pub fn click(model: &mut Model, open: Option<&Timeline>, point: (usize, usize)) -> Result<Option<Timeline>> {
     let chart = Chart::new(model, open.map(|timeline| timeline.cursor));
     let at = chart.place_at(point);
+    let steers = [chart.ruler, chart.sections, chart.labels].iter().any(|area| area.locate(point).is_some());
+    if steers && model.list.aside.is_some() {
+        bail!("this song is not playing; `look` goes back to the one that is");
+    }
     if chart.ruler.locate(point).is_some() {
         model.seek(&(at.x + 1).to_string())?;
     } else if chart.sections.locate(point).is_some() && at.x < model.bar_count() {

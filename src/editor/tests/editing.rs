@@ -29,7 +29,7 @@ fn blocks_are_cut_pasted_and_moved() {
     assert_cases(&[
         ("ab/cd", "{shift+right}{shift+down}{ctrl+x}{escape}{ctrl+v}", "/.ab/.cd"),
         ("ab/cd", "{ctrl+a}{ctrl+c}{ctrl+right}{ctrl+v}", "ab......ab/cd......cd"),
-        ("ab1/cd2", "{shift+right}{ctrl+shift+down}{ctrl+shift+down}{ctrl+shift+left}", "..1/..2/ab"),
+        ("ab1/cd2", "{shift+right}{ctrl+shift+down}{ctrl+shift+down}{ctrl+shift+left}", "..1/cd2/ab"),
         ("abc/def", "{shift+right}{shift+down}{delete}", "..c/..f"),
     ]);
 }

@@ -1,6 +1,7 @@
 //! The editor joined to a real sequencer, with no window and no threads.
 
 mod editing;
+mod harm;
 mod instruments;
 mod panels;
 mod set_list;
@@ -148,7 +149,7 @@ impl Harness {
             .latest
             .as_ref()
             .map(|message| &message.text)
-            .or(self.editor.model.messages.disk_fault.as_ref())
+            .or(self.editor.model.messages.standing_fault())
             .map_or("", String::as_str)
     }
 }

@@ -76,7 +76,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme, 
     let fault = model
         .mistakes()
         .get(&model.cursor.place)
-        .or(model.messages.disk_fault.as_ref())
+        .or(model.messages.standing_fault())
         .map(|fault| (fault, theme.mistake));
     let (text, colour) = message.or(fault).unwrap_or((&tips, theme.quiet));
     // A message too long for its line starts in the hint's place.

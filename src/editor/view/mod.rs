@@ -5,7 +5,6 @@ mod grid;
 mod header;
 pub mod projector;
 pub mod roll;
-mod scopes;
 pub mod snippet;
 pub mod timeline;
 
@@ -45,12 +44,12 @@ pub fn draw_frame(model: &Model, canvas: &mut Canvas) {
     let theme = model.theme();
     let screen = layout.screen;
     if model.shows_roll() {
-        canvas.fill(screen, theme.background);
         roll::draw(model, canvas, theme);
     } else {
         canvas.picture(model.engine_view.snapshot.frame.picture(), screen.x, screen.y, layout.screen_scale());
     }
     for (voice, area) in &layout.scopes {
-        scopes::draw(model, canvas, layout.font, *voice, *area, theme);
+        let kit = &model.document().song.kit;
+        crate::view::scope::draw(canvas, layout.font, *voice, *area, &model.engine_view.snapshot, kit, theme);
     }
 }

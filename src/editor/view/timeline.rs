@@ -169,8 +169,11 @@ fn draw_label(model: &Model, canvas: &mut Canvas, chart: &Chart, y: usize, part:
     let theme = model.theme();
     let snapshot = &model.engine_view.snapshot;
     let is_off = snapshot.variables.get(part.name) == OFF;
-    let is_pending = snapshot.waiting.iter().any(|timed| timed.command.variable() == Some(part.name));
-    let toggles = snapshot.waiting.iter().any(|timed| timed.command == Command::Toggle(part.name));
+    // The part keys, and what waits for the bar, belong to the song that is playing.
+    let is_playing = model.list.aside.is_none();
+    let mut waiting = snapshot.waiting.iter().filter(|_| is_playing);
+    let is_pending = waiting.clone().any(|timed| timed.command.variable() == Some(part.name));
+    let toggles = waiting.any(|timed| timed.command == Command::Toggle(part.name));
     let colour = match (is_pending, is_off) {
         (true, _) => theme.cursor,
         (false, true) => theme.idle,
@@ -182,8 +185,9 @@ fn draw_label(model: &Model, canvas: &mut Canvas, chart: &Chart, y: usize, part:
         (false, _) => label(part),
     };
     let key = model.preferences.bindings.key_for(&format!("part {}", y + 1));
-    let key =
-        key.filter(|key| key.len() < 4 && y < explain::parts(model.analysis()).len()).unwrap_or_default();
+    let key = key
+        .filter(|key| is_playing && key.len() < 4 && y < explain::parts(model.analysis()).len())
+        .unwrap_or_default();
     let width = chart.labels.width.saturating_sub(chart.font.width);
     let mut line = Area { x: chart.labels.x, width, ..chart.line(y) };
     canvas.write(chart.font, &mut line, &format!("{key:<4}"), theme.ruler);

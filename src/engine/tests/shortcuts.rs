@@ -2,6 +2,7 @@
 //! both before every tick.
 
 use super::*;
+use crate::eval::Dialect;
 use fastrand::Rng;
 
 const WIDTH: usize = 14;
@@ -17,6 +18,13 @@ const CORNERS: [&str; 3] =
     ["]a\n00X;\n..;a>b1A1\n]b\na=-", "a=-\n]a\n...?\n]b.+", "1C8.a=-\n.0]aQ............]c+\n\n]b"];
 const KITS: [&str; 2] = ["volume = '15 9 4 / 3 1'", "volume = '3 | 12 7'\npitch = '| 0 40'"];
 
+/// One of the pieces above, or a row of any operator's example, so that a new operator is tried without being listed.
+fn random_piece(random: &mut Rng) -> &'static str {
+    let operators: Vec<_> = Dialect::Chipgrid.families().iter().flat_map(|family| family.operators).collect();
+    let rows: Vec<&str> = random.choice(operators).unwrap().example.lines().collect();
+    if random.u8(..3) == 0 { random.choice(rows) } else { random.choice(PIECES) }.unwrap()
+}
+
 fn random_grid(random: &mut Rng) -> String {
     let mut rows = Vec::new();
     for _ in 0..random.usize(2..6) {
@@ -25,7 +33,7 @@ fn random_grid(random: &mut Rng) -> String {
             let mut row = String::new();
             while row.len() < WIDTH {
                 row += &".".repeat(random.usize(..9));
-                row += random.choice(PIECES).unwrap();
+                row += random_piece(random);
             }
             rows.push(if random.u8(..5) == 0 { random.choice(TUNES).unwrap().into() } else { row });
         }
@@ -83,4 +91,29 @@ fn passing_over_what_cannot_have_changed_changes_nothing() {
         }
     }
     assert!(rests > 10_000 && writes > 100_000, "only {rests} rests and {writes} writes were tried");
+}
+
+/// A survey wants no sound, picture or events, and operators skip the work for those.
+#[test]
+fn a_song_does_the_same_whether_or_not_anything_is_wanted_of_it() {
+    for seed in 0..400 {
+        let mut random = Rng::with_seed(seed);
+        let grid = random_grid(&mut random);
+        let song = with_kit(&grid, &mut random);
+        let mut twins = [ALL, Wants::default()].map(|wants| Sequencer::new(song.clone(), wants));
+        for tick in 0..40 {
+            let [whole, silent] = twins.each_mut().map(|twin| {
+                twin.run_tick();
+                let machine = &twin.state.machine;
+                (
+                    machine.grid().clone(),
+                    machine.variables.clone(),
+                    twin.next_tick(),
+                    twin.knobs(),
+                    twin.state.t,
+                )
+            });
+            assert!(whole == silent, "seed {seed}, tick {tick}:\n{grid}");
+        }
+    }
 }

@@ -32,13 +32,18 @@ fn random_song(seed: u64) -> Arc<Song> {
     song(&grid, &settings)
 }
 
+/// A voice, its keys and its volume.
+type Struck = (Voice, Vec<u8>, f64);
+
 /// Each note that starts in so many ticks, timed from the first of them.
-fn notes(sequencer: &mut Sequencer, ticks: usize) -> Vec<(f64, [u8; 3])> {
+fn notes(sequencer: &mut Sequencer, ticks: usize) -> Vec<(f64, Struck)> {
     sequencer.take_gear_events().for_each(drop);
     let start = sequencer.next_tick().cycle() as f64 / TICK;
     run(sequencer, ticks);
     let starts = sequencer.take_gear_events().filter_map(|(at, event)| match event {
-        GearEvent::Mirror(_, bytes) if bytes[0] >> 4 == 9 => Some((at as f64 / TICK - start, bytes)),
+        GearEvent::Voice(voice, Some(note)) => {
+            Some((at as f64 / TICK - start, (voice, note.keys.to_vec(), note.volume)))
+        }
         _ => None,
     });
     starts.filter(|(time, _)| *time > 0.01).collect()
@@ -48,7 +53,7 @@ fn notes(sequencer: &mut Sequencer, ticks: usize) -> Vec<(f64, [u8; 3])> {
 fn seeking_changes_no_note_of_a_tune() {
     for seed in 0..12 {
         let song = random_song(seed);
-        let bar = Rng::with_seed(seed).u32(2..=song.bars);
+        let bar = Rng::with_seed(seed).u32(2..=song.extent.bars);
         let mut played = Sequencer::new(song.clone(), ALL);
         let mut sought = Sequencer::new(song.clone(), ALL);
         run(&mut played, song.meter.start_of(bar) as usize + 1);
@@ -99,7 +104,7 @@ fn an_edit_to_a_tune_sounds_when_the_playhead_reaches_it() {
     let mut sequencer = Sequencer::new(song("`|CDEF|", "format = 2"), ALL);
     run(&mut sequencer, 6);
     sequencer.apply(Input::Edit(typed(3, 0, "GA")));
-    let keys: Vec<u8> = notes(&mut sequencer, 16).iter().map(|(_, bytes)| bytes[1]).collect();
+    let keys: Vec<u8> = notes(&mut sequencer, 16).iter().map(|(_, bytes)| bytes.1[0]).collect();
     assert_eq!(keys, [69, 65, 60, 67]);
 }
 
@@ -118,6 +123,6 @@ fn a_sections_new_length_takes_effect_at_its_next_start() {
     let mut sequencer = Sequencer::new(song("]a\n`|C|\n]b\n`|G|", "format = 2\norder = '| a b'"), ALL);
     run(&mut sequencer, 2);
     sequencer.apply(Input::Edit(typed(4, 1, "D|")));
-    let keys: Vec<u8> = notes(&mut sequencer, 64).iter().map(|(_, bytes)| bytes[1]).collect();
+    let keys: Vec<u8> = notes(&mut sequencer, 64).iter().map(|(_, bytes)| bytes.1[0]).collect();
     assert_eq!(keys, [67, 60, 62, 67]);
 }

@@ -24,6 +24,7 @@ pub fn mistakes(analysis: &GridAnalysis, kit: &Kit, art: &Art, plan: &PartPlan) 
         found.extend(
             analysis.tunes().all().iter().filter_map(|tune| Some((tune.at, bad_tune(analysis, tune)?))),
         );
+        found.extend(super::ignored::ignored_in_tunes(analysis));
         if !kit.has_tunes() {
             name_inert_tunes(analysis, &mut found);
         }

@@ -2,6 +2,7 @@
 
 mod clashes;
 mod find_tunes;
+mod ignored;
 mod meaning;
 mod mistakes;
 mod roles;

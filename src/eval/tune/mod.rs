@@ -15,3 +15,4 @@ pub use lane::{LaneInfo, Lasts};
 pub use play::{Cue, Playing, TUNE, play_cues};
 pub use score::{Input, Score, Sound, Step};
 pub use shape::{BAR_LINE, Row, Spot, Tune, Tunes};
+pub use timing::swings;

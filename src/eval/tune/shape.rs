@@ -279,6 +279,11 @@ impl Tunes {
         Some((&self.list[index], &self.list[self.leaders[index]?]))
     }
 
+    /// Whether a follower plays the bars of the tune here.
+    pub fn is_followed(&self, place: Place) -> bool {
+        self.index_of(place).is_some_and(|index| self.leaders.get(index + 1) == Some(&Some(index)))
+    }
+
     fn index_of(&self, place: Place) -> Option<usize> {
         self.list.binary_search_by_key(&place, |tune| tune.at).ok()
     }

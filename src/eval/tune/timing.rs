@@ -11,9 +11,14 @@ pub struct BarClock {
     pub lateness: f64,
 }
 
+/// Whether a bar of so many cells takes the song's swing. Any other is straight.
+pub fn swings(cells: u64, ticks: u64) -> bool {
+    ticks.is_multiple_of(cells) || cells.is_multiple_of(ticks)
+}
+
 impl BarClock {
     fn swings(&self) -> bool {
-        self.ticks.is_multiple_of(self.cells) || self.cells.is_multiple_of(self.ticks)
+        swings(self.cells, self.ticks)
     }
 
     /// The time that is `parts / of` cells into the bar, as ticks since its start. The fraction is a share of that

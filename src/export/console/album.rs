@@ -41,10 +41,7 @@ pub struct Album {
 }
 
 impl Export<'_> {
-    pub(super) fn needs_of_tracks(&self, most: usize, medium: &str) -> Result<Vec<Needs>> {
-        if self.tracks().count() > most {
-            bail!("{medium} holds {most} tracks, and this has {}", self.tracks().count());
-        }
+    pub(super) fn needs_of_tracks(&self) -> Result<Vec<Needs>> {
         self.tracks().map(Export::needs).collect()
     }
 

@@ -29,7 +29,7 @@ const COLUMNS: usize = 32;
 const MARGIN: usize = 2;
 const TITLE_ROW: usize = 2;
 const FIRST_TRACK_ROW: usize = 5;
-const MOST_TRACKS: usize = 16;
+pub const MOST_TRACKS: usize = 16;
 const LABEL_ROW: usize = 25;
 const HELP_ROW: usize = 27;
 const VOICE_LABELS: [&str; Voice::COUNT] = ["P1", "P2", "TR", "NO", "SA", "P3", "P4", "SW"];
@@ -45,7 +45,7 @@ const METER_COLOURS: [u8; 4] = [0x2B, 0x28, 0x21, 0x25];
 
 impl Export<'_> {
     pub fn write_cartridge(&self) -> Result<()> {
-        let needs = self.needs_of_tracks(MOST_TRACKS, "a cartridge")?;
+        let needs = self.needs_of_tracks()?;
         let has_vrc6 = needs.iter().any(|needs| needs.vrc6.is_some());
         let (board, mapper, mapper_source) =
             if has_vrc6 { (VRC6, 24, include_str!("vrc6.s")) } else { (MMC3, 4, include_str!("mmc3.s")) };

@@ -7,6 +7,9 @@ mod grammar;
 mod nsf;
 mod track;
 
+pub use cartridge::MOST_TRACKS as CARTRIDGE_TRACKS;
+pub use nsf::MOST_TRACKS as NSF_TRACKS;
+
 use super::Export;
 use crate::error::printable;
 use crate::files;

@@ -11,7 +11,7 @@ pointer = $00
 symbol = $02            ; its first byte
 operand = $03           ; and its second
 steps = $04             ; those that pass in this call
-fraction = $05          ; of a step, left over from the calls before
+fraction = $05          ; two bytes: the share of a step that is left over from the calls before
 
 ; One of each for every voice.
 cursor_low = $10
@@ -92,7 +92,15 @@ hush_voice:
     bne hush_voice
     lda #$0F            ; the sample stops
     sta $4015
-    bne clock_triangle
+    ldx #0
+    ldy #6              ; 16 bits may have been fetched, of up to 428 cycles each
+drain_sample:
+    dex
+    bne drain_sample
+    dey
+    bne drain_sample
+    sty $4011           ; a level left raised would keep the triangle and the noise quiet
+    beq clock_triangle
 
 music_resume:
     ldx #0
@@ -120,8 +128,8 @@ write_register:
     sta (pointer),y
     rts
 
-; Plays the steps that fall in one call.
-music_play:
+; Gives in A how many steps fall in one call.
+count_steps:
     clc
     lda fraction
     adc #<STEP_FRACTION
@@ -131,7 +139,13 @@ music_play:
     sta fraction+1
     lda #WHOLE_STEPS
     adc #0
+    rts
+
+; Plays the steps that fall in one call.
+music_play:
+    jsr count_steps
     sta steps
+play_steps:
     ldx #0
 play_voice:
     sec

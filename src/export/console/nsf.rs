@@ -11,7 +11,7 @@ const ORIGIN: u16 = 0x8000;
 const BANK: usize = 4 * KILOBYTE;
 const BOARD: Board =
     Board { name: "an NSF of 1 MB", room: BANK..256 * BANK, sample_bank: BANK, symbol_bank: BANK };
-const MOST_TRACKS: usize = 99;
+pub const MOST_TRACKS: usize = 99;
 const TEXT_FIELD: usize = 32;
 /// A player switches banks only if one of these is not 0.
 const FIRST_BANKS: [u8; 8] = [0, 0, 0, 1, 0, 0, 0, 0];
@@ -34,11 +34,14 @@ fn texts(texts: impl IntoIterator<Item = String>) -> Vec<u8> {
 }
 
 impl Export<'_> {
-    fn contents(&self) -> Result<Contents> {
-        let period = if self.options.fine_timing { 1_000_000 / STEPS_A_SECOND } else { FRAME_MICROSECONDS };
-        let album = self.album(&self.needs_of_tracks(MOST_TRACKS, "an NSF")?, &BOARD)?;
+    /// A file that `states_rate` is called for each step of fine timing. Any other is called once a frame.
+    fn contents(&self, states_rate: bool) -> Result<Contents> {
+        let is_fine = self.options.fine_timing;
+        let period = if is_fine && states_rate { 1_000_000 / STEPS_A_SECOND } else { FRAME_MICROSECONDS };
+        let album = self.album(&self.needs_of_tracks()?, &BOARD)?;
         let program = album.program(&BOARD, period, ORIGIN, include_str!("nsf.s"), Vec::new());
-        let addresses = [ORIGIN, program.address("music_start"), program.address("music_play")];
+        let play = if is_fine && !states_rate { "play_spread" } else { "music_play" };
+        let addresses = [ORIGIN, program.address("music_start"), program.address(play)];
         let mut rom = album.rom;
         rom[..BANK][..program.code.len()].copy_from_slice(&program.code);
         rom.resize(rom.len().next_multiple_of(BANK), 0);
@@ -56,7 +59,7 @@ impl Export<'_> {
     }
 
     pub fn write_nsf(&self) -> Result<()> {
-        let Contents { rom, addresses, period, chips } = self.contents()?;
+        let Contents { rom, addresses, period, chips } = self.contents(true)?;
         let mut file = b"NESM\x1a\x01".to_vec();
         file.extend([self.tracks().count() as u8, 1]);
         file.extend(addresses);
@@ -75,15 +78,13 @@ impl Export<'_> {
     }
 
     pub fn write_nsfe(&self) -> Result<()> {
-        let Contents { rom, addresses, period, chips } = self.contents()?;
+        // The chunk that states a rate is one that a player must refuse unless it knows it, and Mesen does not.
+        let Contents { rom, addresses, chips, .. } = self.contents(false)?;
         let info = [addresses, vec![0, chips, self.tracks().count() as u8, 0]].concat();
         let credits = texts([self.album_title(), self.album_authors(), String::new(), String::new()]);
-        // A player that does not know this chunk refuses the file, so it is there only when it is needed.
-        let rate = if self.options.fine_timing { chunk(b"RATE", &period) } else { Vec::new() };
         let chunks = [
             chunk(b"INFO", &info),
             chunk(b"BANK", &FIRST_BANKS),
-            rate,
             chunk(b"DATA", &rom),
             chunk(b"auth", &credits),
         ];

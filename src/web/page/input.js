@@ -79,6 +79,7 @@ function listenToPointer(canvas, sound, call) {
   canvas.addEventListener("pointermove", (event) => event.buttons && call({ drag: place(event) }));
   // A touch counts as leave to make sound only once it ends.
   canvas.addEventListener("pointerup", () => sound.wake());
+  canvas.addEventListener("lostpointercapture", () => call("release"));
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   let turned = [0, 0];
   canvas.addEventListener("wheel", (event) => {

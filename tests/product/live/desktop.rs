@@ -48,7 +48,7 @@ fn the_buffer_grows_after_a_stall_and_is_remembered_for_the_device() {
     wait_until("it has grown", || {
         wait_while_it_plays(&rig, "a.take", 3);
         stall(&server, 60);
-        rig.text("chipgrid/buffers.toml").contains("\"Null Output\" = 2048")
+        rig.text("chipgrid/buffers.toml").contains("[\"Null Output\"]\nframes = 2048")
     });
     wait_for_message(&rig, "the buffer has grown", 1);
     drop(player);
@@ -65,7 +65,8 @@ fn in_the_first_minute_the_buffer_grows_though_the_song_never_falls_silent() {
     let (_turn, rig) = rig_with("loop = 1", "*P04A0");
     // From this size, no stall but ours is likely to be a gap.
     std::fs::create_dir_all(rig.path("chipgrid")).unwrap();
-    std::fs::write(rig.path("chipgrid/buffers.toml"), "\"Null Output\" = 1536").unwrap();
+    std::fs::write(rig.path("chipgrid/buffers.toml"), "[\"Null Output\"]\nframes = 1536\nclean_runs = 0")
+        .unwrap();
     let server = rig.start_sound(FLOAT_SINK);
     let _player = rig.chipgrid("play song.toml --bars 999 --record a.take");
     wait_until("a larger buffer is ready", || {

@@ -4,6 +4,7 @@ mod desktop;
 #[cfg(feature = "jack")]
 mod midi;
 mod network;
+mod pointer;
 mod set;
 mod sound;
 mod window;

@@ -113,7 +113,7 @@ fn use_unpacked_pipewire(command: &mut Command) {
 pub struct Rig {
     pub jack: JackName,
     folder: tempfile::TempDir,
-    display: String,
+    pub display: String,
     pub x_server: Option<Running>,
     /// Its programs cannot raise their own priority, even when the tests run as root.
     pub is_unprivileged: bool,

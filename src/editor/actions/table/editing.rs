@@ -29,7 +29,7 @@ pub const ACTIONS: &[Action] = &[
         "Moves the selected notes, such as by 7 or -12.",
         |editor, by| {
             let Ok(by) = by.parse::<i8>() else { bail!("give a number of semitones, such as 7 or -12") };
-            editor.model.nudge(by.into())
+            editor.model.transpose(by.into())
         },
     )
     .in_menu(&["T"]),
@@ -61,9 +61,12 @@ pub const ACTIONS: &[Action] = &[
         "Adds a lane under a tune's row, or goes to it.",
         |editor, name| editor.model.add_lane(name),
     ),
-    action("finer", Listed(&["ctrl+shift+f"]), "Doubles a bar's cells.", |editor, _| {
-        editor.model.change_grain(true)
-    }),
+    action(
+        "finer",
+        Listed(&["ctrl+shift+f"]),
+        "Doubles a bar's cells, or with swing makes as many as keep its timing.",
+        |editor, _| editor.model.change_grain(true),
+    ),
     action(
         "coarser",
         Listed(&["ctrl+shift+c"]),

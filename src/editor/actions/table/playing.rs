@@ -65,9 +65,9 @@ pub const ACTIONS: &[Action] = &[
     .in_menu(&["s#"]),
     action("tap", Listed(&["ctrl+t"]), "Taps the tempo.", |editor, _| editor.model.tap()).in_menu(&["k"]),
     action(
-        "tempo CHANGE",
-        Listed(&["alt+left -1", "alt+right 1"]),
-        "Nudges the tempo, for this performance.",
+        "tempo BPM",
+        Listed(&["alt+left -1", "alt+right +1"]),
+        "Sets the tempo for this performance, as in 140, or nudges it, as in +5.",
         |editor, argument| editor.model.nudge_tempo(argument),
     ),
     action(
