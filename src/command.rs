@@ -1,6 +1,6 @@
 //! The musical commands. One vocabulary serves the grid, cues, zones, the prompt, MIDI and OSC.
 
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::error::{Error, Result, bail, excerpt, suggestion};
 use crate::grid::cell;
 use crate::grid::{LIMIT, Place};
@@ -245,19 +245,6 @@ impl Timed {
         let malformed =
             || Error::new(format!("`{}` is malformed; write it like `{}`", excerpt(text), word.example));
         Ok(Self { command: command.ok_or_else(malformed)?, wait })
-    }
-
-    /// A song of format 1 plays as it did when these words meant nothing.
-    pub fn in_song_of_format(self, format: u32) -> Result<Self> {
-        use Command::*;
-        let is_new = matches!(
-            self.command,
-            Repeat(_) | RampBpm(..) | Level(..) | Turn(..) | Blackout | Clear | Next(_) | Phase(_)
-        );
-        if is_new && format < 2 {
-            bail!("`{self}` needs format = 2");
-        }
-        Ok(self)
     }
 
     /// Reads the text of a `;`, or of Orca's `$`.

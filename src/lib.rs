@@ -15,7 +15,7 @@
 // Much of the core is there for the hosts, so only a build that has them can tell what is unused.
 #![cfg_attr(not(feature = "desktop"), allow(dead_code, unused_imports))]
 
-mod apu;
+mod chips;
 mod command;
 mod engine;
 mod error;
@@ -27,6 +27,7 @@ mod picture;
 mod song;
 mod sound;
 mod stored;
+mod synth;
 mod time;
 mod typography;
 

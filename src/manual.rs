@@ -33,7 +33,7 @@ fn example(dialect: Dialect, operator: &Operator) -> Sequencer {
         Song::read(&Source::new("example", form, format!("{}{padding}", operator.example)), &Home::Nowhere)
             .and_then(|song| song.with_dialect(dialect))
             .unwrap();
-    song.kit = Kit { chip: song.kit.chip, ..Kit::built_in(2) };
+    song.kit = Kit { chip: song.kit.chip, ..Kit::built_in() };
     song.art.maps = map.map_or(song.art.maps, |other| other.art.maps);
     Sequencer::new(Arc::new(song), Wants { sound: true, picture: true, events: true })
 }
@@ -70,7 +70,8 @@ fn operator_pages() -> String {
         std::iter::once(format!("## {}\n", family.name)).chain(family.operators.iter().map(page))
     });
     let effects = EFFECTS.iter().map(|(_, effect)| page(effect));
-    let heading = "## Effects\n\nThese are actions of `|`, and need format 2. [The picture](picture.md) has their rules.\n".to_string();
+    let heading =
+        "## Effects\n\nThese are actions of `|`. [The picture](picture.md) has their rules.\n".to_string();
     sections.chain([heading]).chain(effects).collect::<Vec<_>>().join("\n")
 }
 
@@ -129,9 +130,9 @@ fn lanes() -> String {
 }
 
 fn instruments() -> String {
-    let kit = Kit::built_in(2);
+    let kit = Kit::built_in();
     let rows = (0..).zip(kit.instruments.iter().flatten()).map(|(slot, instrument)| {
-        let lanes = SequenceKind::ALL.map(|lane| instrument.lane(lane).to_string());
+        let lanes = SequenceKind::ALL.map(|lane| instrument.sequence(lane).to_string());
         [
             vec![digit(slot).to_string(), instrument.name.clone()],
             lanes.to_vec(),
@@ -224,7 +225,7 @@ fn every_example_is_free_of_mistakes_and_would_differ_without_its_operator() {
                 let writes: Vec<_> = sequencer.state.driver.writes().drain(..).collect();
                 (
                     sequencer.state.machine.grid().to_string().replace('¿', &operator.glyph.to_string()),
-                    sequencer.picture().pixels,
+                    sequencer.state.picture(&sequencer.song).pixels,
                     events,
                     writes,
                 )

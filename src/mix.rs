@@ -1,7 +1,8 @@
 //! What can be asked of the mixing desk, which comes after the chip: a strip of knobs for each voice, and a level.
 
-use crate::apu::Voice;
-use crate::stored::stored_as_serde;
+use crate::chips::{PerVoice, Voice};
+use crate::error::Result;
+use crate::stored::Stored;
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
@@ -38,18 +39,26 @@ impl Knob {
 }
 
 /// Each voice's knobs, of which some are set.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
-pub struct Knobs([[Option<u8>; 3]; Voice::COUNT]);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+pub struct Knobs(PerVoice<[Option<u8>; Knob::ALL.len()]>);
 
-stored_as_serde!(Knobs);
+impl Stored for Knobs {
+    fn store(&self) -> serde_json::Value {
+        self.0.store()
+    }
+
+    fn load(value: &serde_json::Value) -> Result<Self> {
+        Stored::load(value).map(Self)
+    }
+}
 
 impl Knobs {
     pub fn set(&mut self, voice: Voice, knob: Knob, amount: u8) {
-        self.0[voice.index()][knob as usize] = Some(amount);
+        self.0[voice][knob as usize] = Some(amount);
     }
 
     pub fn get(&self, voice: Voice, knob: Knob) -> u8 {
-        match self.0[voice.index()][knob as usize].map(|amount| amount.min(FULL)) {
+        match self.0[voice][knob as usize].map(|amount| amount.min(FULL)) {
             Some(amount) if knob == Knob::Pan && amount == CENTRE + 1 => CENTRE,
             amount => amount.unwrap_or(knob.neutral()),
         }

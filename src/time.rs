@@ -117,10 +117,6 @@ pub struct Decimal(u32);
 impl Decimal {
     const ONE: u128 = 1_000_000;
 
-    pub fn of_millionths(millionths: u32) -> Self {
-        Self(millionths)
-    }
-
     pub fn clamped(value: f64, range: RangeInclusive<f64>) -> Self {
         Self((value.clamp(*range.start(), *range.end()) * Self::ONE as f64).round() as u32)
     }

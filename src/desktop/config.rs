@@ -71,7 +71,9 @@ impl Config {
         };
         let mut bindings = editor::default_bindings();
         bindings.set_system(this_system());
-        for (key, line) in &file.keys {
+        // Songs are upgraded as they are read, so a key that did that has nothing left to do.
+        let is_obsolete = |line: &str| matches!(line.split_whitespace().next(), Some("raise" | "format"));
+        for (key, line) in file.keys.iter().filter(|(_, line)| !is_obsolete(line.get_ref())) {
             editor::check_line(line.get_ref()).map_err(at(line))?;
             bindings.bind(Key::parse_shortcut(key.get_ref()).map_err(at(key))?, line.get_ref().trim());
         }

@@ -1,7 +1,7 @@
 //! Where things are in the window.
 
 use super::stepped;
-use crate::apu::{Chip, Voice};
+use crate::chips::{Chip, Voice};
 use crate::grid::Place;
 use crate::picture::flashing::Tamer;
 use crate::picture::{HEIGHT, WIDTH};

@@ -1,45 +1,32 @@
 //! An engine's whole state between two blocks of samples, and its stored form.
 //!
-//! To change the form, add a step to `UPGRADES` that turns the last version into the new one.
+//! To change the form, add a step to `upgrade.rs` that turns the last version into the new one.
 
 use super::desk::Desk;
-use super::sequencer::State;
-use super::transitions::Transitions;
-use crate::apu::{Apu, Synth};
+use super::state::State;
+use super::upgrade::STEPS;
+use crate::chips::Chipset;
 use crate::error::{Error, Result, bail};
-use crate::mix::Knobs;
+use crate::grid::cell::EMPTY;
+use crate::song::{Song, upgrade::INERT};
 use crate::stored::{Stored, stored};
+use crate::synth::Synth;
 use crate::time::Cycle;
 use serde_json::Value;
 
-/// The first turns version 1 into version 2, and so on.
-const UPGRADES: &[fn(&mut Value)] = &[add_the_desk];
-const VERSION: usize = UPGRADES.len() + 1;
-
-fn add_the_desk(json: &mut Value) {
-    let added = [
-        ("", "desk", Value::Null),
-        ("/state", "transitions", Transitions::default().store()),
-        ("/state/driver", "knobs", Knobs::default().store()),
-    ];
-    for (path, key, value) in added {
-        if let Some(table) = json.pointer_mut(path).and_then(Value::as_object_mut) {
-            table.insert(key.into(), value);
-        }
-    }
-}
+const VERSION: usize = STEPS.len() + 1;
 
 #[derive(Clone)]
 pub struct Checkpoint {
     pub(super) state: State,
-    pub(super) apu: Apu,
+    pub(super) chipset: Chipset,
     pub(super) synth: Synth,
     pub(super) desk: Option<Box<Desk>>,
 }
 
 stored!(Checkpoint {
     "state": state;
-    "apu": apu;
+    "chipset": chipset;
     "synth": synth;
     "desk": desk;
 });
@@ -49,6 +36,17 @@ impl Checkpoint {
         self.state.now
     }
 
+    /// Upgrading an old song makes some of its cells inert, and a state of it has two copies of the grid.
+    fn copy_inert_cells(&mut self, song: &Song) {
+        let state = &mut self.state;
+        for (place, _) in song.grid.filled().filter(|(_, cell)| *cell == INERT) {
+            if state.source.get(place) != EMPTY {
+                state.source.set(place, INERT);
+                state.machine.write(place, INERT);
+            }
+        }
+    }
+
     pub fn to_json(&self) -> Value {
         let mut json = self.store();
         json["version"] = VERSION.into();
@@ -56,20 +54,22 @@ impl Checkpoint {
     }
 
     /// Reads any version, and refuses a state that the engine could not have been in.
-    pub fn from_json(mut json: Value) -> Result<Self> {
+    pub fn from_json(mut json: Value, song: &Song) -> Result<Self> {
         match json.get("version").and_then(Value::as_u64).map(|version| version as usize) {
-            Some(version @ 1..=VERSION) => {
-                UPGRADES[version - 1..].iter().for_each(|upgrade| upgrade(&mut json))
-            }
+            Some(version @ 1..=VERSION) => STEPS[version - 1..].iter().for_each(|upgrade| upgrade(&mut json)),
             Some(newer @ 1..) => {
                 bail!("state version {newer} is from a newer Chipgrid; this one reads up to {VERSION}")
             }
             _ => bail!("the state is damaged: it has no version"),
         }
-        let checkpoint =
+        let is_old = json["version"] != VERSION;
+        let mut checkpoint =
             Self::load(&json).map_err(|cause| Error::new(format!("the state is damaged: {cause}")))?;
+        if is_old {
+            checkpoint.copy_inert_cells(song);
+        }
         let now = checkpoint.now();
-        let clocks_agree = checkpoint.apu.is_at(now)
+        let clocks_agree = checkpoint.chipset.is_at(now)
             && checkpoint.synth.is_at(now)
             && checkpoint.desk.as_ref().is_none_or(|desk| desk.is_in_step_with(&checkpoint.synth, now))
             && checkpoint.state.driver.is_at(now)

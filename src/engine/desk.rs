@@ -3,9 +3,10 @@
 //! A voice stays in the console's own mix until one of its knobs is turned, so an untouched desk changes nothing.
 
 use super::echo::{Echo, settled};
-use crate::apu::{Apu, BLOCK_SAMPLES, Block, Bus, Buses, Synth, Voice};
+use crate::chips::{Bus, Buses, Chipset, PerVoice, Voice};
 use crate::mix::{self, FULL, Knob, Knobs};
 use crate::stored::stored;
+use crate::synth::{BLOCK_SAMPLES, Block, Synth};
 use crate::time::Cycle;
 use std::f32::consts::SQRT_2;
 use std::f64::consts::{FRAC_PI_4, PI};
@@ -62,9 +63,13 @@ stored!(Channel {
     "neutral_seconds": neutral_seconds where AtMost(2.0);
 });
 
-impl Channel {
-    const NEUTRAL: Self = Self { strip: Strip::NEUTRAL, held: [0.0; 2], neutral_seconds: 0.0 };
+impl Default for Channel {
+    fn default() -> Self {
+        Self { strip: Strip::NEUTRAL, held: [0.0; 2], neutral_seconds: 0.0 }
+    }
+}
 
+impl Channel {
     /// A two-pole Butterworth filter, in the state-variable form, which stays stable while it is swept.
     fn low_pass(&mut self, samples: &mut Block, closed: f32, rate: u32) {
         let tuning = |closed: f32| {
@@ -93,8 +98,8 @@ fn slope(from: f32, to: f32) -> impl Iterator<Item = f32> {
 
 #[derive(Clone)]
 pub struct Desk {
-    buses: [Bus; Voice::COUNT],
-    channels: [Channel; Voice::COUNT],
+    buses: PerVoice<Bus>,
+    channels: PerVoice<Channel>,
     pub echo: Echo,
     gain: f32,
 }
@@ -108,8 +113,12 @@ stored!(Desk {
 
 impl Desk {
     pub fn new(rate: u32) -> Box<Self> {
-        let buses = std::array::from_fn(|_| Bus::new(rate));
-        Box::new(Self { buses, channels: [Channel::NEUTRAL; Voice::COUNT], echo: Echo::new(rate), gain: 1.0 })
+        Box::new(Self {
+            buses: PerVoice::default(),
+            channels: PerVoice::default(),
+            echo: Echo::new(rate),
+            gain: 1.0,
+        })
     }
 
     pub fn is_in_step_with(&self, shared: &Synth, now: Cycle) -> bool {
@@ -125,7 +134,7 @@ impl Desk {
     /// Gives what the chip is to play into.
     pub fn begin_block<'a>(
         &'a mut self,
-        apu: &mut Apu,
+        chipset: &mut Chipset,
         shared: &'a mut Synth,
         setting: &Setting,
     ) -> Buses<'a> {
@@ -135,15 +144,15 @@ impl Desk {
         }
         let mut buses = Buses { shared, own: &mut self.buses };
         for (channel, voice) in self.channels.iter_mut().zip(Voice::ALL) {
-            let is_apart = buses.own[voice.index()].is_in_use;
+            let is_apart = buses.own[voice].is_in_use;
             let is_turned =
                 Knob::ALL.into_iter().any(|knob| setting.knobs.get(voice, knob) != knob.neutral());
             if is_turned && !is_apart {
                 let strip = if is_start { Strip::of(&setting.knobs, voice) } else { Strip::NEUTRAL };
-                *channel = Channel { strip, ..Channel::NEUTRAL };
-                buses.set_apart(apu, voice, true);
+                *channel = Channel { strip, ..Channel::default() };
+                chipset.set_apart(voice, true, &mut buses);
             } else if !is_turned && is_apart && channel.neutral_seconds > REJOINS_AFTER_SECONDS {
-                buses.set_apart(apu, voice, false);
+                chipset.set_apart(voice, false, &mut buses);
             }
         }
         for bus in buses.own.iter_mut().filter(|bus| bus.is_in_use) {
@@ -161,7 +170,7 @@ impl Desk {
         };
         let mut sent = [0.0; BLOCK_SAMPLES];
         for voice in Voice::ALL {
-            let (bus, channel) = (&mut self.buses[voice.index()], &mut self.channels[voice.index()]);
+            let (bus, channel) = (&mut self.buses[voice], &mut self.channels[voice]);
             if !bus.is_in_use {
                 continue;
             }

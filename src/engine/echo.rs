@@ -1,8 +1,8 @@
 //! The echo. It answers on the left and then on the right, each time softer and duller.
 
-use crate::apu::{BLOCK_SAMPLES, Block};
 use crate::error::{Error, Result};
 use crate::stored::{LARGEST, Stored, stored};
+use crate::synth::{BLOCK_SAMPLES, Block};
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 

@@ -1,6 +1,6 @@
 //! Notes, beats and bars, for a program that moves with the music.
 
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::grid::cell::MIDI_C0;
 use crate::sound::Driver;
 use crate::time::{Cycle, Meter};

@@ -1,8 +1,9 @@
 //! The sections of a song's `order` as performances of their own, each starting where playing the song gets to.
 
-use super::performance::{Course, Performance};
-use super::seek::Seeker;
-use super::sequencer::{State, Wants};
+use super::outline::Course;
+use super::performance::Performance;
+use super::sequencer::{Seeker, Wants};
+use super::state::State;
 use crate::error::Result;
 use crate::song::order::Order;
 use crate::time::Exact;
@@ -42,9 +43,8 @@ impl<'a> SectionCutter<'a> {
         // A sound effect must not begin with the end of the one before it.
         let playing = &self.order.sections[index].parts;
         let is_off = |part: u8| self.order.names(part) && !playing.contains(&part);
-        let driver = there
-            .driver
-            .restarted_at(there.next_tick.cycle(), song.kit.chip, |note| !note.part.is_some_and(is_off));
+        let driver =
+            there.driver.restarted_at(there.next_tick.cycle(), |note| !note.part.is_some_and(is_off));
         let is_on_course = there.t == first;
         let opening = State {
             driver,
@@ -64,7 +64,7 @@ impl<'a> SectionCutter<'a> {
             opening: Some((Arc::new(opening), there.next_tick)),
             course: Some(Course { ticks: first..end, loop_tick: None, takes_jumps: false }),
             // Only the first section has yet to meet the inputs that start the song.
-            script: self.seeker.sequencer.script.iter().cloned().collect(),
+            script: self.seeker.sequencer.script.clone(),
             ..Performance::of(song)
         })
     }

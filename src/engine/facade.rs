@@ -1,17 +1,18 @@
 //! The engine as the library's users see it.
 
-use super::console::{Console, Sides};
 use super::desk::Desk;
 use super::events::{self, Event, EventLog};
+use super::renderer::{Renderer, Sides};
 use super::sequencer::{Sequencer, Wants};
 use super::{Checkpoint, Input, Performance, Survey, TimeLimit};
-use crate::apu::{BLOCK_SAMPLES, Voice};
+use crate::chips::Voice;
 use crate::command::{Command, Timed};
 use crate::error::{Error, Result, bail};
 use crate::grid::{Grid, LIMIT, Patch, Place, cell};
 use crate::picture::{self, BLOCK_PIXELS};
 use crate::song::Song;
 use crate::stored::{self, Check, LARGEST, Stored};
+use crate::synth::BLOCK_SAMPLES;
 use crate::time::{CPU_HZ, Cycle, MOST_BARS};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -37,7 +38,7 @@ pub const RATES: RangeInclusive<u32> = 8000..=384_000;
 /// ```
 pub struct Engine {
     pub(super) sequencer: Sequencer,
-    pub(super) console: Console,
+    pub(super) renderer: Renderer,
     /// How many samples have been given out.
     rendered: u64,
     /// Those of the last call to `render`.
@@ -77,12 +78,12 @@ impl Engine {
         let mut engine = Performance::of(Arc::new(song.clone())).engine(rate, wants);
         engine.sequencer.log = Some(EventLog::new(&engine.sequencer.state.driver));
         engine.events = events::room();
-        engine.console.spare_desk = Some(Desk::new(rate));
+        engine.renderer.spare_desk = Some(Desk::new(rate));
         Ok(engine)
     }
 
-    pub(super) fn of(sequencer: Sequencer, console: Console) -> Self {
-        Self { sequencer, console, rendered: 0, events: Vec::new() }
+    pub(super) fn of(sequencer: Sequencer, renderer: Renderer) -> Self {
+        Self { sequencer, renderer, rendered: 0, events: Vec::new() }
     }
 
     /// Fills `samples` with the next of the song, in mono. Full scale is ±1.
@@ -109,7 +110,7 @@ impl Engine {
     fn render_with<T>(&mut self, frames: &mut [T], fill: impl Fn(&mut [T], Sides)) {
         let mut filled = 0;
         while filled < frames.len() {
-            let piece = self.console.take(&mut self.sequencer, frames.len() - filled);
+            let piece = self.renderer.take(&mut self.sequencer, frames.len() - filled);
             fill(&mut frames[filled..], piece);
             filled += piece[0].len();
         }
@@ -150,7 +151,7 @@ impl Engine {
     /// The bar, the beat and the tempo now.
     pub fn position(&self) -> Position {
         let meter = self.song().meter;
-        let tick = self.sequencer.tick_shown();
+        let tick = self.sequencer.state.tick_shown();
         Position {
             sample: self.rendered,
             bar: meter.bar_of(tick),
@@ -179,7 +180,9 @@ impl Engine {
     /// Gives a command when [`Position::sample`] reaches `sample`, or now if that has passed.
     pub fn command_at(&mut self, sample: u64, command: &str) -> Result<()> {
         let cycle = (u128::from(sample) * u128::from(CPU_HZ)).div_ceil(self.rate().into());
-        self.sequencer.schedule(cycle.min(LARGEST as u128) as Cycle, Input::Command(Timed::parse(command)?));
+        self.sequencer
+            .script
+            .insert(cycle.min(LARGEST as u128) as Cycle, Input::Command(Timed::parse(command)?));
         Ok(())
     }
 
@@ -244,13 +247,13 @@ impl Engine {
 
     /// All that has changed since the song began, as text that later versions will restore too.
     pub fn save(&self) -> String {
-        let commands = self.sequencer.script.iter().filter_map(|(at, input)| match input {
+        let commands = self.sequencer.script.0.iter().filter_map(|(at, input)| match input {
             Input::Command(timed) => Some((*at, timed.clone())),
             _ => None,
         });
         let mut json = self.checkpoint().to_json();
         json["rendered"] = self.rendered.store();
-        json["samples"] = self.console.waiting().map(<[f32]>::to_vec).store();
+        json["samples"] = self.renderer.waiting().map(<[f32]>::to_vec).store();
         json["commands"] = commands.collect::<Vec<_>>().store();
         json.to_string()
     }
@@ -263,21 +266,21 @@ impl Engine {
         let rendered: u64 = stored::field(&json, "rendered", &[Check::AtMost(LARGEST)])?;
         let [left, right]: [Vec<f32>; 2] = stored::field(&json, "samples", &[])?;
         let commands: Vec<(Cycle, Timed)> = stored::field(&json, "commands", &[])?;
-        let Checkpoint { state, apu, synth, desk } = Checkpoint::from_json(json)?;
+        let Checkpoint { state, chipset, synth, desk } = Checkpoint::from_json(json, self.song())?;
         if synth.rate() != self.rate() {
             bail!("it was saved at {} Hz, and this engine runs at {}", synth.rate(), self.rate());
         }
         if left.len() > BLOCK_SAMPLES || left.len() != right.len() {
             bail!("the state is damaged: it has more than a block of samples");
         }
-        self.console = match state.now {
-            0 => Console::new(self.rate(), 0),
-            _ => Console::resume(apu, synth, desk, [&left, &right]),
+        self.renderer = match state.now {
+            0 => Renderer::new(self.rate(), 0),
+            _ => Renderer::resume(chipset, synth, desk, [&left, &right]),
         };
-        self.console.spare_desk = Some(Desk::new(self.rate()));
+        self.renderer.spare_desk = Some(Desk::new(self.rate()));
         self.sequencer = Sequencer::resume(self.song().clone(), state, self.sequencer.wants);
         self.sequencer.log = Some(EventLog::new(&self.sequencer.state.driver));
-        commands.into_iter().for_each(|(at, timed)| self.sequencer.schedule(at, Input::Command(timed)));
+        commands.into_iter().for_each(|(at, timed)| self.sequencer.script.insert(at, Input::Command(timed)));
         self.rendered = rendered;
         self.events.clear();
         Ok(())
@@ -290,4 +293,25 @@ fn sample_at(cycle: Cycle, rate: u32) -> u64 {
 
 fn variable_named(name: char) -> Result<u8> {
     cell::value(name).ok_or_else(|| Error::new(format!("{name:?} is not a variable; they are 0 to z")))
+}
+
+impl Performance {
+    pub fn engine(&self, rate: u32, wants: Wants) -> Engine {
+        let mut renderer = match &self.checkpoint {
+            Some(checkpoint) => Renderer::resume(
+                checkpoint.chipset.clone(),
+                checkpoint.synth.clone(),
+                checkpoint.desk.clone(),
+                [&[]; 2],
+            ),
+            None => Renderer::new(rate, 0),
+        };
+        renderer.set_rate(rate, self.start());
+        Engine::of(self.sequencer(Wants { sound: true, ..wants }), renderer)
+    }
+
+    /// An engine to be run by ticks or by cycles, which makes no samples.
+    pub fn silent_engine(&self, wants: Wants) -> Engine {
+        Engine::of(self.sequencer(wants), Renderer::new(*RATES.start(), self.start()))
+    }
 }

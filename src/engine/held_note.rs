@@ -1,11 +1,9 @@
 //! A voice's note as other gear could play it.
 
-use super::outbound::GearEvent;
-use super::sequencer::Sequencer;
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::grid::cell::{HIGHEST_PITCH, MIDI_C0};
-use crate::mix::Knob;
-use crate::sound::{Effect, Note, drums, instrument};
+use crate::mix::{Knob, Knobs};
+use crate::sound::{Driver, Effect, Note, drums, instrument};
 use crate::time::Cycle;
 use arrayvec::ArrayVec;
 
@@ -31,47 +29,40 @@ pub struct HeldNote {
 /// What was last said of a voice.
 #[derive(Clone, Default)]
 pub struct Reported {
-    note: Option<HeldNote>,
+    pub note: Option<HeldNote>,
     attacks: u64,
     /// The driver's serial for the note, and the cycle of its attack.
     source: (u64, Cycle),
 }
 
-impl Sequencer {
-    /// Sends an event for each voice whose note has changed in any way.
-    pub(super) fn report_voices(&mut self) {
-        let knobs = self.heard_knobs();
-        let state = &mut self.state;
-        let driver = &state.driver;
-        for (voice, reported) in Voice::ALL.into_iter().zip(&mut state.outbound.reported) {
-            let held = driver.held(voice).filter(|_| driver.audible(voice) && self.song.kit.chip.has(voice));
-            let note = held.map(|held| {
-                let (serial, started) = std::mem::replace(&mut reported.source, (held.serial, held.started));
-                let is_struck = held.started != started || (held.serial != serial && started == state.now);
-                reported.attacks += u64::from(is_struck || reported.note.is_none());
-                let volume = driver.volume(voice);
-                let has_volumes = !matches!(voice, Voice::TRIANGLE | Voice::SAMPLE);
-                let amount = |effect| f64::from(driver.effect(voice, effect));
-                let pitched = |amount: f64| if voice.is_drum() { 0.0 } else { amount };
-                HeldNote {
-                    attack: reported.attacks,
-                    keys: midi_keys(voice, &held.note),
-                    bend: pitched(
-                        held.sliding_pitch(state.now) - f64::from(held.note.pitch)
-                            + driver.detune_cents(voice) / 100.0,
-                    ),
-                    volume: if has_volumes { volume } else { volume.ceil() },
-                    vibrato_cents: pitched(driver.vibrato_cents(voice)),
-                    tremolo: (amount(Effect::Tremolo) / 15.0).min(1.0),
-                    knobs: Knob::ALL.map(|knob| knobs.get(voice, knob)),
-                    level: state.transitions.fader.level(),
-                }
-            });
-            if note != reported.note {
-                reported.note.clone_from(&note);
-                state.outbound.events.push((state.now, GearEvent::Voice(voice, note)));
+impl Reported {
+    /// Follows the voice's note, and says whether that has changed in any way. `level` is the master fader's.
+    pub fn follow(&mut self, voice: Voice, driver: &Driver, knobs: &Knobs, level: f64, now: Cycle) -> bool {
+        let held = driver.held(voice).filter(|_| driver.reaches_chip(voice));
+        let note = held.map(|held| {
+            let (serial, started) = std::mem::replace(&mut self.source, (held.serial, held.started));
+            let is_struck = held.started != started || (held.serial != serial && started == now);
+            self.attacks += u64::from(is_struck || self.note.is_none());
+            let volume = driver.volume(voice);
+            let has_volumes = !matches!(voice, Voice::TRIANGLE | Voice::SAMPLE);
+            let amount = |effect| f64::from(driver.effect(voice, effect));
+            let pitched = |amount: f64| if voice.is_drum() { 0.0 } else { amount };
+            HeldNote {
+                attack: self.attacks,
+                keys: midi_keys(voice, &held.note),
+                bend: pitched(
+                    held.sliding_pitch(now) - f64::from(held.note.pitch) + driver.detune_cents(voice) / 100.0,
+                ),
+                volume: if has_volumes { volume } else { volume.ceil() },
+                vibrato_cents: pitched(driver.vibrato_cents(voice)),
+                tremolo: (amount(Effect::Tremolo) / 15.0).min(1.0),
+                knobs: Knob::ALL.map(|knob| knobs.get(voice, knob)),
+                level,
             }
-        }
+        });
+        let has_changed = note != self.note;
+        self.note = note;
+        has_changed
     }
 }
 

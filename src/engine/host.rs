@@ -1,12 +1,13 @@
 //! The rest of the engine's face: what our own players and exports need, which is not promised to others.
 
-use super::console::Sides;
+use super::renderer::Sides;
 use super::{Change, Checkpoint, Engine, GearEvent, Input, Snapshot, Typing};
-use crate::apu::{BLOCK_SAMPLES, Voice, Write};
+use crate::chips::{Voice, Write};
 use crate::eval::Variables;
 use crate::grid::Grid;
 use crate::picture::Picture;
 use crate::song::Song;
+use crate::synth::BLOCK_SAMPLES;
 use crate::time::{Cycle, Exact, Tempo};
 use std::sync::Arc;
 
@@ -33,7 +34,7 @@ impl Engine {
     /// From one to `most` of the next samples: as many as are quickest to make. The song may play on through all
     /// of them at once.
     pub(crate) fn next_samples(&mut self, most: usize) -> Sides<'_> {
-        self.console.take(&mut self.sequencer, most)
+        self.renderer.take(&mut self.sequencer, most)
     }
 
     /// Does all that is due before `end`, and makes no samples. An engine is run either this way or by samples.
@@ -58,12 +59,12 @@ impl Engine {
 
     /// Carries on from the same moment at another rate.
     pub(crate) fn set_rate(&mut self, rate: u32) {
-        self.console.set_rate(rate, self.now());
+        self.renderer.set_rate(rate, self.now());
     }
 
     pub(crate) fn isolate(&mut self, stem: Option<Stem>) {
         match stem {
-            Some(Stem::Voice(voice)) => self.console.only = Some(voice),
+            Some(Stem::Voice(voice)) => self.renderer.isolate(voice, &mut self.sequencer),
             Some(Stem::Part(part)) => self.sequencer.state.driver.only_part = Some(part),
             None => {}
         }
@@ -82,7 +83,7 @@ impl Engine {
     }
 
     pub(crate) fn take_warnings(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.sequencer.warnings)
+        self.sequencer.warnings.take()
     }
 }
 
@@ -99,7 +100,7 @@ impl Engine {
     }
 
     pub(crate) fn rate(&self) -> u32 {
-        self.console.synth.rate()
+        self.renderer.synth.rate()
     }
 
     pub(crate) fn now(&self) -> Cycle {
@@ -118,12 +119,12 @@ impl Engine {
 
     /// Tick lengths that have passed, playing or stopped.
     pub(crate) fn ticks_elapsed(&self) -> u64 {
-        self.sequencer.elapsed
+        self.sequencer.counts.elapsed
     }
 
     /// Likewise, with the share of the tick that is under way.
     pub(crate) fn ticks_passed(&self) -> f64 {
-        self.sequencer.elapsed.saturating_sub(1) as f64
+        self.sequencer.counts.elapsed.saturating_sub(1) as f64
             + self.sequencer.state.driver.share_of_tick(self.now())
     }
 
@@ -132,16 +133,16 @@ impl Engine {
     }
 
     pub(crate) fn ticks_scanned(&self) -> u64 {
-        self.sequencer.ticks_scanned
+        self.sequencer.counts.ticks_scanned
     }
 
     pub(crate) fn songs_started(&self) -> u64 {
-        self.sequencer.songs_started
+        self.sequencer.counts.songs_started
     }
 
     /// Counts the changes that a viewer could see.
     pub(crate) fn revision(&self) -> u64 {
-        self.sequencer.revision
+        self.sequencer.counts.revision
     }
 
     pub(crate) fn tempo(&self) -> Tempo {
@@ -162,7 +163,7 @@ impl Engine {
     }
 
     pub(crate) fn is_echoing(&self) -> bool {
-        self.console.desk.as_ref().is_some_and(|desk| desk.echo.is_ringing())
+        self.renderer.desk.as_ref().is_some_and(|desk| desk.echo.is_ringing())
     }
 
     pub(crate) fn typing(&self) -> Option<&Typing> {
@@ -178,30 +179,39 @@ impl Engine {
     }
 
     pub(crate) fn picture(&self) -> Picture {
-        self.sequencer.picture()
+        self.sequencer.state.picture(self.song())
     }
 
     /// The screen's own time: of the frame that is showing, or if `is_exact`, of this very cycle.
     pub(crate) fn screen_time(&self, is_exact: bool) -> f64 {
-        if is_exact { self.sequencer.time_at(self.now()) } else { self.sequencer.frame_time() }
+        if is_exact { self.sequencer.state.time_at(self.now()) } else { self.sequencer.state.frame_time() }
     }
 
     pub(crate) fn picture_at(&self, screen_time: f64) -> Picture {
-        self.sequencer.picture_at(screen_time)
+        self.sequencer.state.picture_at(self.song(), screen_time)
     }
 
     /// What has not changed since `last` is shared with it.
     pub(crate) fn snapshot(&self, last: Option<&Snapshot>) -> Snapshot {
-        self.sequencer.snapshot(last).with_chip(self.console.apu.clone())
+        self.sequencer.snapshot(last).with_chip(self.renderer.chipset.clone())
     }
 
     pub(crate) fn checkpoint(&self) -> Checkpoint {
-        let console = &self.console;
+        let renderer = &self.renderer;
         Checkpoint {
             state: self.sequencer.state.clone(),
-            apu: console.apu.clone(),
-            synth: console.synth.clone(),
-            desk: console.desk.clone(),
+            chipset: renderer.chipset.clone(),
+            synth: renderer.synth.clone(),
+            desk: renderer.desk.clone(),
         }
+    }
+}
+
+impl Snapshot {
+    /// Whether the grid, the picture or the transport may have changed since.
+    pub fn is_behind(&self, engine: &Engine) -> bool {
+        self.revision != engine.revision()
+            || self.frame_time != engine.screen_time(false)
+            || self.playing != engine.is_playing()
     }
 }

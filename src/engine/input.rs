@@ -1,11 +1,12 @@
 //! Everything that can reach the engine from outside. A take is a list of these.
 
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::command::Timed;
 use crate::grid::{Patch, Place};
-use crate::song::Song;
+use crate::song::{Amendment, Song};
 use crate::time::{Cycle, Decimal};
 use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,6 +15,8 @@ pub enum Input {
     Edit(Patch),
     /// An edit that lands, whole, at the start of the next bar.
     EditOnBar(Patch),
+    /// Changes one instrument, sprite or setting, and the music goes on.
+    Amend(Amendment),
     Command(Timed),
     /// On a block of the screen.
     Click {
@@ -25,9 +28,6 @@ pub enum Input {
     /// Sets out for where playing from the start would be at this bar. The music plays on until `Land`.
     Seek(u32),
     Land,
-    /// A seek in a take of format 1, which lands by itself.
-    #[serde(skip)]
-    PacedSeek(u32),
     /// A note from a keyboard. Velocity 0 ends it.
     Note {
         voice: Voice,
@@ -60,6 +60,26 @@ pub enum Change {
     AtEnd,
     /// It waits for a `next`.
     Ready,
+}
+
+/// Inputs to come, each with its cycle, in order of time.
+#[derive(Clone, Default)]
+pub struct Script(pub VecDeque<(Cycle, Input)>);
+
+impl Script {
+    /// After those already due by then.
+    pub fn insert(&mut self, at: Cycle, input: Input) {
+        self.0.insert(self.0.partition_point(|(due, _)| *due <= at), (at, input));
+    }
+
+    #[inline]
+    pub fn next_due(&self) -> Cycle {
+        self.0.front().map_or(Cycle::MAX, |(at, _)| *at)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.0.iter().map(|(_, input)| input)
+    }
 }
 
 /// What the editor shows that the engine does not know of.

@@ -3,7 +3,7 @@
 
 use super::held_note::HeldNote;
 use super::outbound::{NOTE_OFF, NOTE_ON};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::mix::{self, FULL, Knob, LEVELS};
 use crate::sound::midi_router::{CHANNELS, DRUM_CHANNEL};
 use std::collections::BTreeMap;
@@ -46,7 +46,8 @@ pub struct MidiMirror {
 }
 
 pub fn channel_of(voice: Voice) -> u8 {
-    if voice.is_drum() { DRUM_CHANNEL } else { voice.index() as u8 }
+    let number = voice.index() as u8;
+    if voice.is_drum() { DRUM_CHANNEL } else { number + u8::from(number >= DRUM_CHANNEL) }
 }
 
 /// The semitones by which a struck note must be bent to be another, if that is a legato within the wheel's reach.

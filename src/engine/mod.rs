@@ -4,8 +4,8 @@
 //! own players and exports need.
 
 mod checkpoint;
-mod console;
 mod desk;
+mod desk_setting;
 mod echo;
 mod events;
 mod excerpts;
@@ -17,21 +17,22 @@ mod input;
 mod midi_mirror;
 mod note_log;
 mod outbound;
+mod outline;
 mod performance;
 mod piano_roll;
 mod preview;
-mod receive;
+mod relay;
+mod renderer;
 mod repeat;
-mod sections;
-mod seek;
 mod sequencer;
-mod signals;
 mod snapshot;
+mod state;
 mod survey;
 #[cfg(test)]
 mod tests;
 mod transitions;
-mod transport;
+mod upgrade;
+mod warnings;
 
 pub use checkpoint::Checkpoint;
 pub use events::{Event, EventKind};

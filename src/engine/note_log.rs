@@ -2,7 +2,7 @@
 
 use super::Performance;
 use super::sequencer::{Sequencer, Wants};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::error::Result;
 use crate::grid::Place;
 use crate::sound::Note;
@@ -88,10 +88,10 @@ impl Performance {
         let mut beats = Vec::new();
         while sequencer.next_tick().cycle() < end {
             go_on()?;
-            let tick = sequencer.elapsed;
+            let tick = sequencer.counts.elapsed;
             let began = sequencer.next_tick().cycle();
             sequencer.run_until(began + 1);
-            let t = sequencer.tick_shown();
+            let t = sequencer.state.tick_shown();
             let meter = sequencer.song.meter;
             if sequencer.state.playing && t.is_multiple_of(meter.ticks_per_beat) {
                 beats.push(PlayedBeat {

@@ -1,8 +1,10 @@
 //! What a performance says to other gear. Every note that starts here is tracked until it ends.
 
 use super::held_note::{HeldNote, Reported};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::grid::Place;
+use crate::mix::Knobs;
+use crate::sound::Driver;
 use crate::sound::midi_router::{Ends, MidiNote};
 use crate::stored::stored;
 use crate::time::{Cycle, Decimal, Meter, Tempo};
@@ -62,7 +64,7 @@ pub struct Outbound {
     pub events: Vec<(Cycle, GearEvent)>,
     /// By channel × 128 + key.
     notes: BTreeMap<u16, Held>,
-    pub reported: [Reported; Voice::COUNT],
+    reported: [Reported; Voice::COUNT],
     /// While the clock runs: from this tick's unswung start to the next pulse, in 24ths of a tick.
     next_pulse: Option<i64>,
     announced_bpm: Option<Decimal>,
@@ -111,6 +113,15 @@ impl Outbound {
             held.ticks = held.ticks.map(|ticks| ticks.saturating_sub(1));
             held.ticks == Some(0)
         });
+    }
+
+    /// Sends an event for each chip voice whose note has changed.
+    pub fn report_voices(&mut self, driver: &Driver, knobs: &Knobs, level: f64, now: Cycle) {
+        for (voice, reported) in Voice::ALL.into_iter().zip(&mut self.reported) {
+            if reported.follow(voice, driver, knobs, level, now) {
+                self.events.push((now, GearEvent::Voice(voice, reported.note.clone())));
+            }
+        }
     }
 
     pub fn announce_tempo(&mut self, bpm: Decimal, now: Cycle) {

@@ -1,12 +1,15 @@
 //! A song, or a take of one: all that is needed to play the same thing again.
 
-use super::console::Console;
-use super::input::{Change, Input};
-use super::sequencer::{Sequencer, State, Wants};
-use super::{Checkpoint, Engine};
+use super::checkpoint::Checkpoint;
+use super::input::{Change, Input, Script};
+use super::outline::Course;
+use super::sequencer::{Sequencer, Wants};
+use super::state::State;
+use crate::chips::Chip;
+use crate::error::Result;
 use crate::grid::Patch;
 use crate::grid::cell::EMPTY;
-use crate::song::Song;
+use crate::song::{Amendment, Song};
 use crate::time::{Cycle, Exact};
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,20 +20,11 @@ pub enum Length {
     Seconds(f64),
 }
 
-/// What an export plays in place of the song's own length and loop. Ticks are places in the song.
-#[derive(Clone)]
-pub(super) struct Course {
-    pub ticks: Range<u64>,
-    pub loop_tick: Option<u64>,
-    /// A section by itself stays in its bars, whatever the song's commands say.
-    pub takes_jumps: bool,
-}
-
 #[derive(Clone)]
 pub struct Performance {
     pub song: Arc<Song>,
     pub(super) checkpoint: Option<Arc<Checkpoint>>,
-    pub(super) script: Vec<(Cycle, Input)>,
+    pub(super) script: Script,
     /// Where a take ends.
     pub(super) end: Option<Cycle>,
     /// For a section by itself: the state at its start, and when in the song that is.
@@ -40,7 +34,7 @@ pub struct Performance {
 
 impl Performance {
     pub fn of(song: Arc<Song>) -> Self {
-        Self { song, checkpoint: None, script: Vec::new(), end: None, opening: None, course: None }
+        Self { song, checkpoint: None, script: Script::default(), end: None, opening: None, course: None }
     }
 
     /// A take, which ends at the cycle `end`.
@@ -50,7 +44,12 @@ impl Performance {
         script: Vec<(Cycle, Input)>,
         end: Cycle,
     ) -> Self {
-        Self { checkpoint: checkpoint.map(Arc::new), script, end: Some(end), ..Self::of(song) }
+        Self {
+            checkpoint: checkpoint.map(Arc::new),
+            script: Script(script.into()),
+            end: Some(end),
+            ..Self::of(song)
+        }
     }
 
     pub fn is_take(&self) -> bool {
@@ -104,22 +103,38 @@ impl Performance {
 
     /// Whether it holds what the editor showed.
     pub fn has_typing(&self) -> bool {
-        self.script.iter().any(|(_, input)| matches!(input, Input::Typing(_)))
+        self.script.inputs().any(|input| matches!(input, Input::Typing(_)))
     }
 
     /// Adds an input, after those already due by then.
     pub fn insert(&mut self, at: Cycle, input: Input) {
-        self.script.insert(self.script.partition_point(|(due, _)| *due <= at), (at, input));
+        self.script.insert(at, input);
     }
 
-    /// Changes the song, and each one that a take goes on to.
-    pub fn alter(&mut self, change: impl Fn(&mut Song)) {
-        change(Arc::make_mut(&mut self.song));
-        for (_, input) in &mut self.script {
-            if let Input::Song(_, song) = input {
-                change(Arc::make_mut(song));
+    /// Gives a setting a value throughout: in the song, and in each one that a take goes on to.
+    pub fn override_setting(&mut self, key: &'static str, value: impl ToString) -> Result<()> {
+        let amendment = Amendment::Setting(key, Some(value.to_string()));
+        Arc::make_mut(&mut self.song).amend(&amendment)?;
+        for (_, input) in &mut self.script.0 {
+            match input {
+                Input::Song(_, song) => drop(Arc::make_mut(song).amend(&amendment)?),
+                Input::Amend(Amendment::Setting(other, later)) if *other == key => {
+                    *later = Some(value.to_string())
+                }
+                _ => {}
             }
         }
+        Ok(())
+    }
+
+    /// Of all that it plays on, the one with the most voices.
+    pub fn largest_chip(&self) -> Chip {
+        let later = self.script.inputs().filter_map(|input| match input {
+            Input::Song(_, song) => Some(song.kit.chip),
+            Input::Amend(amendment) => amendment.chip(),
+            _ => None,
+        });
+        later.chain([self.song.kit.chip]).max_by_key(|chip| chip.voice_count()).unwrap_or_default()
     }
 
     /// The columns and rows that hold every song's grid, and all that is typed into one.
@@ -130,7 +145,7 @@ impl Performance {
             sizes.push(checkpoint.state.source.used_size());
             edits.extend(&checkpoint.state.held_edits);
         }
-        for (_, input) in &self.script {
+        for input in self.script.inputs() {
             match input {
                 Input::Song(change, song) if *change != Change::Settings => sizes.push(song.grid.used_size()),
                 Input::Edit(patch) | Input::EditOnBar(patch) => edits.push(patch),
@@ -151,27 +166,8 @@ impl Performance {
             Some(state) => Sequencer::resume(self.song.clone(), state.clone(), wants),
             None => Sequencer::new(self.song.clone(), wants),
         };
-        sequencer.course = self.course.clone();
-        sequencer.script = self.script.iter().cloned().collect();
+        sequencer.outline.course = self.course.clone();
+        sequencer.script = self.script.clone();
         sequencer
-    }
-
-    pub fn engine(&self, rate: u32, wants: Wants) -> Engine {
-        let mut console = match &self.checkpoint {
-            Some(checkpoint) => Console::resume(
-                checkpoint.apu.clone(),
-                checkpoint.synth.clone(),
-                checkpoint.desk.clone(),
-                [&[]; 2],
-            ),
-            None => Console::new(rate, 0),
-        };
-        console.set_rate(rate, self.start());
-        Engine::of(self.sequencer(Wants { sound: true, ..wants }), console)
-    }
-
-    /// An engine to be run by ticks or by cycles, which makes no samples.
-    pub fn silent_engine(&self, wants: Wants) -> Engine {
-        Engine::of(self.sequencer(wants), Console::new(*super::RATES.start(), self.start()))
     }
 }

@@ -1,7 +1,8 @@
 //! The notes of a song, found by playing a copy of it in silence, a little at a time.
 
 use super::note_log::{NoteLog, PlayedNote};
-use super::sequencer::{Sequencer, State, Wants};
+use super::sequencer::{Sequencer, Wants};
+use super::state::State;
 use crate::command::{Command, Timed, Wait};
 use crate::grid::Grid;
 use crate::song::Song;
@@ -53,14 +54,15 @@ impl Preview {
         let mut work = 0;
         while self.reached() < until && work < most_operators {
             self.play_tick();
-            work += WORK_OF_A_TICK + scanning + std::mem::take(&mut self.sequencer.operators_run);
+            work += WORK_OF_A_TICK + scanning + std::mem::take(&mut self.sequencer.counts.operators_run);
         }
     }
 
     fn play_tick(&mut self) {
         let t = self.reached();
         for (name, cell) in self.switches.get(&t).into_iter().flatten() {
-            self.sequencer.enqueue(Timed { command: Command::Set(*name, *cell), wait: Wait::Bar });
+            let timed = Timed { command: Command::Set(*name, *cell), wait: Wait::Bar };
+            self.sequencer.state.enqueue(timed, &mut self.sequencer.warnings);
         }
         self.sequencer.state.playing = true;
         let began = self.sequencer.next_tick().cycle();
@@ -68,8 +70,8 @@ impl Preview {
         // Each tick is played once, in order, wherever the song itself may jump or stop.
         let stayed_on_course = self.sequencer.state.t == t + 1;
         if !stayed_on_course {
-            self.sequencer.jump(t + 1);
-            self.sequencer.cut_notes();
+            self.sequencer.state.jump(t + 1);
+            self.sequencer.state.cut_notes();
         }
         self.log.finish_tick(&mut self.sequencer, t, began);
         self.silenced.push(self.sequencer.state.machine.variables.silenced());

@@ -161,7 +161,11 @@ impl LoopSearch {
 
     fn hash_tick(&mut self, sequencer: &mut Sequencer, now: Exact) {
         let tick_length = (sequencer.next_tick() - now).cycle();
-        let setting = (tick_length, sequencer.knobs(), sequencer.state.transitions.fader.level().to_bits());
+        let setting = (
+            tick_length,
+            sequencer.state.knobs(&sequencer.song),
+            sequencer.state.transitions.fader.level().to_bits(),
+        );
         setting.hash(&mut self.stretch.notes);
         setting.hash(&mut self.stretch.own_notes);
         // Then again after each note of a tune that falls between the ticks.
@@ -172,8 +176,8 @@ impl LoopSearch {
                     trace.dying_since.is_some_and(|started| started < self.stretch.began.cycle());
                 trace.sound.filter(|_| !is_left_over).hash(&mut self.stretch.own_notes);
             }
-            let Some(cue) = sequencer.state.machine.cues.iter().rfind(|cue| cue.is_hit()) else { break };
-            sequencer.run_until(cue.at + 1);
+            let Some(hit) = sequencer.state.machine.hits.iter().rfind(|hit| hit.is_note()) else { break };
+            sequencer.run_until(hit.at + 1);
         }
     }
 

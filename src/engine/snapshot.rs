@@ -1,44 +1,39 @@
 //! What a viewer needs to know of the engine at one moment.
 
-use super::Engine;
 use super::frame::Frame;
 use super::input::Change;
 use super::sequencer::Sequencer;
-use crate::apu::{Apu, Voice};
+use crate::chips::{Chipset, Voice};
 use crate::command::Timed;
 use crate::eval::tune::Step;
 use crate::eval::{Live, Variables};
 use crate::grid::{Grid, Place};
 use crate::sound::{Note, tuning};
 use crate::time::{CPU_HZ, Cycle, Tempo};
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct VoiceView {
-    #[serde(with = "as_stored")]
     pub note: Option<Note>,
     pub audible: bool,
     pub soloed: bool,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Snapshot {
     pub now: Cycle,
-    revision: u64,
+    pub(super) revision: u64,
     pub song_is_waiting: bool,
     /// The master fader's, in dB.
     pub level: f64,
     pub is_black: bool,
     pub grid: Arc<Grid>,
     pub frame: Arc<Frame>,
-    frame_time: f64,
-    #[serde(with = "as_stored")]
+    pub(super) frame_time: f64,
     pub variables: Variables,
     pub fired: Vec<Place>,
     /// The tick that is playing.
     pub t: u64,
-    #[serde(with = "as_stored")]
     pub tempo: Tempo,
     pub playing: bool,
     parts_came_on: Vec<u64>,
@@ -51,16 +46,14 @@ pub struct Snapshot {
     pub waiting: Vec<Timed>,
     pub edits_are_waiting: bool,
     pub voices: [VoiceView; Voice::COUNT],
-    /// Serialising leaves its samples behind, and with them the scope of the voice that plays those.
-    #[serde(with = "as_stored")]
-    apu: Apu,
+    chipset: Chipset,
 }
 
 impl Sequencer {
     /// A snapshot with a silent chip. What has not changed since `last` is shared with it.
     pub fn snapshot(&self, last: Option<&Snapshot>) -> Snapshot {
         let state = &self.state;
-        let last = last.filter(|last| last.revision == self.revision);
+        let last = last.filter(|last| last.revision == self.counts.revision);
         let view = |voice| VoiceView {
             note: state.driver.sounding(voice).map(|sounding| sounding.note.clone()),
             audible: state.driver.audible(voice),
@@ -70,17 +63,17 @@ impl Sequencer {
         fired.sort_unstable();
         Snapshot {
             now: state.now,
-            revision: self.revision,
+            revision: self.counts.revision,
             song_is_waiting: state.transitions.handover.is_some()
                 || self.next_song.as_ref().is_some_and(|(change, _)| *change == Change::OnBar),
             level: state.transitions.fader.level(),
             is_black: state.transitions.is_black,
             grid: last.map_or_else(|| Arc::new(state.machine.grid().clone()), |last| last.grid.clone()),
-            frame: self.frame(last.map(|last| &last.frame)),
-            frame_time: self.frame_time(),
+            frame: state.frame(&self.song, last.map(|last| &last.frame)),
+            frame_time: self.state.frame_time(),
             variables: state.machine.variables.clone(),
             fired,
-            t: self.tick_shown(),
+            t: self.state.tick_shown(),
             tempo: state.tempo,
             playing: state.playing,
             parts_came_on: self.parts_came_on(),
@@ -90,7 +83,7 @@ impl Sequencer {
             waiting: state.queue.clone(),
             edits_are_waiting: !state.held_edits.is_empty(),
             voices: Voice::ALL.map(view),
-            apu: Apu::new(),
+            chipset: Chipset::new(),
         }
     }
 
@@ -103,7 +96,7 @@ impl Sequencer {
         let mut places = Vec::new();
         for playing in &self.state.machine.playing {
             let Step { bar, cell } = playing.step;
-            let Some(tune) = self.tunes.at(playing.tune) else { continue };
+            let Some(tune) = self.outline.tunes.at(playing.tune) else { continue };
             match tune.bars.get(bar) {
                 _ if tune.is_follower => places.push(tune.place(0, 0)),
                 Some(written) if written.plays != bar => {
@@ -119,8 +112,8 @@ impl Sequencer {
 }
 
 impl Snapshot {
-    pub(super) fn with_chip(self, apu: Apu) -> Self {
-        Self { apu, ..self }
+    pub(super) fn with_chip(self, chipset: Chipset) -> Self {
+        Self { chipset, ..self }
     }
 
     /// The same moment, with another song's grid at rest in place of the running one.
@@ -133,13 +126,6 @@ impl Snapshot {
         self.tune_playheads.clear();
         self.section = None;
         self.edits_are_waiting = false;
-    }
-
-    /// Whether the grid, the picture or the transport may have changed since.
-    pub fn is_behind(&self, engine: &Engine) -> bool {
-        self.revision != engine.revision()
-            || self.frame_time != engine.sequencer.frame_time()
-            || self.playing != engine.is_playing()
     }
 
     /// For an analysis of the running grid.
@@ -158,26 +144,13 @@ impl Snapshot {
         };
         let seconds =
             if voice.is_drum() { 0.012 } else { (1.5 / tuning::frequency(note.pitch.into())).max(0.008) };
-        let levels = self.apu.trace(voice, 2 * points, (seconds * CPU_HZ as f64) as Cycle / points as Cycle);
+        let levels =
+            self.chipset.trace(voice, 2 * points, (seconds * CPU_HZ as f64) as Cycle / points as Cycle);
         let low = levels.iter().copied().fold(1.0, f32::min);
         let high = levels.iter().copied().fold(0.0, f32::max);
         let middle = (low + high) / 2.0;
         let rise =
             levels[..points].windows(2).position(|pair| pair[0] <= middle && pair[1] > middle).unwrap_or(0);
         levels[rise..][..points].iter().map(|level| 2.0 * (level - middle)).collect()
-    }
-}
-
-/// Serialises a part in the form that it has in a saved state.
-mod as_stored {
-    use crate::stored::Stored;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-
-    pub fn serialize<T: Stored, S: Serializer>(part: &T, to: S) -> Result<S::Ok, S::Error> {
-        part.store().serialize(to)
-    }
-
-    pub fn deserialize<'de, T: Stored, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
-        T::load(&serde_json::Value::deserialize(from)?).map_err(de::Error::custom)
     }
 }

@@ -51,7 +51,7 @@ impl DeskUse {
     }
 
     fn add(&mut self, sequencer: &Sequencer) {
-        let setting = sequencer.desk_setting();
+        let setting = sequencer.state.desk_setting(&sequencer.song);
         for knob in Knob::ALL {
             self.turned[knob as usize] |= setting.knobs.turns(knob);
         }
@@ -97,10 +97,10 @@ impl<'a> Survey<'a> {
             None => self.sequencer.run_tick(),
         }
         self.sequencer.state.driver.writes().clear();
-        if self.sequencer.elapsed == self.performance.ticks() {
+        if self.sequencer.counts.elapsed == self.performance.ticks() {
             self.first_pass_ends = Some(self.now());
         }
-        if self.sequencer.touches_desk() {
+        if self.sequencer.state.touches_desk(&self.sequencer.song) {
             self.note_desk(began);
         }
         Ok(())
@@ -134,7 +134,7 @@ impl<'a> Survey<'a> {
                     let ticks_a_minute = BPM.end() * self.performance.song.meter.ticks_per_beat as f64;
                     limit.check(ticks as f64 * 60.0 / ticks_a_minute)?;
                 }
-                while self.sequencer.elapsed < ticks {
+                while self.sequencer.counts.elapsed < ticks {
                     self.play_tick()?;
                     limit.check(self.now().seconds())?;
                 }
@@ -168,7 +168,8 @@ impl Performance {
         let mut sequencer = self.sequencer(Wants { picture: true, ..Wants::default() });
         let end = Exact::from_cycle(self.start()) + within;
         let ticks = if self.is_take() { 0 } else { self.ticks() };
-        while sequencer.state.screen.is_blank() && (sequencer.next_tick() < end || sequencer.elapsed < ticks)
+        while sequencer.state.screen.is_blank()
+            && (sequencer.next_tick() < end || sequencer.counts.elapsed < ticks)
         {
             go_on()?;
             sequencer.run_tick();

@@ -1,13 +1,9 @@
 //! What carries a set from one moment to the next: the master level, ramps, the next song, and the phase.
 
-use super::desk::Setting;
-use super::echo;
-use super::input::Change;
-use super::sequencer::Sequencer;
 use crate::command::Handover;
 use crate::mix::{Knobs, LEVELS};
 use crate::stored::{LARGEST, stored};
-use crate::time::{BPM, CPU_HZ, Cycle, Decimal, Exact, MOST_BARS};
+use crate::time::{BPM, CPU_HZ, Cycle, Decimal, Exact, MOST_BARS, Meter, Tempo};
 
 const SILENT: f64 = *LEVELS.start();
 
@@ -22,6 +18,14 @@ stored!(Ramp {
     "to": to where Between(-1000.0, 1000.0);
     "ticks": ticks where Between(1.0, LARGEST);
 });
+
+impl Ramp {
+    /// None for no bars.
+    fn over(bars: u32, meter: Meter, to: f64) -> Option<Self> {
+        let ticks = u64::from(bars.min(MOST_BARS)) * meter.ticks_per_bar();
+        (ticks > 0).then_some(Self { to, ticks })
+    }
+}
 
 /// Gives the next step from a value, and ends the ramp at its last.
 fn step(ramp: &mut Option<Ramp>, from: f64) -> f64 {
@@ -53,6 +57,28 @@ impl Fader {
 
     pub fn level(&self) -> f64 {
         self.levels[1]
+    }
+
+    pub fn levels(&self) -> [f64; 2] {
+        self.levels
+    }
+
+    /// Where it is, or is going.
+    fn target(&self) -> f64 {
+        self.ramp.map_or(self.levels[1], |ramp| ramp.to)
+    }
+
+    pub fn move_to(&mut self, level: f64, bars: u32, meter: Meter) {
+        let level = level.clamp(SILENT, *LEVELS.end());
+        let Some(ramp) = Ramp::over(bars, meter, level) else { return self.set(level) };
+        self.before_fade = self.before_fade.or(Some(self.target())).filter(|_| level == SILENT);
+        self.ramp = Some(ramp);
+    }
+
+    pub fn fade_in(&mut self, bars: u32, meter: Meter) {
+        let level = Some(self.target()).filter(|level| *level > SILENT).unwrap_or(0.0);
+        self.set(SILENT);
+        self.move_to(level, bars, meter);
     }
 
     pub fn is_touched(&self) -> bool {
@@ -91,111 +117,31 @@ stored!(Transitions {
     "phase": phase where Between(-1e7, 1e7);
 });
 
-impl Sequencer {
-    fn ramp(&self, to: f64, bars: u32) -> Option<Ramp> {
-        let ticks = u64::from(bars.min(MOST_BARS)) * self.song.meter.ticks_per_bar();
-        (ticks > 0).then_some(Ramp { to, ticks })
+impl Transitions {
+    pub fn ramp_tempo(&mut self, bpm: Decimal, bars: u32, meter: Meter) {
+        self.tempo_ramp = Ramp::over(bars.max(1), meter, Decimal::clamped(bpm.value(), BPM).value());
     }
 
-    pub(super) fn ramp_tempo(&mut self, bpm: Decimal, bars: u32) {
-        self.state.transitions.tempo_ramp =
-            self.ramp(Decimal::clamped(bpm.value(), BPM).value(), bars.max(1));
-        self.state.gliding_to = None;
-    }
-
-    pub(super) fn move_fader(&mut self, level: f64, bars: u32) {
-        let level = level.clamp(SILENT, *LEVELS.end());
-        let ramp = self.ramp(level, bars);
-        let fader = &mut self.state.transitions.fader;
-        if ramp.is_none() {
-            return fader.set(level);
-        }
-        let home = fader.ramp.map_or(fader.levels[1], |ramp| ramp.to);
-        fader.before_fade = fader.before_fade.or(Some(home)).filter(|_| level == SILENT);
-        fader.ramp = ramp;
-    }
-
-    pub(super) fn shift_phase(&mut self, milliseconds: i32) {
+    pub fn shift_phase(&mut self, milliseconds: i32) {
         let second = CPU_HZ as i64;
-        let phase = &mut self.state.transitions.phase;
-        *phase = (*phase + i64::from(milliseconds) * second / 1000).clamp(-second, second);
+        self.phase = (self.phase + i64::from(milliseconds) * second / 1000).clamp(-second, second);
     }
 
     /// Call it at each tick, before its length is worked out.
-    pub(super) fn step_ramps(&mut self) {
-        let state = &mut self.state;
-        let Transitions { fader, tempo_ramp, .. } = &mut state.transitions;
+    pub fn step_ramps(&mut self, tempo: &mut Tempo, is_playing: bool) {
+        let fader = &mut self.fader;
         let next = step(&mut fader.ramp, fader.levels[1]);
         fader.levels = [fader.levels[1], next.clamp(SILENT, *LEVELS.end())];
-        if state.playing && tempo_ramp.is_some() {
-            state.tempo.bpm = Decimal::clamped(step(tempo_ramp, state.tempo.bpm.value()), BPM);
+        if is_playing && self.tempo_ramp.is_some() {
+            tempo.bpm = Decimal::clamped(step(&mut self.tempo_ramp, tempo.bpm.value()), BPM);
         }
     }
 
     /// A tick's length with its share of a change of phase, which is at most a quarter.
-    pub(super) fn shifted(&mut self, length: Exact) -> Exact {
-        let phase = &mut self.state.transitions.phase;
+    pub fn shifted(&mut self, length: Exact) -> Exact {
         let most = length.cycle() as i64 / 4;
-        let share = (*phase).clamp(-most, most);
-        *phase -= share;
+        let share = self.phase.clamp(-most, most);
+        self.phase -= share;
         length + Exact::from_cycle(share.max(0) as Cycle) - Exact::from_cycle((-share).max(0) as Cycle)
-    }
-
-    /// Starts the cued song if its time has come, and says whether it did.
-    pub(super) fn hand_over(&mut self, is_over: bool) -> bool {
-        let handover = self.state.transitions.handover;
-        let is_due = |(change, _): &mut (Change, _)| {
-            handover.is_some() || *change == Change::OnBar || (is_over && *change == Change::AtEnd)
-        };
-        let Some((_, song)) = self.next_song.take_if(is_due) else { return false };
-        let handover = handover.unwrap_or_default();
-        let bpm = self.state.tempo.bpm;
-        self.start_song(song);
-        if handover.keeps_tempo {
-            self.state.tempo.bpm = bpm;
-        }
-        if handover.fade_bars > 0 {
-            let fader = &mut self.state.transitions.fader;
-            let level =
-                Some(fader.ramp.map_or(fader.levels[1], |ramp| ramp.to)).filter(|level| *level > SILENT);
-            fader.set(SILENT);
-            self.move_fader(level.unwrap_or(0.0), handover.fade_bars);
-        }
-        true
-    }
-
-    pub(super) fn knobs(&self) -> Knobs {
-        self.state.driver.knobs.or(&self.state.transitions.knobs).or(&self.song.mix.resting)
-    }
-
-    /// A console has no desk.
-    pub(super) fn heard_knobs(&self) -> Knobs {
-        if self.song.kit.hardware { Knobs::default() } else { self.knobs() }
-    }
-
-    pub(super) fn touches_desk(&self) -> bool {
-        let knobs = [&self.state.driver.knobs, &self.state.transitions.knobs, &self.song.mix.resting];
-        self.state.transitions.fader.is_touched() || knobs.iter().any(|knobs| !knobs.is_empty())
-    }
-
-    /// An echo that would be too long is halved until it fits, which keeps it in time.
-    pub(super) fn echo_seconds(&self) -> f64 {
-        let mut seconds =
-            self.song.mix.echo_ticks * self.state.tempo.straight_tick(self.song.meter) / CPU_HZ as f64;
-        while seconds > echo::LONGEST_SECONDS {
-            seconds /= 2.0;
-        }
-        seconds
-    }
-
-    pub(super) fn desk_setting(&self) -> Setting {
-        let [from, to] = self.state.transitions.fader.levels;
-        let level = from + (to - from) * self.state.driver.share_of_tick(self.state.now);
-        Setting {
-            knobs: self.heard_knobs(),
-            gain: if level <= SILENT { 0.0 } else { libm::pow(10.0, level / 20.0) as f32 },
-            echo_seconds: self.echo_seconds(),
-            feedback: self.song.mix.feedback as f32,
-        }
     }
 }

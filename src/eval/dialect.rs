@@ -172,8 +172,6 @@ impl Dialect {
                         op.glyph = $code as u8 as char;
                         if op.wakes() {
                             (const { run_of(TABLES[IS_ORCA as usize][$code]) })(op)
-                        } else if op.glyph == TUNE.glyph {
-                            return false;
                         }
                     })*
                     _ => return false,

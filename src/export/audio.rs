@@ -1,9 +1,9 @@
 //! The sound of a plan, a piece at a time, with its fade, gain and seam.
 
 use super::Export;
-use crate::apu::instructions;
 use crate::engine::{Engine, Stem};
 use crate::error::Result;
+use crate::synth::simd::instructions;
 use crate::time::{Exact, clock_face};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16, u32x16};

@@ -2,7 +2,7 @@
 
 use super::Export;
 use super::destination::unwritable;
-use crate::apu::Voice;
+use crate::chips::{Chip, Voice, VoiceKind};
 use crate::command::{self, Command};
 use crate::engine::{Engine, GearEvent, HeldNote, Input, MidiMirror, Wants, channel_of};
 use crate::error::{Result, printable};
@@ -33,14 +33,15 @@ enum TrackName {
 /// An event of a track, at its time in parts of a beat.
 type Timed = (u64, TrackEventKind<'static>);
 
-struct Score {
+struct MidiFile {
+    chip: Chip,
     tracks: BTreeMap<TrackName, Vec<Timed>>,
     /// The last change of tempo: its cycle, its time in parts of a beat, and the new tempo.
     tempo: (Cycle, f64, Decimal),
     mirror: MidiMirror,
 }
 
-impl Score {
+impl MidiFile {
     fn time(&self, at: Cycle) -> f64 {
         let (since, time, bpm) = self.tempo;
         time + at.saturating_sub(since) as f64 / CPU_HZ as f64 * bpm.value() / 60.0 * f64::from(PARTS_A_BEAT)
@@ -53,9 +54,9 @@ impl Score {
             && events.is_empty()
             && !voice.is_drum()
         {
-            let program = match voice {
-                Voice::TRIANGLE => SYNTH_BASS,
-                Voice::SAW => SAW_LEAD,
+            let program = match self.chip.voice(voice).kind {
+                VoiceKind::Triangle => SYNTH_BASS,
+                VoiceKind::Saw => SAW_LEAD,
                 _ => SQUARE_LEAD,
             };
             events.push((
@@ -106,7 +107,7 @@ impl Score {
         let author = printable(&song.settings.author);
         let name = |track: &TrackName| match track {
             TrackName::Tempo => printable(&song.display_name()),
-            TrackName::Voice(voice) => voice.name().into(),
+            TrackName::Voice(voice) => self.chip.voice(*voice).name.into(),
             TrackName::Channel(channel) => format!("channel {}", channel + 1),
         };
         let names: Vec<String> = self.tracks.keys().map(name).collect();
@@ -149,26 +150,27 @@ impl Export<'_> {
     pub fn write_midi(&self) -> Result<()> {
         let mut engine = self.plan.silent_engine(Wants { events: true, ..Wants::default() });
         let start = engine.now();
-        let mut score = Score {
+        let mut midi = MidiFile {
+            chip: self.plan.performance.largest_chip(),
             tracks: BTreeMap::new(),
             tempo: (start, 0.0, engine.tempo().bpm),
             mirror: MidiMirror::default(),
         };
         let signature =
             MetaMessage::TimeSignature(self.song().meter.beats_per_bar as u8, QUARTER_NOTE, 24, 8);
-        score.add(TrackName::Tempo, start, TrackEventKind::Meta(signature));
+        midi.add(TrackName::Tempo, start, TrackEventKind::Meta(signature));
 
         let events = self.gear_events(&mut engine)?;
         let marks = self.plan.repeat.iter().flat_map(|(start, end)| [(*start, true), (*end, false)]);
         let mut marks = marks.map(|(time, is_start)| (self.plan.cycle(time), is_start)).peekable();
         for ((at, event), loudest) in events.iter().zip(loudest_ahead(&events)) {
             while let Some((mark_at, is_start)) = marks.next_if(|(mark_at, _)| mark_at <= at) {
-                score.mark_loop(mark_at, is_start);
+                midi.mark_loop(mark_at, is_start);
             }
-            score.add_event(*at, event, loudest);
+            midi.add_event(*at, event, loudest);
         }
-        marks.for_each(|(at, is_start)| score.mark_loop(at, is_start));
-        self.write_whole(&score.encode(self.song(), self.plan.cycle(self.plan.to)).map_err(unwritable)?)
+        marks.for_each(|(at, is_start)| midi.mark_loop(at, is_start));
+        self.write_whole(&midi.encode(self.song(), self.plan.cycle(self.plan.to)).map_err(unwritable)?)
     }
 
     /// Those that a file holds, with every note ended.

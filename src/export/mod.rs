@@ -115,7 +115,7 @@ pub fn write(
     progress: &Progress,
 ) -> Result<Vec<String>> {
     let performances: Vec<Performance> =
-        performances.iter().map(|performance| seeded_and_set(performance, options)).collect();
+        performances.iter().map(|performance| seeded_and_set(performance, options)).collect::<Result<_>>()?;
     let count = count_pieces(&performances, options)?;
     if let Some((most, medium)) = format.tracks.filter(|(most, _)| count > *most) {
         bail!("{medium} holds {most} tracks, and this has {count}");
@@ -156,15 +156,15 @@ pub fn write(
 }
 
 /// With what `--seed` and `--set` ask for.
-fn seeded_and_set(performance: &Performance, options: &Options) -> Performance {
+fn seeded_and_set(performance: &Performance, options: &Options) -> Result<Performance> {
     let mut performance = performance.clone();
     if let Some(seed) = options.seed.seed {
-        performance.alter(|song| song.settings.seed = seed);
+        performance.override_setting("seed", seed)?;
     }
     for command in &options.set {
         performance.insert(performance.start(), Input::Command(command.clone()));
     }
-    performance
+    Ok(performance)
 }
 
 /// The sections that are asked for, counted from 0.

@@ -6,7 +6,6 @@ use super::destination::{Output, unwritable};
 use super::ffmpeg::{Ffmpeg, choose_encoder};
 use super::options::SampleFormat;
 use super::wav::WavFormat;
-use crate::apu::Voice;
 use crate::engine::Stem;
 use crate::error::Result;
 use crate::grid::cell;
@@ -72,10 +71,9 @@ impl Export<'_> {
         let is_take = self.plan.performance.is_take();
         let mut stems = Vec::new();
         if self.options.stems {
-            let voices = Voice::ALL.into_iter().filter(|voice| is_take || self.song().kit.chip.has(*voice));
-            stems.extend(
-                voices.map(|voice| (Stem::Voice(voice), format!("-{}", voice.name().replace(' ', "")))),
-            );
+            let chip = self.plan.performance.largest_chip();
+            let ending = |voice| format!("-{}", chip.voice(voice).name.replace(' ', ""));
+            stems.extend(chip.voices().map(|voice| (Stem::Voice(voice), ending(voice))));
         }
         if self.options.part_stems {
             let named: Vec<u8> =

@@ -1,7 +1,7 @@
 //! A plan as the register writes that a real console could take, for NSF and VGM.
 
 use super::Export;
-use crate::apu::{SAMPLE_BANK, Voice, Write};
+use crate::chips::{Chip, SAMPLE_BANK, Voice, Write};
 use crate::engine::{Input, Performance, Wants};
 use crate::error::Result;
 use crate::grid::cell;
@@ -23,8 +23,13 @@ pub enum Item {
 #[derive(Default)]
 pub struct Needs {
     pub samples: Vec<Vec<u8>>,
-    /// The first VRC6 note: its voice, and where it is in words.
-    pub vrc6: Option<(Voice, String)>,
+    /// The first note of an expansion chip: the chip, the voice, and where it is in words.
+    pub expansion: Option<(Chip, Voice, String)>,
+}
+
+/// The chip that a file of these tracks needs.
+pub fn chip_for(tracks: &[Needs]) -> Chip {
+    tracks.iter().find_map(|needs| needs.expansion.as_ref()).map_or(Chip::Nes, |(chip, ..)| *chip)
 }
 
 impl Export<'_> {
@@ -33,20 +38,24 @@ impl Export<'_> {
         self.progress.expect_passes(2);
         let mut needs = Needs::default();
         let mut low_voices = Vec::new();
-        self.each_write(&self.plan.performance, |write, sample, bar| {
+        self.each_write(&self.plan.performance, |write, chip, sample, bar| {
             let place = || format!("in bar {bar}, at {}", clock_face(seconds(write.at)));
-            match Voice::at_address(write.address) {
+            let opens = |voice: Voice| {
+                let (register, bits) = chip.voice(voice).gate;
+                write.address == chip.voice(voice).registers + register && write.value & bits != 0
+            };
+            match write.voice {
                 Some(voice) if write.address == voice.wide_timer() && !low_voices.contains(&voice) => {
                     low_voices.push(voice);
-                    let name = voice.name();
-                    let lowest = cell::pitch_name(tuning::lowest_pitch(voice));
+                    let name = chip.voice(voice).name;
+                    let lowest = cell::pitch_name(tuning::lowest_pitch(chip.voice(voice)));
                     self.warn_all([format!(
                         "{name} goes below the chip's {lowest}, first {}; such notes are raised by octaves",
                         place()
                     )]);
                 }
-                Some(voice) if voice.is_vrc6() && write.address & 3 == 2 && write.value & 0x80 != 0 => {
-                    needs.vrc6.get_or_insert_with(|| (voice, place()));
+                Some(voice) if voice.added_index().is_some() && opens(voice) => {
+                    needs.expansion.get_or_insert_with(|| (chip, voice, place()));
                 }
                 _ => needs.samples.extend(
                     sample
@@ -65,12 +74,12 @@ impl Export<'_> {
     /// Gives each item in order, then the cycle at which the stream ends.
     pub fn stream_items(&self, needs: &Needs, mut take: impl FnMut(Item) -> Result<()>) -> Result<Cycle> {
         let mut performance = self.plan.performance.clone();
-        performance.alter(|song| song.kit.hardware = true);
+        performance.override_setting("hardware", true)?;
         let mut loop_start = self.plan.repeat.map(|(start, _)| start.cycle());
         if let Some(start) = loop_start.filter(|start| *start > 0) {
             performance.insert(performance.start() + start, Input::Restate);
         }
-        self.each_write(&performance, |write, sample, _| {
+        self.each_write(&performance, |write, _, sample, _| {
             if let Some(start) = loop_start.take_if(|start| write.at >= *start) {
                 take(Item::LoopStart(start))?;
             }
@@ -79,11 +88,11 @@ impl Export<'_> {
         })
     }
 
-    /// `take` gets each write, the sample that it selects if it does, and its bar.
+    /// `take` gets each write, the song's chip then, the sample that it selects if it does, and its bar.
     fn each_write(
         &self,
         performance: &Performance,
-        mut take: impl FnMut(Write, Option<&[u8]>, u64) -> Result<()>,
+        mut take: impl FnMut(Write, Chip, Option<&[u8]>, u64) -> Result<()>,
     ) -> Result<Cycle> {
         let start = performance.start();
         let mut engine = performance.silent_engine(Wants { sound: true, ..Wants::default() });
@@ -108,7 +117,8 @@ impl Export<'_> {
                 let sample = song.kit.sample(write.value).filter(|_| write.address == SAMPLE_BANK);
                 take(
                     Write { at: write.at - start, ..write },
-                    sample.map(|sample| sample.bytes.as_slice()),
+                    song.kit.chip,
+                    sample.map(|sample| &*sample.bytes),
                     bar,
                 )?;
                 reached = reached.max(write.at);

@@ -3,7 +3,7 @@
 use super::Export;
 use super::destination::{Output, unwritable};
 use super::stream::Item;
-use crate::apu::Voice;
+use crate::chips::SAMPLE_ADDRESS;
 use crate::error::{Result, printable};
 use crate::time::{CPU_HZ, Cycle, Exact};
 use std::io::{self, BufWriter, Seek, Write};
@@ -47,9 +47,9 @@ impl Export<'_> {
     pub fn write_vgm(&self) -> Result<()> {
         let mut file = self.destination.create("")?;
         let needs = self.needs()?;
-        let vrc6 = needs.vrc6.as_ref().map(|(voice, place)| (voice.name(), place));
-        self.warn_all(vrc6.map(|(voice, place)| {
-            format!("VGM has no VRC6, so its voices are left out, first {voice} {place}; an NSF keeps them")
+        self.warn_all(needs.expansion.iter().map(|(chip, voice, place)| {
+            let (name, voice) = (chip.spec().name.to_uppercase(), chip.voice(*voice).name);
+            format!("VGM has no {name}, so its voices are left out, first {voice} {place}; an NSF keeps them")
         }));
         let mut log = Log { out: BufWriter::new(&mut *file), size: 0, time: 0 };
         log.put(&[0; HEADER as usize]).map_err(unwritable)?;
@@ -65,7 +65,7 @@ impl Export<'_> {
         let mut selected = None;
         let mut loop_start = None;
         let end = self.stream_items(&needs, |item| {
-            let (Item::Write(crate::apu::Write { at, .. }) | Item::Sample(at, _) | Item::LoopStart(at)) =
+            let (Item::Write(crate::chips::Write { at, .. }) | Item::Sample(at, _) | Item::LoopStart(at)) =
                 item;
             log.wait_until(at).map_err(unwritable)?;
             match item {
@@ -77,8 +77,7 @@ impl Export<'_> {
                     log.load_sample(0, &needs.samples[index]).map_err(unwritable)?;
                 }
                 Item::Write(write) if (0x4000..0x4020).contains(&write.address) => {
-                    let start =
-                        selected.filter(|_| all_fit && write.address == Voice::SAMPLE.registers() + 2);
+                    let start = selected.filter(|_| all_fit && write.address == SAMPLE_ADDRESS);
                     let value = start.map_or(write.value, |index| (room(&needs.samples[..index]) / 64) as u8);
                     log.put(&[0xB4, write.address as u8, value]).map_err(unwritable)?;
                 }

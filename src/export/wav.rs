@@ -1,8 +1,8 @@
 //! Writing WAV. It is done here because no crate writes tags and loop points to a pipe.
 
 use super::options::SampleFormat;
-use crate::apu::instructions;
 use crate::error::printable;
+use crate::synth::simd::instructions;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, i32x8};
 

@@ -28,10 +28,6 @@ impl Patch {
         patch
     }
 
-    pub fn of_runs(size: (usize, usize), runs: Vec<(usize, usize, String)>) -> Self {
-        Self { size, runs }
-    }
-
     /// The least patch that turns `old` into `new`.
     pub fn between(old: &Grid, new: &Grid) -> Self {
         let cells = new.cells().iter().enumerate().map(|(index, &cell)| (new.place(index), cell));

@@ -5,7 +5,7 @@ mod midi;
 mod piece;
 mod write;
 
-use crate::apu::{Chip, Voice};
+use crate::chips::{Chip, Voice};
 use crate::error::{Error, Result, bail};
 use crate::files::{self, MEGABYTE};
 use crate::song::Foreign;

@@ -1,6 +1,6 @@
 //! A piece of music as a reader found it, with each note on its voice, before it is written as tunes.
 
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::sound::Instrument;
 
 /// Times are in seconds from the start.

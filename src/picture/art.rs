@@ -22,6 +22,10 @@ impl Art {
         Self { sprites: SPRITES.clone(), maps: vec![None; VALUES], palettes: Vec::new() }
     }
 
+    pub fn stock_sprite(slot: u8) -> &'static Arc<Sprite> {
+        &SPRITES[usize::from(slot)]
+    }
+
     pub fn map(&self, slot: u8) -> Option<&Scenery> {
         self.maps.get(usize::from(slot))?.as_deref()
     }

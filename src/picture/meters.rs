@@ -3,7 +3,7 @@
 use super::polar::scatter;
 use super::shapes::Brush;
 use super::{BLOCK_PIXELS, COLUMNS, HEIGHT, WIDTH};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use std::f64::consts::PI;
 
 #[derive(Clone, Copy, Default)]

@@ -12,7 +12,7 @@ use crate::stored::stored;
 const MOST_STROKES: usize = 512;
 const MOST_WAITING_COST: u32 = 1500;
 const MOST_LOOKS: usize = 8;
-/// About 3 ms. In format 2 a tick's further strokes are dropped, so that no picture can hold up the sound.
+/// About 3 ms. A tick's further strokes are dropped, so that no picture can hold up the sound.
 const MOST_COST_IN_A_TICK: u32 = 12_000;
 
 /// The largest steps that glide, in pixels.
@@ -84,9 +84,9 @@ impl Screen {
         self.clock.is_smooth && has_work
     }
 
-    pub fn begin_tick(&mut self, clock: Clock, is_limited: bool, art: &Art) {
+    pub fn begin_tick(&mut self, clock: Clock, art: &Art) {
         self.clock = clock;
-        self.budget = is_limited.then_some(MOST_COST_IN_A_TICK);
+        self.budget = Some(MOST_COST_IN_A_TICK);
         self.movers.forget_idle(&clock);
         for layer in 0..LAYERS {
             self.looks[layer].clear();

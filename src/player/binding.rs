@@ -1,6 +1,6 @@
 //! A controller's knobs, faders and pads, and what each can be made to do.
 
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::command::{Command, Timed};
 use crate::error::{Error, Result, excerpt};
 use crate::grid::cell;

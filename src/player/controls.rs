@@ -1,7 +1,7 @@
 //! What a MIDI keyboard, its knobs and pads, and OSC messages do.
 
 use super::binding::{Binding, Control, Fader};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::command::Timed;
 use crate::engine::{Input, NOTE_OFF, NOTE_ON};
 use crate::error::{Error, Result, excerpt};
@@ -38,10 +38,7 @@ impl FromStr for Keyboard {
         let voice = voice.parse().ok().and_then(Voice::new);
         let keyboard = voice.zip(instrument).map(|(voice, instrument)| Self { voice, instrument });
         keyboard.ok_or_else(|| {
-            Error::new(format!(
-                "`{}` is not a voice from 0 to 7 with an instrument, such as 1:2",
-                excerpt(text)
-            ))
+            Error::new(format!("`{}` is not a voice number with an instrument, such as 1:2", excerpt(text)))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! What goes into a player and what comes out. Messages, notices and reports can be serialised, for a host whose
+//! What goes into a player and what comes out. Messages and notices can be serialised, for a host whose
 //! editor shares no memory with its player.
 
 use super::recording::{Medium, Piece, RecordingId};

@@ -27,13 +27,13 @@ pub use playlist::Playlist;
 pub use recording::{Medium, Piece, RecordingId};
 pub use report::Report;
 
-use crate::apu::BLOCK_SAMPLES;
 use crate::command::{Command, Timed};
 use crate::engine::{Change, Engine, Input, Performance, Wants};
+use crate::synth::BLOCK_SAMPLES;
 use crate::time::{Cycle, Exact};
 use controls::{Controls, Outcome};
 use follower::Follower;
-use playlist::Cue;
+use playlist::Due;
 use recording::Recordings;
 use report::Reporter;
 use set_list::SetList;
@@ -246,7 +246,7 @@ impl Player {
                 self.set_list.cue(document, &self.engine)
             }
             // It was made for a song that has ended since.
-            Input::Edit(_) | Input::EditOnBar(_) | Input::Song(..) if !is_playing => return,
+            Input::Edit(_) | Input::EditOnBar(_) | Input::Amend(_) | Input::Song(..) if !is_playing => return,
             _ => {}
         }
         self.apply(input);
@@ -283,9 +283,9 @@ impl Player {
 
     fn follow_playlist(&mut self) {
         let Some(playlist) = &mut self.playlist else { return };
-        match playlist.cue(&self.engine) {
-            Some(Cue::Next(change, song)) => self.apply(Input::Song(change, song)),
-            Some(Cue::EndAt(end)) => {
+        match playlist.due(&self.engine) {
+            Some(Due::Next(change, song)) => self.apply(Input::Song(change, song)),
+            Some(Due::EndAt(end)) => {
                 self.engine.end_at(end.cycle());
                 self.end = Some(end);
             }

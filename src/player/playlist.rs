@@ -33,7 +33,7 @@ enum State {
     Ending,
 }
 
-pub enum Cue {
+pub enum Due {
     Next(Change, Arc<Song>),
     EndAt(Exact),
 }
@@ -49,7 +49,7 @@ impl Playlist {
     }
 
     /// Call it before each block.
-    pub(super) fn cue(&mut self, engine: &Engine) -> Option<Cue> {
+    pub(super) fn due(&mut self, engine: &Engine) -> Option<Due> {
         let ticks =
             if self.counts_only_played_ticks { engine.ticks_scanned() } else { engine.ticks_elapsed() };
         // A take changes song by itself, and has none to come.
@@ -62,7 +62,7 @@ impl Playlist {
         match (self.state, self.songs_to_come.front()) {
             (State::Beginning, Some(song)) => {
                 self.state = State::Playing;
-                return Some(Cue::Next(Change::Ready, song.clone()));
+                return Some(Due::Next(Change::Ready, song.clone()));
             }
             (State::Beginning | State::Playing, _) => {}
             (State::Cued | State::Ending, _) => return None,
@@ -74,12 +74,12 @@ impl Playlist {
         };
         if self.songs_to_come.is_empty() {
             self.state = State::Ending;
-            return Some(Cue::EndAt(end));
+            return Some(Due::EndAt(end));
         }
         if end > engine.next_tick() {
             return None;
         }
         self.state = State::Cued;
-        self.songs_to_come.front().map(|song| Cue::Next(Change::OnBar, song.clone()))
+        self.songs_to_come.front().map(|song| Due::Next(Change::OnBar, song.clone()))
     }
 }

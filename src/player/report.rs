@@ -2,14 +2,13 @@
 
 use crate::engine::{Engine, Snapshot};
 use crate::time::{CPU_HZ, Cycle};
-use serde::{Deserialize, Serialize};
 
 const GAP_AFTER_A_CHANGE: Cycle = CPU_HZ / 120;
 /// While a note sounds its scope moves, though nothing else may.
 const GAP_FOR_SCOPES: Cycle = CPU_HZ / 60;
 
 /// A snapshot, and how it stands to what the editor has sent.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Report {
     pub snapshot: Snapshot,
     pub inputs_seen: u64,

@@ -170,21 +170,6 @@ fn messages_that_have_been_serialised_play_the_same_samples() {
 }
 
 #[test]
-fn a_report_that_has_been_serialised_shows_the_same() {
-    let mut host = Host::new(&Performance::of(song("", "*P04A0\n*[00211")), Setup::default());
-    host.player.handle(command("set:a:7"));
-    host.play(0.1);
-    let sent = &host.report().snapshot;
-    let arrived = round_trip(host.report()).snapshot;
-    assert!(arrived.frame.picture() == sent.frame.picture());
-    assert_eq!(arrived.grid, sent.grid);
-    assert_eq!(arrived.variables.get(10), '7');
-    let voice = crate::apu::Voice::PULSE_1;
-    assert!(sent.scope(voice, 64).iter().any(|level| *level > 0.1));
-    assert_eq!(arrived.scope(voice, 64), sent.scope(voice, 64));
-}
-
-#[test]
 fn a_song_that_arrives_damaged_is_an_error() {
     let sent = serde_json::to_string(&Input::Song(Change::Now, song("bpm = 300", TUNE))).unwrap();
     let error = serde_json::from_str::<Input>(&sent.replace("bpm", "bmp")).unwrap_err();

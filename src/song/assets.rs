@@ -3,7 +3,7 @@
 use super::library::{self, Files};
 use super::read::Reader;
 use super::schema::{InstrumentTable, SongFile, SpriteEntry};
-use crate::apu::{Chip, Voice};
+use crate::chips::Voice;
 use crate::error::{Result, bail};
 use crate::eval::Art;
 use crate::files;
@@ -19,8 +19,8 @@ use std::sync::Arc;
 const MOST_SHEET_PIXELS: usize = 2 * 4096 * 4096;
 
 impl Reader<'_> {
-    pub fn kit(&mut self, file: &SongFile, chip: Chip) -> Result<Kit> {
-        let mut kit = Kit { chip, hardware: file.settings.hardware, ..Kit::built_in(file.settings.format) };
+    pub fn kit(&mut self, file: &SongFile) -> Result<Kit> {
+        let mut kit = Kit { chip: file.settings.chip(), ..Kit::built_in() };
         for (slot, table) in self.slots(&file.instruments)? {
             kit.instruments[usize::from(slot)] = Some(Arc::new(self.instrument(slot, table.get_ref())?));
         }
@@ -31,14 +31,14 @@ impl Reader<'_> {
     }
 
     fn instrument(&self, slot: u8, table: &InstrumentTable) -> Result<Instrument> {
-        let mut lanes: [Sequence; 4] = Default::default();
-        for (lane, text) in
+        let mut sequences: [Sequence; 4] = Default::default();
+        for (kind, text) in
             SequenceKind::ALL.into_iter().zip([&table.volume, &table.arpeggio, &table.pitch, &table.duty])
         {
             if let Some(text) = text {
-                let sequence = Sequence::parse(text.get_ref(), lane.range());
-                lanes[lane as usize] =
-                    sequence.map_err(|cause| self.fault(text, format!("in `{}`, {cause}", lane.key())))?;
+                let sequence = Sequence::parse(text.get_ref(), kind.range());
+                sequences[kind as usize] =
+                    sequence.map_err(|cause| self.fault(text, format!("in `{}`, {cause}", kind.key())))?;
             }
         }
         let noise =
@@ -51,7 +51,7 @@ impl Reader<'_> {
                 return Err(self.fault(rate, "an instrument's `rate` is 50 or 60 steps a second"));
             }
         };
-        Ok(Instrument { name, lanes, noise, steps_a_second })
+        Ok(Instrument { name, sequences, noise, steps_a_second })
     }
 
     pub fn art(&mut self, file: &SongFile) -> Result<Art> {
@@ -128,13 +128,13 @@ impl Reader<'_> {
         Ok(Sprite { name: format!("{} {cell}", files::stem(path)), pixels })
     }
 
-    pub fn routes(&mut self, file: &SongFile, chip: Chip) -> Result<[Route; CHANNELS]> {
+    pub fn routes(&mut self, file: &SongFile) -> Result<[Route; CHANNELS]> {
         let mut routes = [Route::default(); CHANNELS];
         for (channel, table) in self.slots(&file.channels)? {
             let route = routes
                 .get_mut(usize::from(channel))
                 .ok_or_else(|| self.fault(table, "a channel is 0 to f"))?;
-            let last_voice = chip.voices().count() as u32 - 1;
+            let last_voice = file.settings.chip().voices().count() as u32 - 1;
             route.voice = self
                 .whole("voice", &table.get_ref().voice, 0..=last_voice)?
                 .and_then(|voice| Voice::new(voice as i32));

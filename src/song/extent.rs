@@ -8,7 +8,7 @@ use crate::time::MOST_BARS;
 const DEFAULT_BARS: u32 = 16;
 
 /// A song's length and loop, with one state of its grid.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Extent {
     pub bars: u32,
     /// By `bars`, `order` or a schedule, rather than by default.

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 const MARK: &str = "#chipgrid";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// Once it is expanded.
 const LARGEST: u64 = 2 * LARGEST_SONG;
 const BEST_COMPRESSION: u8 = 10;
@@ -57,13 +57,13 @@ fn unpack(fragment: &str) -> Result<Source> {
     let too_large =
         || Error::new(format!("it holds more than a song may, which is {} MB", LARGEST_SONG / MEGABYTE));
     let (format, body) = fragment.trim_start_matches(MARK).split_once('-').ok_or_else(damaged)?;
-    match format.parse() {
-        Ok(FORMAT) => {}
+    let format = match format.parse() {
+        Ok(format @ 1..=FORMAT) => format,
         Ok(newer @ 1..) => {
             bail!("link format {newer} is from a newer Chipgrid; this one reads up to format {FORMAT}")
         }
         _ => return Err(damaged()),
-    }
+    };
     // A sentence's own full stop or bracket often comes along with a link.
     let packed = BASE64.decode(body.trim_end_matches(['.', ',', ')', '>'])).map_err(|_| damaged())?;
     let json = decompress_to_vec_zlib_with_limit(&packed, LARGEST as usize)
@@ -74,6 +74,9 @@ fn unpack(fragment: &str) -> Result<Source> {
     }
     let name = Path::new(&name).file_name().map_or("shared".into(), |name| name.to_string_lossy());
     let mut source = Source::new(&name, form, files::normalize(&text));
+    if format == 1 {
+        super::upgrade::state_old_format(&mut source);
+    }
     for (name, bytes) in files {
         source.files.insert(name, Arc::new(Asset::new(BASE64.decode(bytes).map_err(|_| damaged())?)));
     }

@@ -2,7 +2,7 @@
 
 use super::read::Reader;
 use super::schema::SongFile;
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::error::Result;
 use crate::grid::cell::{self, EMPTY};
 use crate::mix::{Knob, Mix};
@@ -20,14 +20,11 @@ impl Reader<'_> {
             {
                 return Err(self.fault(
                     row,
-                    format!("`{name}` has a value from 0 to z, or a dot, for each of up to 8 voices"),
+                    format!(
+                        "`{name}` has a value from 0 to z, or a dot, for each of up to {} voices",
+                        Voice::COUNT
+                    ),
                 ));
-            }
-            if file.settings.format < 2 {
-                return Err(self.fault(row, "[mix] needs format = 2"));
-            }
-            if file.settings.hardware {
-                self.warn(row, format!("a console has no {name}, so hardware = true leaves it out"));
             }
             for (voice, amount) in
                 Voice::ALL.into_iter().zip(cells).filter_map(|(voice, it)| Some((voice, cell::value(it)?)))

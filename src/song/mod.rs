@@ -1,8 +1,10 @@
 //! The song file: reading, checking, explaining and rewriting it.
 
+mod amendment;
 mod arrangement;
 mod assets;
 pub mod bundled;
+mod derived;
 pub mod explain;
 mod extent;
 mod foreign;
@@ -23,17 +25,20 @@ mod settings;
 pub mod snippet;
 mod source;
 pub mod syntax;
+pub mod upgrade;
 
+pub use amendment::Amendment;
 pub use arrangement::{Action, Arrangement};
 pub use extent::Extent;
 pub use foreign::Foreign;
 pub use library::{Asset, Files};
 #[cfg(test)]
 pub use settings::Rule;
-pub use settings::{SEEDS, SETTINGS, Setting, Settings};
+pub use settings::{FORMAT, SEEDS, SETTINGS, Setting, Settings};
 pub use source::{FileReader, Form, Home, LARGEST_SONG, LocalFiles, Source};
 
 use crate::error::{Error, Result};
+use crate::eval::tune::Tunes;
 use crate::eval::{Art, Dialect, GridAnalysis};
 use crate::files;
 use crate::grid::{Grid, Place};
@@ -48,6 +53,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct Song {
     pub(crate) source: Source,
+    /// The changes that `source` does not have yet.
+    pending: Vec<amendment::Pending>,
     /// As the file gives them. The fields below are worked out from these and from the rest of it.
     pub(crate) settings: Settings,
     pub(crate) tempo: Tempo,
@@ -56,6 +63,7 @@ pub struct Song {
     pub(crate) extent: Extent,
     pub(crate) dialect: Dialect,
     pub(crate) grid: Grid,
+    tunes: Arc<Tunes>,
     pub(crate) kit: Kit,
     pub(crate) art: Art,
     pub(crate) mix: crate::mix::Mix,
@@ -99,7 +107,17 @@ impl Song {
     }
 
     pub(crate) fn read(source: &Source, home: &Home) -> Result<Self> {
-        read::read(source, home).map_err(|error| error.in_file(&source.name))
+        let read = || {
+            let (song, format) = read::read(source, home)?;
+            let Some(upgraded) = upgrade::upgraded(&song, format)? else { return Ok(song) };
+            // Warnings still point at the lines of the file as it is on disk.
+            Ok(Self {
+                first_line: song.first_line,
+                file_warnings: song.file_warnings,
+                ..read::read(&upgraded, home)?.0
+            })
+        };
+        read().map_err(|error: Error| error.in_file(&source.name))
     }
 
     /// What is probably a mistake, though the song plays.
@@ -140,6 +158,7 @@ impl Song {
             }
         }
         self.grid = Grid::default();
+        self.pending.clear();
         self.source = Source::new(&self.source.name, self.source.form, String::new());
         share(&mut self.arrangement, &previous.arrangement);
         self.art.sprites.iter_mut().zip(&previous.art.sprites).for_each(|(new, old)| share(new, old));
@@ -156,7 +175,12 @@ impl Song {
     }
 
     pub(crate) fn analysis(&self) -> GridAnalysis {
-        GridAnalysis::new(&self.grid, self.dialect, None, &self.kit, &self.art)
+        self.analysis_of(&self.grid)
+    }
+
+    /// Of an edit of its grid, with nothing idle.
+    pub(crate) fn analysis_of(&self, grid: &Grid) -> GridAnalysis {
+        GridAnalysis::new(grid, self.dialect, None, &self.kit, &self.art)
     }
 
     /// The title, or else the file's name.

@@ -10,16 +10,8 @@ impl Song {
         if dialect == self.dialect {
             return Ok(self.clone());
         }
-        self.with_setting("dialect", dialect.name().into())
-    }
-
-    pub(crate) fn with_seed(&self, seed: u32) -> Result<Self> {
-        self.with_setting("seed", i64::from(seed).into())
-    }
-
-    fn with_setting(&self, key: &str, value: toml_edit::Value) -> Result<Self> {
         let mut text = Text::of(self)?;
-        text.set(&[key], Some(value));
+        text.set(&["dialect"], Some(dialect.name().into()));
         let source = Source { form: Form::Toml, text: text.to_string(), ..self.source.clone() };
         // Warnings about the grid still point at the lines of the file as it is on disk.
         Ok(Self { first_line: self.first_line, ..Self::read(&source, &Home::Nowhere)? })

@@ -2,7 +2,7 @@
 
 use super::library::Asset;
 use super::rewrite::{self, Text};
-use super::{Files, Song, Source, schema};
+use super::{Files, Form, Song, Source, schema};
 use crate::error::Result;
 use crate::grid::cell;
 use crate::sound::Sample;
@@ -27,17 +27,17 @@ impl Song {
     /// and a map the tiles that it uses. No path of the person's is left.
     pub(crate) fn packed(&self) -> Result<Source> {
         let name = Path::new(&self.source.name).file_name().unwrap_or_default().to_string_lossy();
-        if self.source.files.is_empty() {
-            return Ok(Source { name: name.into(), ..self.source.clone() });
-        }
-        let file = schema::parse(&self.source.text)?;
         let mut text = Text::of(self)?;
+        if self.source.files.is_empty() {
+            return Ok(Source::new(&name, Form::Toml, text.to_string()));
+        }
+        let file = schema::parse(&text.to_string())?;
         let mut files = Files::new();
         for (key, slot) in file.samples.keys().filter_map(key_and_slot) {
             let Some(sample) = self.kit.sample(slot) else { continue };
             let (path, entry) = sample.entry(&format!("samples/{key}"));
             text.set(&["samples", key], Some(entry));
-            files.insert(path, Arc::new(Asset::new(sample.bytes.clone())));
+            files.insert(path, Arc::new(Asset::new(sample.bytes.to_vec())));
         }
         for (key, slot) in file.sprites.keys().filter_map(key_and_slot) {
             let rows = self.art.sprites[usize::from(slot)].to_string();
@@ -63,7 +63,7 @@ impl Song {
     /// Likewise, for the file that one sample was made from.
     pub(crate) fn outside_sample(&self, bytes: &[u8], carrier: &str) -> Vec<String> {
         let made_it =
-            |asset: &Asset| asset.converted().samples.iter().any(|(_, sample)| sample.bytes == bytes);
+            |asset: &Asset| asset.converted().samples.iter().any(|(_, sample)| *sample.bytes == *bytes);
         let outside = self.source.files.iter().filter(|(_, asset)| asset.is_outside && made_it(asset));
         outside.map(|(name, _)| outside_warning(name, carrier)).collect()
     }

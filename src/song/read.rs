@@ -1,20 +1,18 @@
 //! From a song's source to a song, with every value checked.
 
 use super::arrangement::{Action, Arrangement, Condition, Zone};
+use super::derived::Culprit;
 use super::library::{Files, Library};
-use super::order::{Order, Timeline};
 use super::schema::{self, Number, Slots, SongFile, Texts};
 use super::settings::{self, Settings};
 use super::source::{Form, Home, Source};
 use super::syntax::BACKSLASH_ADVICE;
 use super::{Extent, Song};
-use crate::apu::Chip;
 use crate::command::Timed;
 use crate::error::{Error, Result, excerpt, line_and_column};
-use crate::eval::Dialect;
 use crate::grid::{Grid, cell};
 use crate::picture::{COLUMNS, ROWS};
-use crate::time::{BPM, Decimal, MOST_BARS, Meter, SWING, Tempo};
+use crate::time::MOST_BARS;
 use crate::typography;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -29,7 +27,10 @@ pub(super) struct Reader<'a> {
     warnings: Vec<Error>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a str, home: &'a Home, known: Files) -> Self {
+        Self { text, library: Library { home, known, used: Files::new() }, warnings: Vec::new() }
+    }
     pub fn fault<T>(&self, at: &Spanned<T>, cause: impl std::fmt::Display) -> Error {
         Error::new(cause).at_offset(self.text, at.span().start)
     }
@@ -82,12 +83,7 @@ impl Reader<'_> {
         Ok(slots)
     }
 
-    fn action(
-        &mut self,
-        format: u32,
-        when: &Option<Spanned<Texts>>,
-        commands: &Spanned<Texts>,
-    ) -> Result<Action> {
+    fn action(&mut self, when: &Option<Spanned<Texts>>, commands: &Spanned<Texts>) -> Result<Action> {
         let mut action = Action { when: Vec::new(), commands: Vec::new() };
         if let Some(when) = when {
             let conditions =
@@ -96,7 +92,7 @@ impl Reader<'_> {
             action.when = conditions.ok_or_else(|| self.fault(when, cause))?;
         }
         for text in commands.get_ref().as_slice() {
-            match Timed::parse(text).and_then(|timed| timed.in_song_of_format(format)) {
+            match Timed::parse(text) {
                 Ok(command) => action.commands.push(command),
                 Err(error) => self.warn(commands, error),
             }
@@ -122,11 +118,7 @@ impl Reader<'_> {
         }
         for cue in &file.cues {
             let bar = self.whole("bar", &Some(cue.bar.clone()), 1..=MOST_BARS)?.unwrap_or(1);
-            arrangement.cues.entry(bar.into()).or_default().push(self.action(
-                file.settings.format,
-                &cue.when,
-                &cue.commands,
-            )?);
+            arrangement.cues.entry(bar.into()).or_default().push(self.action(&cue.when, &cue.commands)?);
         }
         for zone in &file.zones {
             let wholes: Vec<i32> = zone
@@ -147,65 +139,23 @@ impl Reader<'_> {
                     return Err(self.fault(&zone.area, cause));
                 }
             };
-            arrangement
-                .zones
-                .push(Zone { area, action: self.action(file.settings.format, &zone.when, &zone.commands)? });
+            arrangement.zones.push(Zone { area, action: self.action(&zone.when, &zone.commands)? });
         }
         Ok(arrangement)
     }
 
-    fn setting_fault(&self, file: &SongFile, key: &str, cause: impl std::fmt::Display) -> Error {
-        Error::new(cause).at_offset(self.text, file.offsets[key])
-    }
-
-    fn order(&self, file: &SongFile) -> Result<Option<Order>> {
-        let settings = &file.settings;
-        let Some(text) = &settings.order else { return Ok(None) };
-        if settings.format < 2 || settings.dialect.is_orca() {
-            return Err(self.setting_fault(
-                file,
-                "order",
-                "`order` needs format = 2, and Chipgrid's own dialect",
-            ));
-        }
-        if let Some(key) = ["bars", "loop"].into_iter().find(|key| file.offsets.contains_key(key)) {
-            let cause = format!("`order` gives the song its length, and its `|` the loop; remove `{key}`");
-            return Err(self.setting_fault(file, key, cause));
-        }
-        let order = Order::parse(text).map_err(|error| self.setting_fault(file, "order", error))?;
-        let stated: u64 = order.sections.iter().map(|section| u64::from(section.bars.unwrap_or(1))).sum();
-        if stated > MOST_BARS.into() {
-            return Err(self.setting_fault(
-                file,
-                "order",
-                format!("it has {stated} bars, and the limit is {MOST_BARS}"),
-            ));
-        }
-        if let Some((name, row)) =
-            self.slots(&file.schedule)?.into_iter().find(|(name, _)| order.names(*name))
-        {
-            let name = cell::digit(name.into());
-            return Err(self.fault(row, format!("`order` switches part {name}, so the schedule cannot")));
-        }
-        Ok(Some(order))
-    }
-
-    /// Typing in the grid can bring any of these about, and what the editor saves must open. So none is an error.
-    fn warn_past_the_end(&mut self, file: &SongFile, extent: &Extent) {
-        let bars = extent.bars;
-        if let Some(all) = extent.sections.as_ref().map(Timeline::bars).filter(|all| *all > bars.into()) {
-            let cause = format!("it has {all} bars, so the song ends at the limit of {bars}");
-            self.warnings.push(self.setting_fault(file, "order", cause));
-        }
-        if let Some(bar) = file.settings.loop_bar.filter(|bar| *bar > bars) {
-            let cause =
-                format!("`loop` is {bar}, which is past the last bar, {bars}, so the song does not loop");
-            self.warnings.push(self.setting_fault(file, "loop", cause));
-        }
-        let last_cue = bars + u32::from(extent.loop_bar.is_none());
-        for cue in file.cues.iter().filter(|cue| *cue.bar.get_ref() > f64::from(last_cue)) {
-            self.warn(&cue.bar, format!("this cue comes after the song's last bar, {bars}"));
-        }
+    fn placed(&self, file: &SongFile, (culprit, cause): (Culprit, String)) -> Error {
+        let offset = match culprit {
+            Culprit::Setting(key) => file.offsets.get(key).copied(),
+            Culprit::Cue(bar) => {
+                file.cues.iter().find(|cue| *cue.bar.get_ref() == bar as f64).map(|cue| cue.bar.span().start)
+            }
+            Culprit::ScheduleRow(name) => {
+                let mut rows = file.schedule.iter();
+                rows.find(|(key, _)| cell::name(key.get_ref()) == Some(name)).map(|(_, row)| row.span().start)
+            }
+        };
+        Error::new(cause).at_offset(self.text, offset.unwrap_or(0))
     }
 
     /// The grid, and the line of the file on which its first row stands.
@@ -226,59 +176,55 @@ impl Reader<'_> {
     }
 }
 
-pub(super) fn read(source: &Source, home: &Home) -> Result<Song> {
+/// Reads it in the present language. Also gives the format that it states.
+pub(super) fn read(source: &Source, home: &Home) -> Result<(Song, Option<u32>)> {
     let file = match source.form {
         Form::Toml => schema::parse(&source.text)?,
         Form::Rows => SongFile::default(),
         Form::Orca => SongFile {
-            settings: Settings { dialect: Dialect::Orca, ..Settings::default() },
+            settings: Settings::from_stated(&[("dialect", "\"orca\"".into())].into())?,
             ..SongFile::default()
         },
     };
-    let library = Library { home, known: source.files.clone(), used: Files::new() };
-    let mut reader = Reader { text: &source.text, library, warnings: Vec::new() };
+    let mut reader = Reader::new(&source.text, home, source.files.clone());
     let settings = &file.settings;
-    let tempo =
-        Tempo { bpm: Decimal::clamped(settings.bpm, BPM), swing: Decimal::clamped(settings.swing, SWING) };
-    let meter = Meter {
-        ticks_per_beat: settings.ticks_per_beat.into(),
-        beats_per_bar: settings.beats_per_bar.into(),
-    };
     let arrangement = reader.arrangement(&file)?;
     let (written, first_line) = reader.grid(source.form, &file)?;
     if let Some(cause) = crate::eval::silent_patch(&written, settings.dialect) {
         reader.warnings.push(Error::new(cause));
     }
-    let chip = settings.chip.unwrap_or(if settings.dialect.is_orca() { Chip::Vrc6 } else { Chip::Nes });
     let grid = written.grown_to(settings.dialect.smallest_grid());
-    let kit = reader.kit(&file, chip)?;
+    let kit = reader.kit(&file)?;
     let art = reader.art(&file)?;
     let tunes = crate::eval::find_tunes(&grid, settings.dialect, &kit, &art);
-    let order = reader.order(&file)?;
-    let extent = Extent::new(settings, order.as_ref(), &arrangement, &tunes);
-    reader.warn_past_the_end(&file, &extent);
     if source.form != Form::Toml {
         let fences = (1..).zip(source.text.lines()).filter(|(_, line)| typography::is_fence(line));
         reader
             .warnings
             .extend(fences.take(2).map(|(line, _)| Error::new(typography::FENCE_ADVICE).on_line(line)));
     }
-    Ok(Song {
-        tempo,
-        meter,
-        extent,
+    let mut song = Song {
+        tempo: settings.tempo(),
+        meter: settings.meter(),
+        extent: Extent::default(),
         dialect: settings.dialect,
         grid,
+        tunes: Arc::new(tunes),
         written_size: written.size(),
         first_line,
         kit,
         art,
         mix: reader.mix(&file)?,
-        order,
-        routes: reader.routes(&file, chip)?,
+        order: None,
+        routes: reader.routes(&file)?,
         arrangement: Arc::new(arrangement),
-        settings: file.settings.clone(),
-        file_warnings: reader.warnings,
-        source: Source { files: reader.library.used, ..source.clone() },
-    })
+        settings: Settings::default(),
+        file_warnings: std::mem::take(&mut reader.warnings),
+        source: Source { files: std::mem::take(&mut reader.library.used), ..source.clone() },
+        pending: Vec::new(),
+    };
+    song.adopt_settings(settings.clone()).map_err(|fault| reader.placed(&file, fault))?;
+    let unplayed = song.unplayed(&song.extent).into_iter().take(MOST_WARNINGS);
+    song.file_warnings.extend(unplayed.map(|fault| reader.placed(&file, fault)));
+    Ok((song, file.format))
 }

@@ -1,34 +1,70 @@
 //! Changing a song's text while its comments and its order stay as they were.
 
 mod instruments;
-mod raising;
 
 pub use instruments::instrument_entries;
-pub use raising::Raising;
 
-use super::{Form, Song};
+use super::{FORMAT, Form, Song};
 use crate::error::{Error, Result};
 use crate::eval::Dialect;
 use crate::grid::Grid;
 use crate::grid::cell;
-use toml_edit::{DocumentMut, Item, Table, Value};
+use toml_edit::{DocumentMut, InlineTable, Item, Table, Value};
 
 /// The text of a song file, open for changes.
 pub struct Text(DocumentMut);
 
 impl Text {
-    /// A file of bare rows becomes the song file that means the same.
+    /// It states the newest format, so that an older program refuses it. A file of bare rows becomes the song file that means the same.
     pub fn of(song: &Song) -> Result<Self> {
         let text = match song.source.form {
             Form::Toml => &song.source.text,
-            Form::Rows => "format = 1\n",
-            Form::Orca => "format = 1\ndialect = \"orca\"\n",
+            Form::Rows => "",
+            Form::Orca => "dialect = \"orca\"\n",
         };
         let mut text = Self(text.parse().map_err(Error::new)?);
+        text.state_format();
         if song.source.form != Form::Toml {
             text.set(&["grid"], Some(rows_value(&rows(song, &song.grid))));
         }
+        song.pending.iter().for_each(|pending| pending.now.write(&mut text));
         Ok(text)
+    }
+
+    /// A `format` that is new goes first, under the comments that open the file.
+    fn state_format(&mut self) {
+        if self.0.contains_key("format") {
+            return self.set(&["format"], Some(i64::from(FORMAT).into()));
+        }
+        let old = self.0.to_string();
+        let comments: usize =
+            old.split_inclusive('\n').take_while(|line| line.starts_with('#')).map(str::len).sum();
+        if let Ok(new) = format!("{}format = {FORMAT}\n{}", &old[..comments], &old[comments..]).parse() {
+            self.0 = new;
+        }
+    }
+
+    /// Gives a table its heading, so that it is there even with no keys.
+    pub(super) fn open_table(&mut self, path: &[&str]) {
+        if let Item::Table(table) = self.table_at(path) {
+            table.set_implicit(false);
+        }
+    }
+
+    /// Makes the tables that are missing.
+    fn table_at(&mut self, path: &[&str]) -> &mut Item {
+        let mut item = self.0.as_item_mut();
+        for key in path {
+            let key = spelled(item, key);
+            if item.get(&key).is_none() {
+                let mut table = Table::new();
+                table.set_implicit(true);
+                item[&key] =
+                    if item.is_table() { Item::Table(table) } else { Item::Value(InlineTable::new().into()) };
+            }
+            item = &mut item[&key];
+        }
+        item
     }
 
     /// With `grid` in place of the song's own.
@@ -43,23 +79,7 @@ impl Text {
     /// Sets or removes the value at a path of keys. A one-character key matches in either case.
     pub fn set(&mut self, path: &[&str], value: Option<Value>) {
         let Some((last, tables)) = path.split_last() else { return };
-        let spelled = |item: &Item, key: &str| {
-            let mut keys =
-                item.as_table_like().into_iter().flat_map(|table| table.iter().map(|(key, _)| key));
-            keys.find(|known| cell::name(key).is_some() && known.eq_ignore_ascii_case(key))
-                .unwrap_or(key)
-                .to_string()
-        };
-        let mut item = self.0.as_item_mut();
-        for key in tables {
-            let key = spelled(item, key);
-            if item.get(&key).is_none() && item.is_table() {
-                let mut table = Table::new();
-                table.set_implicit(true);
-                item[&key] = Item::Table(table);
-            }
-            item = &mut item[&key];
-        }
+        let item = self.table_at(tables);
         let key = spelled(item, last);
         let Some(mut value) = value else {
             item.as_table_like_mut().and_then(|table| table.remove(&key));
@@ -84,9 +104,6 @@ impl Text {
         let keeps_dialect = dialect == if form == Form::Orca { Dialect::Orca } else { Dialect::Chipgrid };
         let keys =
             self.0.iter().map(|(key, _)| key).filter(|key| !matches!(*key, "format" | "grid" | "dialect"));
-        // Bare rows are format 1, in which a tune is silent.
-        let is_raised = self.0.get("format").and_then(Item::as_integer).is_some_and(|format| format > 1);
-        let keys = keys.chain((is_raised && dialect == Dialect::Chipgrid).then_some("format"));
         keys.chain((!keeps_dialect).then_some("dialect")).map(String::from).collect()
     }
 
@@ -99,6 +116,12 @@ impl Text {
         let value = self.0.get(key)?.as_value()?;
         Some(value.as_str().map_or_else(|| value.clone().decorated("", "").to_string(), String::from))
     }
+}
+
+/// A key as a table has it, since a one-character name matches in either case.
+fn spelled(table: &Item, key: &str) -> String {
+    let mut keys = table.as_table_like().into_iter().flat_map(|table| table.iter().map(|(key, _)| key));
+    keys.find(|known| cell::name(key).is_some() && known.eq_ignore_ascii_case(key)).unwrap_or(key).to_string()
 }
 
 impl std::fmt::Display for Text {

@@ -1,6 +1,6 @@
 //! The song file's keys and types.
 
-use super::settings::{FORMAT, SETTINGS, Setting, Settings};
+use super::settings::{SETTINGS, Setting, Settings, read_format};
 use super::syntax::{syntax_error, toml_error_among};
 use crate::error::{Error, Result};
 use crate::grid::cell;
@@ -20,6 +20,8 @@ pub type Slots<T> = BTreeMap<Spanned<String>, Spanned<T>>;
 pub struct SongFile {
     #[serde(skip)]
     pub settings: Settings,
+    #[serde(skip)]
+    pub format: Option<u32>,
     /// Where each setting's value starts in the text.
     #[serde(skip)]
     pub offsets: BTreeMap<&'static str, usize>,
@@ -167,17 +169,7 @@ pub struct ZoneTable {
 
 pub fn parse(text: &str) -> Result<SongFile> {
     let mut root = DeTable::parse(text).map_err(|error| syntax_error(&error, text))?;
-    for (key, value) in root.get_ref() {
-        let format = value
-            .get_ref()
-            .as_integer()
-            .and_then(|number| i64::from_str_radix(number.as_str(), number.radix()).ok());
-        if let Some(newer) = format.filter(|format| key.get_ref() == "format" && *format > FORMAT.into()) {
-            let cause =
-                format!("format {newer} is from a newer Chipgrid; this one reads up to format {FORMAT}");
-            return Err(Error::new(cause).at_offset(text, value.span().start));
-        }
-    }
+    let format = root.get_mut().remove("format").map(|value| read_format(value, text)).transpose()?;
     for (table, value) in root.get_ref() {
         if let Some((key, at)) = swallowed_setting(value.get_ref()) {
             let cause = format!(
@@ -199,10 +191,11 @@ pub fn parse(text: &str) -> Result<SongFile> {
         // An unknown key at the top may be a misspelt setting.
         let at = error.span().map_or(0, |span| span.start);
         let is_at_the_top = root.get_ref().keys().any(|key| key.span().start == at);
-        let more_keys = SETTINGS.iter().map(|setting| setting.key).filter(|_| is_at_the_top);
+        let more_keys =
+            SETTINGS.iter().map(|setting| setting.key).chain(["format"]).filter(|_| is_at_the_top);
         toml_error_among(&error, text, more_keys.collect())
     })?;
-    Ok(SongFile { settings, offsets, ..file })
+    Ok(SongFile { settings, format, offsets, ..file })
 }
 
 /// A key that belongs at the top of the file, found within a table, and its offset.
@@ -210,7 +203,8 @@ fn swallowed_setting(value: &DeValue) -> Option<(String, usize)> {
     match value {
         DeValue::Table(table) => table.iter().find_map(|(key, value)| {
             let is_samples_own = key.get_ref() == "gain" && table.contains_key("file");
-            let is_setting = key.get_ref() == "grid" || Setting::named(key.get_ref()).is_some();
+            let is_setting =
+                ["grid", "format"].contains(&&**key.get_ref()) || Setting::named(key.get_ref()).is_some();
             let is_setting = is_setting && !is_samples_own;
             if is_setting {
                 Some((key.get_ref().to_string(), key.span().start))

@@ -2,19 +2,21 @@
 //! prompt and the manual's table all follow from that.
 
 use super::syntax::{any_case, toml_error};
-use crate::apu::{Chip, Filter};
+use crate::chips::Chip;
 use crate::error::{Error, Result, excerpt};
 use crate::eval::Dialect;
 use crate::picture::Motion;
-use crate::time::{BPM, MOST_BARS, SWING};
+use crate::synth::Filter;
+use crate::time::{self, BPM, MOST_BARS, Meter, SWING, Tempo};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use toml::Spanned;
 use toml::de::{DeValue, ValueDeserializer};
 
-/// The newest format that this version reads.
-pub const FORMAT: u32 = 2;
+/// The format that this version writes. `upgrade.rs` converts the older ones.
+pub const FORMAT: u32 = 3;
 pub const SEEDS: RangeInclusive<u32> = 0..=u32::MAX;
 
 /// What a setting may be.
@@ -44,11 +46,13 @@ macro_rules! settings {
         #[derive(Clone, Debug)]
         pub struct Settings {
             $(pub $field: $type,)*
+            /// Those that the file gives, each with its value as TOML.
+            pub stated: BTreeMap<&'static str, String>,
         }
 
         impl Default for Settings {
             fn default() -> Self {
-                Self { $($field: $default,)* }
+                Self { $($field: $default,)* stated: BTreeMap::new() }
             }
         }
 
@@ -58,6 +62,7 @@ macro_rules! settings {
         impl Settings {
             /// `value` stands in `text`, which is the whole file.
             pub(super) fn read(&mut self, setting: &Setting, value: Spanned<DeValue>, text: &str) -> Result<()> {
+                self.stated.insert(setting.key, text[value.span()].into());
                 match setting.key {
                     $($key => self.$field = setting.read(value, text)?,)*
                     _ => {}
@@ -71,7 +76,6 @@ macro_rules! settings {
 use Rule::{Bar, Choice, Decimal, Switch, Text, Whole};
 
 settings! {
-    format: u32, "format", Whole(1..=FORMAT), 1, "1", "Tunes, `order`, effects and the instruments from `a` on need 2.";
     title: String, "title", Text, String::new(), "", "Written into exports.";
     author: String, "author", Text, String::new(), "", "Likewise.";
     bpm: f64, "bpm", Decimal(BPM), 120.0, "120", "Decimals are allowed.";
@@ -84,7 +88,7 @@ settings! {
     order: Option<String>, "order", Text, None, "none", "The sections in which parts play, in place of `bars` and `loop`.";
     seed: u32, "seed", Whole(SEEDS), 0, "0", "For `R`.";
     gain: f64, "gain", Decimal(-60.0..=24.0), 0.0, "0", "In dB.";
-    chip: Option<Chip>, "chip", Choice(&["2a03", "vrc6"]), None, "2a03, and vrc6 for Orca",
+    chip: Option<Chip>, "chip", Choice(&Chip::NAMES), None, "2a03, and vrc6 for Orca",
         "The VRC6 adds voices 5 to 7.";
     filter: Filter, "filter", Choice(&["famicom", "nes", "none"]), Filter::Famicom, "famicom",
         "The console's output stage.";
@@ -93,6 +97,41 @@ settings! {
         "Smooth gives the picture 60 frames a second. New songs have it.";
     dialect: Dialect, "dialect", Choice(&["chipgrid", "orca", "orca-c", "orca-js"]), Dialect::Chipgrid, "chipgrid",
         "Whose operators the grid has.";
+}
+
+impl Settings {
+    pub(super) fn from_stated(stated: &BTreeMap<&'static str, String>) -> Result<Self> {
+        let mut settings = Self::default();
+        for (setting, text) in stated.iter().filter_map(|(key, text)| Some((Setting::named(key)?, text))) {
+            let value = DeValue::parse(text).map_err(|error| Error::new(error.message()))?;
+            settings.read(setting, value, text).map_err(|error| Error::new(error.cause()))?;
+        }
+        Ok(settings)
+    }
+
+    pub fn chip(&self) -> Chip {
+        self.chip.unwrap_or(if self.dialect.is_orca() { Chip::Vrc6 } else { Chip::Nes })
+    }
+
+    pub(super) fn tempo(&self) -> Tempo {
+        Tempo { bpm: time::Decimal::clamped(self.bpm, BPM), swing: time::Decimal::clamped(self.swing, SWING) }
+    }
+
+    pub(super) fn meter(&self) -> Meter {
+        Meter { ticks_per_beat: self.ticks_per_beat.into(), beats_per_bar: self.beats_per_bar.into() }
+    }
+}
+
+/// The value of `format`, which says how to read the file and is no setting of the song.
+pub(super) fn read_format(value: Spanned<DeValue>, text: &str) -> Result<u32> {
+    let at = value.span().start;
+    let rule = Setting { key: "format", rule: Whole(1..=u32::MAX), default: "", summary: "" };
+    let cause = match rule.read::<u32>(value, text) {
+        Ok(format @ ..=FORMAT) => return Ok(format),
+        Ok(newer) => format!("format {newer} is from a newer Chipgrid; this one reads up to format {FORMAT}"),
+        Err(_) => format!("`format` is a whole number from 1 to {FORMAT}"),
+    };
+    Err(Error::new(cause).at_offset(text, at))
 }
 
 impl Setting {

@@ -3,7 +3,6 @@
 mod defaults;
 
 use super::rewrite::{self, Text, instrument_entries};
-use super::settings::FORMAT;
 use super::{Asset, Files, Song};
 use crate::command::Timed;
 use crate::error::{Error, Result};
@@ -100,7 +99,7 @@ impl Definition {
                 // The folder is named for the bits, so that two samples never share a path.
                 let folder = checksum(&format!("{:?}", sample.bytes));
                 let (path, entry) = sample.entry(&format!("samples/{}", &folder[..8]));
-                file = Some((path, sample.bytes.clone()));
+                file = Some((path, sample.bytes.to_vec()));
                 entry
             }
             Family::Sprite => rewrite::rows_value(&song.art.sprites[usize::from(slot)].to_string()),
@@ -119,13 +118,13 @@ fn spelling(song: &Song, name: Name) -> Option<String> {
     Definition::of(song, name).map(|definition| definition.value.to_string())
 }
 
-fn empty_song(format: u32) -> Result<Song> {
-    Song::from_toml(&format!("format = {format}\ngrid = ''"))
+fn empty_song() -> Result<Song> {
+    Song::from_toml("grid = ''")
 }
 
 /// The song file of a snippet that holds `block`, and the files that it names.
 pub fn cut(song: &Song, block: &Grid) -> Result<(Text, Files)> {
-    let empty = empty_song(FORMAT)?;
+    let empty = empty_song()?;
     let mut text = Text::of(&empty)?;
     let mut files = Files::new();
     for key in ["chip", "dialect"] {
@@ -145,7 +144,7 @@ pub fn cut(song: &Song, block: &Grid) -> Result<(Text, Files)> {
 
 /// The names that a song uses, or has given a meaning of its own.
 fn taken_names(song: &Song, grid: &Grid) -> Result<BTreeSet<Name>> {
-    let empty = empty_song(song.settings.format)?;
+    let empty = empty_song()?;
     let mut taken: BTreeSet<Name> =
         mentions(song, grid).iter().flat_map(|it| run_from(it.name, it.count)).collect();
     for family in [Family::Instrument, Family::Sample, Family::Sprite] {

@@ -1,6 +1,6 @@
 //! The chip's one-bit delta samples.
 
-use crate::apu::{BIT_PERIODS, LONGEST_SAMPLE};
+use crate::chips::{BIT_PERIODS, LONGEST_SAMPLE};
 use crate::error::{Result, bail};
 use crate::time::{CPU_HZ, Cycle};
 
@@ -20,7 +20,7 @@ pub fn longest_seconds(rate: u8) -> f64 {
 pub struct Sample {
     pub name: String,
     /// 16 n + 1 bytes, as the chip counts.
-    pub bytes: Vec<u8>,
+    pub bytes: std::sync::Arc<[u8]>,
     /// The rate at which it has its own pitch.
     pub rate: u8,
     /// The level that the driver sets first. A sample that starts at 0 is taken to end there too.
@@ -38,12 +38,12 @@ impl Sample {
         let mut bytes = bytes[..bytes.len().min(LONGEST_SAMPLE)].to_vec();
         // Alternating bits leave the level where it is.
         bytes.resize((bytes.len() - 1).next_multiple_of(16) + 1, 0x55);
-        Ok(Self { name: name.into(), bytes, rate, level: None, cut_from })
+        Ok(Self { name: name.into(), bytes: bytes.into(), rate, level: None, cut_from })
     }
 
     /// `bytes` come from `delta::encode`.
     pub fn from_steps(name: &str, bytes: Vec<u8>) -> Self {
-        Self { name: name.into(), bytes, rate: FASTEST_RATE, level: Some(0), cut_from: None }
+        Self { name: name.into(), bytes: bytes.into(), rate: FASTEST_RATE, level: Some(0), cut_from: None }
     }
 
     pub fn duration(&self, rate: u8) -> Cycle {

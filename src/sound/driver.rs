@@ -2,9 +2,8 @@
 
 use super::Kit;
 use super::note::{Effect, FULL_VOLUME, Note, Owner};
-use super::registers::Registers;
 use super::voice_state::{DETUNE_CENTS, Sounding, Span, Trace, VIBRATO_CENTS, VoiceState};
-use crate::apu::{Chip, Voice, Write};
+use crate::chips::{Chip, PerVoice, Registers, Voice, Write};
 use crate::error::Result;
 use crate::mix::Knobs;
 use crate::stored::{LARGEST, Stored, stored};
@@ -19,6 +18,12 @@ impl Due {
     const NEVER: Self = Self(Cycle::MAX);
 }
 
+impl Default for Due {
+    fn default() -> Self {
+        Self::NEVER
+    }
+}
+
 impl Stored for Due {
     fn store(&self) -> serde_json::Value {
         (self.0 < Self::NEVER.0).then_some(self.0).store()
@@ -31,12 +36,12 @@ impl Stored for Due {
 
 #[derive(Clone)]
 pub struct Driver {
-    voices: [VoiceState; Voice::COUNT],
-    due: [Due; Voice::COUNT],
+    voices: PerVoice<VoiceState>,
+    due: PerVoice<Due>,
     /// Every tick makes a voice due, but before this cycle its tone is known to be as it was.
-    steady_until: [Cycle; Voice::COUNT],
-    muted: [bool; Voice::COUNT],
-    soloed: [bool; Voice::COUNT],
+    steady_until: PerVoice<Cycle>,
+    muted: PerVoice<bool>,
+    soloed: PerVoice<bool>,
     notes_started: u64,
     tick: Span,
     registers: Registers,
@@ -60,60 +65,67 @@ stored!(Driver {
 impl Driver {
     pub fn new(chip: Chip) -> Self {
         let mut driver = Self {
-            voices: std::array::from_fn(|_| VoiceState::new()),
-            due: [Due::NEVER; Voice::COUNT],
-            steady_until: [0; Voice::COUNT],
-            muted: [false; Voice::COUNT],
-            soloed: [false; Voice::COUNT],
+            voices: PerVoice::default(),
+            due: PerVoice::default(),
+            steady_until: PerVoice::default(),
+            muted: PerVoice::default(),
+            soloed: PerVoice::default(),
             notes_started: 0,
             tick: Span::default(),
-            registers: Registers::default(),
+            registers: Registers::new(chip, 0),
             knobs: Knobs::default(),
             only_part: None,
         };
-        driver.registers.writes.reserve(512);
-        driver.registers.reset(0, chip == Chip::Vrc6);
+        driver.writes().reserve(512);
         driver
+    }
+
+    /// Plays by another kit from now on, so every tone is worked out afresh when its voice is next due.
+    pub fn take_up(&mut self, kit: &Kit, now: Cycle) {
+        self.forget_tones();
+        if self.registers.chip() != kit.chip {
+            self.registers.set_chip(kit.chip, now);
+            self.touch_all(now);
+        }
     }
 
     pub fn start(&mut self, voice: Voice, note: Note, now: Cycle) {
         self.notes_started += 1;
-        self.voices[voice.index()].start(note, self.notes_started, now);
+        self.voices[voice].start(note, self.notes_started, now);
         self.touch(voice, now);
     }
 
     /// Goes on to a note with no new attack, sliding there in `steps` of 20 ms.
     pub fn tie(&mut self, voice: Voice, note: Note, steps: u8, now: Cycle) {
         self.notes_started += 1;
-        self.voices[voice.index()].tie(note, self.notes_started, steps, now);
+        self.voices[voice].tie(note, self.notes_started, steps, now);
         self.touch(voice, now);
     }
 
     /// Says that `next` will start in so many cycles.
     pub fn make_way(&mut self, voice: Voice, next: &Note, kit: &Kit, now: Cycle, cycles: Cycle) {
-        self.voices[voice.index()].make_way(voice, next, kit, now, cycles);
+        self.voices[voice].make_way(voice, next, kit, now, cycles);
         self.touch(voice, now);
     }
 
     /// Has the voice's registers written again, after its note was changed.
     pub fn touch(&mut self, voice: Voice, now: Cycle) {
-        self.due[voice.index()] = Due(now);
-        self.steady_until[voice.index()] = 0;
+        self.due[voice] = Due(now);
+        self.steady_until[voice] = 0;
     }
 
-    /// Has each tone worked out afresh when its voice is next due, as it must be with another kit.
-    pub fn forget_tones(&mut self) {
-        self.steady_until = [0; Voice::COUNT];
+    fn forget_tones(&mut self) {
+        self.steady_until.fill(0);
     }
 
     /// For a change that is heard from when the voice is next due.
     fn state_mut(&mut self, voice: Voice) -> &mut VoiceState {
-        self.steady_until[voice.index()] = 0;
-        &mut self.voices[voice.index()]
+        self.steady_until[voice] = 0;
+        &mut self.voices[voice]
     }
 
     pub fn release(&mut self, voice: Voice, now: Cycle) {
-        self.voices[voice.index()].release(now);
+        self.voices[voice].release(now);
         self.touch(voice, now);
     }
 
@@ -133,14 +145,14 @@ impl Driver {
 
     /// Back to the state at the start of a song. Mutes and solos belong to the performer, and stay.
     pub fn restart(&mut self, now: Cycle) {
-        self.voices.fill(VoiceState::new());
+        self.voices.fill(VoiceState::default());
         self.touch_all(now);
     }
 
     /// Takes over the notes of a driver whose clock is `behind` this one's.
     pub fn adopt(&mut self, other: &Self, behind: Cycle, now: Cycle) {
         self.voices = other.voices.clone();
-        for state in &mut self.voices {
+        for state in self.voices.iter_mut() {
             state.shift_time(behind);
             self.notes_started += 1;
             state.sounding.iter_mut().for_each(|sounding| sounding.serial = self.notes_started);
@@ -149,22 +161,22 @@ impl Driver {
     }
 
     /// A driver for a fresh chip, whose cycle 0 is this one's `cycle`. It has the notes that are kept, and the mutes.
-    pub fn restarted_at(&self, cycle: Cycle, chip: Chip, keeps: impl Fn(&Note) -> bool) -> Self {
-        let mut driver = Self { muted: self.muted, soloed: self.soloed, ..Self::new(chip) };
+    pub fn restarted_at(&self, cycle: Cycle, keeps: impl Fn(&Note) -> bool) -> Self {
+        let mut driver = Self { muted: self.muted, soloed: self.soloed, ..Self::new(self.registers.chip()) };
         driver.adopt(self, cycle.wrapping_neg(), 0);
-        for state in &mut driver.voices {
+        for state in driver.voices.iter_mut() {
             state.sounding.take_if(|sounding| !keeps(&sounding.note));
         }
         driver
     }
 
     /// Writes every register afresh, for a stream that must be playable from here.
-    pub fn restate(&mut self, chip: Chip, now: Cycle) {
-        self.registers.reset(now, chip == Chip::Vrc6);
+    pub fn restate(&mut self, now: Cycle) {
+        self.registers.reset(now);
         self.touch_all(now);
     }
 
-    /// Whether every note began before `now`, and within living memory. A stored state that fails this is damaged.
+    /// Whether every note began at most `LARGEST` cycles before `now`. A stored state that fails this is damaged.
     pub fn is_at(&self, now: Cycle) -> bool {
         let notes = self.voices.iter().flat_map(|state| &state.sounding);
         let mut times = notes.flat_map(|sounding| [sounding.started, sounding.released.unwrap_or(now)]);
@@ -172,13 +184,13 @@ impl Driver {
     }
 
     fn touch_all(&mut self, now: Cycle) {
-        self.due = [Due(now); Voice::COUNT];
+        self.due.fill(Due(now));
         self.forget_tones();
     }
 
     /// The voice's note, unless it has ended.
     pub fn held(&self, voice: Voice) -> Option<&Sounding> {
-        self.voices[voice.index()].held()
+        self.voices[voice].held()
     }
 
     pub fn held_mut(&mut self, voice: Voice) -> Option<&mut Note> {
@@ -187,15 +199,15 @@ impl Driver {
 
     /// The voice's note, its release included.
     pub fn sounding(&self, voice: Voice) -> Option<&Sounding> {
-        self.voices[voice.index()].sounding.as_ref()
+        self.voices[voice].sounding.as_ref()
     }
 
     /// The voice on which `owner` still plays, else the first free one, else the first.
-    pub fn choose(&self, voices: &[Voice], chip: Chip, owner: Owner) -> Voice {
-        let mut usable = voices.iter().copied().filter(|voice| chip.has(*voice));
+    pub fn choose(&self, mut usable: impl Iterator<Item = Voice> + Clone, owner: Owner) -> Option<Voice> {
+        let first = usable.clone().next();
         let own = usable.clone().filter_map(|voice| Some((self.held(voice)?, voice)));
         let own = own.filter(|(held, _)| held.note.owner == owner).max_by_key(|(held, _)| held.serial);
-        own.map(|(_, voice)| voice).or(usable.find(|voice| self.held(*voice).is_none())).unwrap_or(voices[0])
+        own.map(|(_, voice)| voice).or(usable.find(|voice| self.held(*voice).is_none())).or(first)
     }
 
     pub fn set_volume(&mut self, voice: Voice, volume: u8) {
@@ -207,7 +219,7 @@ impl Driver {
     }
 
     pub fn effect(&self, voice: Voice, effect: Effect) -> u8 {
-        self.voices[voice.index()].effects.amount(effect)
+        self.voices[voice].effects.amount(effect)
     }
 
     pub fn vibrato_cents(&self, voice: Voice) -> f64 {
@@ -222,20 +234,20 @@ impl Driver {
     /// The note's and the voice's volumes together, from 0 to 1.
     pub fn volume(&self, voice: Voice) -> f64 {
         let of_note = self.sounding(voice).map_or(0, |sounding| sounding.note.volume);
-        f64::from(of_note * self.voices[voice.index()].volume) / f64::from(FULL_VOLUME * FULL_VOLUME)
+        f64::from(of_note * self.voices[voice].volume) / f64::from(FULL_VOLUME * FULL_VOLUME)
     }
 
     pub fn loudness(&self, voice: Voice, kit: &Kit, now: Cycle) -> u8 {
-        if self.audible(voice) { self.voices[voice.index()].loudness(voice, kit, now) } else { 0 }
+        if self.audible(voice) { self.voices[voice].loudness(voice, kit, now) } else { 0 }
     }
 
     pub fn toggle_mute(&mut self, voice: Voice, now: Cycle) {
-        self.muted[voice.index()] ^= true;
+        self.muted[voice] ^= true;
         self.touch_all(now);
     }
 
     pub fn toggle_solo(&mut self, voice: Voice, now: Cycle) {
-        self.soloed[voice.index()] ^= true;
+        self.soloed[voice] ^= true;
         self.touch_all(now);
     }
 
@@ -246,22 +258,27 @@ impl Driver {
     }
 
     pub fn is_muted(&self, voice: Voice) -> bool {
-        self.muted[voice.index()]
+        self.muted[voice]
     }
 
     pub fn is_soloed(&self, voice: Voice) -> bool {
-        self.soloed[voice.index()]
+        self.soloed[voice]
     }
 
     pub fn audible(&self, voice: Voice) -> bool {
-        if self.soloed.contains(&true) { self.is_soloed(voice) } else { !self.muted[voice.index()] }
+        if self.soloed.contains(&true) { self.is_soloed(voice) } else { !self.muted[voice] }
+    }
+
+    /// Whether it is audible, and the chip has it.
+    pub fn reaches_chip(&self, voice: Voice) -> bool {
+        self.audible(voice) && self.registers.chip().has(voice)
     }
 
     /// Ends the notes whose length has run out. Effects last only while their operator runs, so they end too.
     pub fn begin_tick(&mut self, now: Cycle) {
         self.knobs = Knobs::default();
         for ((state, due), steady_until) in
-            self.voices.iter_mut().zip(&mut self.due).zip(&mut self.steady_until)
+            self.voices.iter_mut().zip(self.due.iter_mut()).zip(self.steady_until.iter_mut())
         {
             state.effects = Default::default();
             let Some(sounding) = &mut state.sounding else { continue };
@@ -295,8 +312,8 @@ impl Driver {
 
     /// Writes the registers of every voice that is due.
     pub fn update(&mut self, kit: &Kit, now: Cycle) {
-        // Which voices are due is as good as random, so they are found without a branch for each.
-        let mut due = self.due.iter().rfold(0u8, |bits, due| bits << 1 | u8::from(due.0 <= now));
+        // A branch for each voice would be mispredicted, so those that are due are gathered as bits.
+        let mut due = self.due.iter().rfold(0u16, |bits, due| bits << 1 | u16::from(due.0 <= now));
         while due != 0 {
             self.update_voice(Voice::ALL[due.trailing_zeros() as usize], kit, now);
             due &= due - 1;
@@ -304,35 +321,33 @@ impl Driver {
     }
 
     fn update_voice(&mut self, voice: Voice, kit: &Kit, now: Cycle) {
-        let index = voice.index();
-        if now < self.steady_until[index] {
-            self.due[index] = Due(self.steady_until[index]);
+        if now < self.steady_until[voice] {
+            self.due[voice] = Due(self.steady_until[voice]);
             return;
         }
-        let next = self.voices[index].update(voice, kit, self.tick, now);
-        self.due[index] = next.map_or(Due::NEVER, |(_, wait)| Due(now + wait));
-        self.steady_until[index] =
-            if self.voices[index].is_steady(voice, now) { self.due[index].0 } else { 0 };
+        let next = self.voices[voice].update(voice, kit, self.tick, now);
+        self.due[voice] = next.map_or(Due::NEVER, |(_, wait)| Due(now + wait));
+        self.steady_until[voice] =
+            if self.voices[voice].is_steady(voice, now) { self.due[voice].0 } else { 0 };
         let is_in_stem =
             self.only_part.is_none_or(|part| self.sounding(voice).is_some_and(|it| it.note.part == part));
-        let tone =
-            next.map(|(tone, _)| tone).filter(|_| self.audible(voice) && kit.chip.has(voice) && is_in_stem);
-        self.registers.play(voice, tone, kit, now);
+        let tone = next.map(|(tone, _)| tone).filter(|_| self.reaches_chip(voice) && is_in_stem);
+        self.registers.play(voice, tone, now);
     }
 
     /// Each voice at the level of notes, for finding where a song repeats. Whatever the driver keeps that bears on
     /// the sound belongs in it. `age_of` gives how long ago the tick began in which a cycle lies.
     pub fn fingerprint(&self, kit: &Kit, age_of: impl Fn(Cycle) -> Cycle) -> [Trace; Voice::COUNT] {
         Voice::ALL.map(|voice| {
-            let is_audible = self.audible(voice) && kit.chip.has(voice);
-            let mut trace = self.voices[voice.index()].trace(voice, kit, is_audible, &age_of);
-            trace.memory ^= u64::from(self.muted[voice.index()]) << 1 | u64::from(self.is_soloed(voice));
+            let is_audible = self.reaches_chip(voice);
+            let mut trace = self.voices[voice].trace(voice, kit, is_audible, &age_of);
+            trace.memory ^= u64::from(self.muted[voice]) << 1 | u64::from(self.is_soloed(voice));
             trace
         })
     }
 
     /// The writes not yet taken, in order of time.
     pub fn writes(&mut self) -> &mut VecDeque<Write> {
-        &mut self.registers.writes
+        self.registers.writes()
     }
 }

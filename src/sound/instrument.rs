@@ -36,7 +36,7 @@ impl SequenceKind {
 pub struct Instrument {
     pub name: String,
     /// Indexed by [`SequenceKind`].
-    pub lanes: [Sequence; 4],
+    pub sequences: [Sequence; 4],
     /// The pitch that `N` plays when it is given none.
     pub noise: u8,
     pub steps_a_second: u64,
@@ -53,13 +53,13 @@ pub const CRASH: u8 = 8;
 pub const DEFAULT_NOISE: u8 = 4;
 
 impl Instrument {
-    pub fn from_stock((name, noise, lanes): &Stock) -> Self {
-        let parse = |lane: SequenceKind| {
-            Sequence::parse(lanes[lane as usize], lane.range()).expect("built-ins are valid")
+    pub fn from_stock((name, noise, sequences): &Stock) -> Self {
+        let parse = |kind: SequenceKind| {
+            Sequence::parse(sequences[kind as usize], kind.range()).expect("built-ins are valid")
         };
         Self {
             name: name.to_string(),
-            lanes: SequenceKind::ALL.map(parse),
+            sequences: SequenceKind::ALL.map(parse),
             noise: *noise,
             steps_a_second: STEPS_A_SECOND,
         }
@@ -69,11 +69,11 @@ impl Instrument {
         format!("instrument {}", crate::grid::cell::digit(slot.into()))
     }
 
-    pub fn lane(&self, lane: SequenceKind) -> &Sequence {
-        &self.lanes[lane as usize]
+    pub fn sequence(&self, kind: SequenceKind) -> &Sequence {
+        &self.sequences[kind as usize]
     }
 
-    pub fn value(&self, lane: SequenceKind, step: usize, released: Option<usize>) -> i32 {
-        self.lane(lane).at(step, released).unwrap_or(lane.default_value().into())
+    pub fn value(&self, kind: SequenceKind, step: usize, released: Option<usize>) -> i32 {
+        self.sequence(kind).at(step, released).unwrap_or(kind.default_value().into())
     }
 }

@@ -1,30 +1,26 @@
 //! All that a song gives the driver: its chip, instruments and samples.
 
-use super::stock::{OF_FORMAT_1, OF_FORMAT_2};
+use super::stock::STOCK;
 use super::{Instrument, Sample, drums};
-use crate::apu::{Banks, Chip};
+use crate::chips::{Banks, Chip, DRAIN_BANK, DRAIN_BYTES};
 use crate::grid::cell::VALUES;
 use std::sync::{Arc, LazyLock};
 
-/// The slot after the song's own.
-pub const DRAIN_SLOT: u8 = VALUES as u8;
-/// Falling bits only, which bring the level to 0 after a sample that was cut short.
-pub static DRAIN: LazyLock<Sample> = LazyLock::new(|| Sample {
+const _: () = assert!(DRAIN_BANK as usize == VALUES);
+
+static DRAIN: LazyLock<Sample> = LazyLock::new(|| Sample {
     name: "drain".into(),
-    bytes: vec![0; 17],
+    bytes: [0; DRAIN_BYTES as usize].into(),
     rate: super::dpcm::FASTEST_RATE,
     level: None,
     cut_from: None,
 });
 
-static INSTRUMENTS: LazyLock<Vec<Arc<Instrument>>> = LazyLock::new(|| {
-    OF_FORMAT_1.iter().chain(&OF_FORMAT_2).map(Instrument::from_stock).map(Arc::new).collect()
-});
+static INSTRUMENTS: LazyLock<Vec<Arc<Instrument>>> =
+    LazyLock::new(|| STOCK.iter().map(Instrument::from_stock).map(Arc::new).collect());
 
 #[derive(Clone, Debug)]
 pub struct Kit {
-    /// The song's format.
-    pub format: u32,
     pub chip: Chip,
     /// Notes below the chip's range are raised, as the timers are not widened.
     pub hardware: bool,
@@ -33,21 +29,23 @@ pub struct Kit {
 }
 
 impl Kit {
-    /// For a song of this format.
-    pub fn built_in(format: u32) -> Self {
-        let stock = if format < 2 { &INSTRUMENTS[..OF_FORMAT_1.len()] } else { &INSTRUMENTS };
+    pub fn built_in() -> Self {
         Self {
-            format,
             chip: Chip::default(),
             hardware: false,
-            instruments: (0..VALUES).map(|slot| stock.get(slot).cloned()).collect(),
+            instruments: (0..VALUES).map(|slot| INSTRUMENTS.get(slot).cloned()).collect(),
             samples: (0..VALUES).map(|slot| drums::BUILT_IN.get(slot).cloned()).collect(),
         }
     }
 
-    #[inline(always)]
-    pub fn has_tunes(&self) -> bool {
-        self.format >= 2
+    pub fn stock_instrument(slot: u8) -> Option<&'static Arc<Instrument>> {
+        INSTRUMENTS.get(usize::from(slot))
+    }
+
+    /// The one that the song defines itself.
+    pub fn own_instrument(&self, slot: u8) -> Option<&Arc<Instrument>> {
+        let is_stock = |own| Self::stock_instrument(slot).is_some_and(|stock| Arc::ptr_eq(own, stock));
+        self.instruments.get(usize::from(slot))?.as_ref().filter(|own| !is_stock(own))
     }
 
     pub fn instrument(&self, slot: u8) -> Option<&Instrument> {
@@ -60,7 +58,7 @@ impl Kit {
     }
 
     pub fn sample(&self, slot: u8) -> Option<&Sample> {
-        if slot == DRAIN_SLOT { Some(&DRAIN) } else { self.samples.get(usize::from(slot))?.as_deref() }
+        if slot == DRAIN_BANK { Some(&DRAIN) } else { self.samples.get(usize::from(slot))?.as_deref() }
     }
 
     /// The rate at which a sample has its own pitch.
@@ -68,8 +66,9 @@ impl Kit {
         self.sample(slot).map_or(super::dpcm::FASTEST_RATE, |sample| sample.rate).into()
     }
 
+    /// They share the samples' bytes.
     pub fn banks(&self) -> Banks {
         let bytes = |slot| self.sample(slot).map(|sample| sample.bytes.clone()).unwrap_or_default();
-        Arc::new((0..=DRAIN_SLOT).map(bytes).collect())
+        (0..=DRAIN_BANK).map(bytes).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::instrument::{self, LEAD, PLAIN, PLUCK};
 use super::{Driver, Kit, Note, Owner, drums};
-use crate::apu::Voice;
+use crate::chips::{Chip, Voice, VoiceKind};
 use crate::grid::cell::{HIGHEST_PITCH, MIDI_C0};
 use crate::time::Cycle;
 
@@ -12,11 +12,6 @@ pub const DRUM_CHANNEL: u8 = 9;
 const LOWEST_TREBLE: i16 = 36;
 /// Six voices at once need some headroom.
 const LOUDEST: u32 = 11;
-
-const BASS_VOICES: [Voice; 6] =
-    [Voice::TRIANGLE, Voice::SAW, Voice::PULSE_3, Voice::PULSE_4, Voice::PULSE_2, Voice::PULSE_1];
-const TREBLE_VOICES: [Voice; 6] =
-    [Voice::PULSE_1, Voice::PULSE_2, Voice::PULSE_3, Voice::PULSE_4, Voice::SAW, Voice::TRIANGLE];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MidiNote {
@@ -85,9 +80,23 @@ pub fn play(notes: &mut [MidiNote], routes: &[Route; CHANNELS], driver: &mut Dri
     }
 }
 
+/// Lower is sooner. A bass line takes the console's pulses last, and from the second, to leave them to the tune.
+fn preference(chip: Chip, voice: Voice, is_bass: bool) -> (i32, i32) {
+    let depth = match chip.voice(voice).kind {
+        VoiceKind::Triangle => 2,
+        VoiceKind::Saw => 1,
+        _ => 0,
+    };
+    let number = voice.index() as i32;
+    match (is_bass, voice.added_index()) {
+        (false, _) => (depth, number),
+        (true, Some(_)) => (-depth, number),
+        (true, None) => (-depth, i32::MAX - number),
+    }
+}
+
 fn choose(note: &Note, driver: &Driver, kit: &Kit, now: Cycle) -> Voice {
-    let order = if note.pitch < LOWEST_TREBLE { BASS_VOICES } else { TREBLE_VOICES };
-    // Lower is better, and ties go to the earlier voice in the order.
+    // Lower is better.
     let cost = |voice: &Voice| match driver.held(*voice) {
         Some(held) if held.note.owner == note.owner && held.note.pitch == note.pitch => (0, 0),
         None => (1, 0),
@@ -98,7 +107,8 @@ fn choose(note: &Note, driver: &Driver, kit: &Kit, now: Cycle) -> Voice {
             (4 + u8::from(held.note.owner != note.owner), crowding)
         }
     };
-    order.into_iter().filter(|voice| kit.chip.has(*voice)).min_by_key(cost).unwrap_or(Voice::PULSE_1)
+    let rank = |voice: &Voice| (cost(voice), preference(kit.chip, *voice, note.pitch < LOWEST_TREBLE));
+    kit.chip.voices().filter(|voice| !voice.is_drum()).min_by_key(rank).unwrap_or(Voice::PULSE_1)
 }
 
 /// Adds a note to another's arpeggio.

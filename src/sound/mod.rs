@@ -9,7 +9,6 @@ mod kit;
 pub mod midi_router;
 mod note;
 pub mod recording;
-mod registers;
 pub mod sequence;
 pub mod stock;
 pub mod tuning;

@@ -1,13 +1,14 @@
 //! The built-in instruments.
 
 use super::instrument::DEFAULT_NOISE;
-use crate::apu::Voice;
+use crate::chips::Voice;
 
 /// Name, noise pitch, and the sequences in order: volume, arpeggio, pitch and duty.
 pub type Stock = (&'static str, u8, [&'static str; 4]);
 
-/// `0` to `9`.
-pub const OF_FORMAT_1: [Stock; 10] = [
+/// `0` to `x`.
+#[rustfmt::skip]
+pub const STOCK: [Stock; 34] = [
     ("plain", DEFAULT_NOISE, ["", "", "", ""]),
     ("pluck", DEFAULT_NOISE, ["15 13 11 9 8 7 6 5 5 4 4 3 3 3 2 2 2 1 1 1 0", "", "", ""]),
     (
@@ -31,11 +32,6 @@ pub const OF_FORMAT_1: [Stock; 10] = [
         ],
     ),
     ("zap", 11, ["15 14 13 11 9 7 5 3 1 0", "24 17 12 7 3 0 -3 -6 -9 -12", "", "0 1 2"]),
-];
-
-/// `a` to `x`.
-#[rustfmt::skip]
-pub const OF_FORMAT_2: [Stock; 24] = [
     // The triangle has no volume, so what makes a bass there is its length and the start of its pitch.
     ("round bass", DEFAULT_NOISE, ["15 14 13 12 11 11 10 10 9 9 9 8 / 4 1", "", "", "2"]),
     ("short bass", DEFAULT_NOISE, ["15 13 11 8 4 0", "", "", "1 2"]),
@@ -69,7 +65,7 @@ pub const OF_FORMAT_2: [Stock; 24] = [
 
 /// The voice that a built-in instrument was made for, as the last word of its name tells.
 pub fn usual_voice(name: &str) -> Option<Voice> {
-    OF_FORMAT_1.iter().chain(&OF_FORMAT_2).find(|stock| stock.0 == name)?;
+    STOCK.iter().find(|stock| stock.0 == name)?;
     Some(match name.rsplit(' ').next()? {
         "kick" | "snare" | "hat" | "crash" | "shaker" | "tom" => Voice::NOISE,
         "bass" => Voice::TRIANGLE,

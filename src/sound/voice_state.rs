@@ -4,9 +4,8 @@
 
 use super::instrument::{Instrument, STEPS_A_SECOND, SequenceKind};
 use super::note::{Effect, Effects, FULL_VOLUME, Note};
-use super::registers::Tone;
 use super::{Kit, tuning};
-use crate::apu::Voice;
+use crate::chips::{SampleStart, Tone, Voice};
 use crate::grid::cell::HIGHEST_PITCH;
 use crate::stored::{LARGEST, stored};
 use crate::time::{CPU_HZ, Cycle};
@@ -114,12 +113,13 @@ struct Progress<'a> {
 
 impl Progress<'_> {
     #[inline(always)]
-    fn value(self, lane: SequenceKind) -> i32 {
-        self.instrument.value(lane, self.step, self.released)
+    fn value(self, kind: SequenceKind) -> i32 {
+        self.instrument.value(kind, self.step, self.released)
     }
 
     fn is_over(self) -> bool {
-        self.released.is_some_and(|step| step >= self.instrument.lane(SequenceKind::Volume).release().len())
+        self.released
+            .is_some_and(|step| step >= self.instrument.sequence(SequenceKind::Volume).release().len())
     }
 }
 
@@ -168,11 +168,13 @@ impl Sounding {
     }
 }
 
-impl VoiceState {
-    pub fn new() -> Self {
+impl Default for VoiceState {
+    fn default() -> Self {
         Self { sounding: None, volume: FULL_VOLUME, effects: Effects::default(), last_pitch: None }
     }
+}
 
+impl VoiceState {
     pub fn start(&mut self, note: Note, serial: u64, now: Cycle) {
         let came_from = self.sounding.as_ref().map(|old| old.sliding_pitch(now)).or(self.last_pitch);
         self.last_pitch = Some(note.pitch.into());
@@ -311,27 +313,34 @@ impl VoiceState {
         }
 
         let note = &sounding.note;
-        let lane = |lane| progress.value(lane);
+        let sequence = |kind| progress.value(kind);
         let tone = match voice {
             Voice::SAMPLE if self.volume == 0 => return None,
             Voice::SAMPLE => {
-                Tone::Sample { slot: note.instrument, rate: note.pitch as u8 & 15, fresh: age == 0 }
+                Tone::Sample(kit.sample(note.instrument).filter(|_| age == 0).map(|sample| SampleStart {
+                    bank: note.instrument,
+                    rate: note.pitch as u8 & 15,
+                    bytes: sample.bytes.len() as u16,
+                    level: sample.level,
+                }))
             }
             Voice::NOISE => {
-                let pitch = (i32::from(note.pitch) - lane(SequenceKind::Arpeggio)).clamp(0, 15) as u8;
+                let pitch = (i32::from(note.pitch) - sequence(SequenceKind::Arpeggio)).clamp(0, 15) as u8;
                 Tone::Noise { pitch, metallic: note.duty == Some(1), volume }
             }
             _ => {
+                let spec = kit.chip.voice(voice);
                 let in_chord = (steps(age, STEPS_A_SECOND) as usize)
                     .checked_rem(note.chord.len())
                     .map_or(0, |index| note.chord[index]);
-                let mut key = (i32::from(note.pitch) + i32::from(in_chord) + lane(SequenceKind::Arpeggio))
-                    .clamp(0, HIGHEST_PITCH);
-                while kit.hardware && tuning::unbent_timer(voice, key) > tuning::longest_timer(voice) {
+                let mut key =
+                    (i32::from(note.pitch) + i32::from(in_chord) + sequence(SequenceKind::Arpeggio))
+                        .clamp(0, HIGHEST_PITCH);
+                while kit.hardware && tuning::unbent_timer(kit.chip, voice, key) > spec.timer.longest {
                     key += 12;
                 }
                 let detune = self.effects.amount(Effect::Detune);
-                let cents = lane(SequenceKind::Pitch);
+                let cents = sequence(SequenceKind::Pitch);
                 let timer = if moves || cents != 0 || detune != 0 {
                     let vibrato = if wobbles {
                         VIBRATO_CENTS * f64::from(vibrato) * libm::sin(wobble(age))
@@ -340,12 +349,16 @@ impl VoiceState {
                     };
                     let cents = f64::from(cents) + vibrato + DETUNE_CENTS * f64::from(detune);
                     let bend = sounding.sliding_pitch(now) - f64::from(note.pitch) + cents / 100.0;
-                    tuning::timer(voice, f64::from(key) + bend)
+                    tuning::timer(spec, f64::from(key) + bend)
                 } else {
-                    tuning::unbent_timer(voice, key)
+                    tuning::unbent_timer(kit.chip, voice, key)
                 };
-                let timer = if kit.hardware { timer.min(tuning::longest_timer(voice)) } else { timer };
-                Tone::Pitched { timer, duty: note.duty.unwrap_or(lane(SequenceKind::Duty) as u8) & 3, volume }
+                let timer = if kit.hardware { timer.min(spec.timer.longest) } else { timer };
+                Tone::Pitched {
+                    timer,
+                    duty: note.duty.unwrap_or(sequence(SequenceKind::Duty) as u8) & 3,
+                    volume,
+                }
             }
         };
         Some((tone, wait))
@@ -371,12 +384,12 @@ impl VoiceState {
 
         let instrument = kit.playable(note.instrument);
         let cycles = |steps: usize| steps as Cycle * CPU_HZ / instrument.steps_a_second;
-        let volumes = instrument.lane(SequenceKind::Volume);
+        let volumes = instrument.sequence(SequenceKind::Volume);
         // How long the note goes on changing, how long its release lasts, and whether it ends by itself.
         let (length, release_length, falls_silent) = if voice == Voice::SAMPLE {
             (kit.sample(note.instrument).map_or(0, |sample| sample.duration(note.pitch as u8)), 0, true)
         } else {
-            let steps = instrument.lanes.iter().map(|lane| lane.values.len()).max().unwrap_or(0);
+            let steps = instrument.sequences.iter().map(|sequence| sequence.values.len()).max().unwrap_or(0);
             let ends_at_zero = volumes.loop_at.is_none() && volumes.at(volumes.values.len(), None) == Some(0);
             (cycles(steps.max(1)).max(sounding.slide), cycles(volumes.release().len()), ends_at_zero)
         };

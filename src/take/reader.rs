@@ -1,11 +1,12 @@
 //! Reading takes. An older format's lines are first turned into today's.
 
-use super::{FIRST_WORDS, FORMAT, FileLine, SongLine, StateLine, format_1};
+use super::lines::{FIRST_WORDS, FORMAT, FileLine, SongLine, StateLine, unreadable};
+use super::upgrade;
 use crate::engine::{Change, Checkpoint, Input, Performance};
 use crate::error::{Error, Result, bail, excerpt};
 use crate::files::{self, MEGABYTE, checksum};
-use crate::song::{Asset, Files, Home, Song, Source};
-use crate::time::{CPU_HZ, Cycle};
+use crate::song::{self, Asset, Files, Home, Song, Source};
+use crate::time::{CPU_HZ, Cycle, MOST_BARS};
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use serde::de::DeserializeOwned;
@@ -15,15 +16,6 @@ use std::sync::Arc;
 pub const LARGEST_TAKE: u64 = 512 * MEGABYTE;
 /// A year, which keeps all arithmetic on cycles far from overflowing.
 const LATEST_CYCLE: Cycle = 365 * 24 * 3600 * CPU_HZ;
-
-/// What a line of any format comes to.
-pub(super) enum Line {
-    File(String, Vec<u8>),
-    Song(Option<Change>, Source),
-    State(Box<Checkpoint>),
-    Input(Input),
-    Time,
-}
 
 /// A take is UTF-8, unless a BOM says otherwise. A crash may have cut its last line short, even inside a character.
 pub fn read(bytes: &[u8]) -> Result<Performance> {
@@ -46,6 +38,7 @@ pub fn read(bytes: &[u8]) -> Result<Performance> {
             _ => {}
         }
     }
+    reader.land_seek_by(reader.now);
     let song = reader.first_song.ok_or_else(|| Error::new("the take ends before its song"))?;
     Ok(Performance::recorded(song, reader.checkpoint, reader.script, reader.now))
 }
@@ -60,44 +53,12 @@ fn format_of(first_line: &str) -> Result<u32> {
     }
 }
 
-pub(super) fn parse<T: DeserializeOwned>(kind: &str, body: Value) -> Result<T> {
+fn parse<T: DeserializeOwned>(kind: &str, body: Value) -> Result<T> {
     serde_json::from_value(body).map_err(|cause| unreadable(kind, cause))
 }
 
-pub(super) fn unreadable(kind: &str, cause: impl std::fmt::Display) -> Error {
-    Error::new(format!("this “{}” is unreadable: {cause}", excerpt(kind)))
-}
-
-pub(super) fn from_base64(text: &str) -> Result<Vec<u8>> {
+fn from_base64(text: &str) -> Result<Vec<u8>> {
     BASE64_STANDARD.decode(text).map_err(Error::new)
-}
-
-/// The JSON within a `state` line.
-pub(super) fn unwrap_state(base64: &str, stated_checksum: &str) -> Result<Vec<u8>> {
-    if checksum(base64) != stated_checksum {
-        bail!("the state is damaged: its checksum differs");
-    }
-    from_base64(base64)
-}
-
-fn line_of_this_format(kind: &str, body: Value) -> Result<Line> {
-    Ok(match kind {
-        "time" => Line::Time,
-        "file" => {
-            let FileLine { name, base64 } = parse(kind, body)?;
-            Line::File(name, from_base64(&base64)?)
-        }
-        "song" => {
-            let SongLine { change, source } = parse(kind, body)?;
-            Line::Song(change, source)
-        }
-        "state" => {
-            let StateLine { checksum, base64 } = parse(kind, body)?;
-            let json = serde_json::from_slice(&unwrap_state(&base64, &checksum)?);
-            Line::State(Box::new(Checkpoint::from_json(json.map_err(|cause| unreadable(kind, cause))?)?))
-        }
-        _ => Line::Input(parse(kind, json!({ kind: body }))?),
-    })
 }
 
 #[derive(Default)]
@@ -109,6 +70,9 @@ struct Reader {
     checkpoint: Option<Checkpoint>,
     script: Vec<(Cycle, Input)>,
     now: Cycle,
+    is_song_of_format_1: bool,
+    /// When the seek of a take of format 1 is to land.
+    landing: Option<Cycle>,
 }
 
 impl Reader {
@@ -119,32 +83,76 @@ impl Reader {
         let body = words.next().unwrap_or("null");
         let at = match cycle.parse::<Cycle>() {
             Ok(at) if (self.now..=LATEST_CYCLE).contains(&at) => at,
-            Ok(at) if at < self.now && self.format == 1 && format_1::may_go_back(kind) => return Ok(()),
+            Ok(at) if at < self.now && upgrade::may_go_back(self.format, kind) => return Ok(()),
             _ => bail!(
                 "“{}”: a line starts with a cycle number, no earlier than the one before and within a year",
                 excerpt(cycle)
             ),
         };
         let body = serde_json::from_str(body).map_err(|cause| unreadable(kind, cause))?;
-        let line =
-            if self.format == 1 { format_1::line(kind, body)? } else { line_of_this_format(kind, body)? };
-        match line {
-            Line::File(name, bytes) => drop(self.files.insert(name, Arc::new(Asset::new(bytes)))),
-            Line::Song(change, source) => self.read_song(at, change, source)?,
-            _ if self.first_song.is_none() => bail!("a take's song comes before its other lines"),
-            Line::State(checkpoint) if checkpoint.now() != at || !self.script.is_empty() => {
-                bail!("a state has its own cycle, and comes before any input")
+        self.land_seek_by(at);
+        match (kind, self.first_song.clone()) {
+            ("file", _) => {
+                let FileLine { name, base64 } = parse(kind, body)?;
+                self.files.insert(name, Arc::new(Asset::new(from_base64(&base64)?)));
             }
-            Line::State(checkpoint) => self.checkpoint = Some(*checkpoint),
-            Line::Input(input) => self.script.push((at, input)),
-            Line::Time => {}
+            ("song", _) => self.read_song(at, parse(kind, body)?)?,
+            (_, None) => bail!("a take's song comes before its other lines"),
+            ("state", Some(song)) => self.read_state(at, parse(kind, body)?, &song)?,
+            ("time", _) => {}
+            _ => self.read_input(at, kind, body)?,
         }
         self.now = at;
         Ok(())
     }
 
-    fn read_song(&mut self, at: Cycle, change: Option<Change>, source: Source) -> Result<()> {
+    fn read_state(&mut self, at: Cycle, line: StateLine, song: &Song) -> Result<()> {
+        if checksum(&line.base64) != line.checksum {
+            bail!("the state is damaged: its checksum differs");
+        }
+        let bytes = from_base64(&line.base64)?;
+        let json = match self.format {
+            1 => upgrade::state_of_format_1(&bytes)?,
+            _ => serde_json::from_slice(&bytes).map_err(|cause| unreadable("state", cause))?,
+        };
+        let checkpoint = Checkpoint::from_json(json, song)?;
+        if checkpoint.now() != at || !self.script.is_empty() {
+            bail!("a state has its own cycle, and comes before any input");
+        }
+        self.checkpoint = Some(checkpoint);
+        Ok(())
+    }
+
+    fn read_input(&mut self, at: Cycle, kind: &str, mut body: Value) -> Result<()> {
+        if self.is_song_of_format_1 {
+            upgrade::make_backticks_inert(&mut body);
+        }
+        let input = parse(kind, json!({ kind: body }))?;
+        if let (1, Input::Seek(bar), Some(song)) = (self.format, &input, &self.last_song) {
+            let last_bar = song.extent.loop_bar.map_or(MOST_BARS, |_| song.extent.bars);
+            let operators = song.analysis().operators().count() as u64;
+            self.landing = Some(at + upgrade::seek_time(song.meter.start_of(last_bar.min(*bar)), operators));
+        }
+        self.script.push((at, input));
+        Ok(())
+    }
+
+    fn land_seek_by(&mut self, time: Cycle) {
+        self.script.extend(self.landing.take_if(|landing| *landing <= time).map(|at| (at, Input::Land)));
+    }
+
+    fn read_song(&mut self, at: Cycle, SongLine { change, mut source }: SongLine) -> Result<()> {
+        let is_of_format_1 = self.format < 3 && song::upgrade::state_old_format(&mut source);
         let mut song = Song::read(&Source { files: self.files.clone(), ..source }, &Home::Nowhere)?;
+        if is_of_format_1 {
+            song::upgrade::replace_later_instruments(&mut song)?;
+        }
+        // A song that only waits its turn is not the one that is being edited.
+        if !matches!(change, Some(Change::AtEnd | Change::Ready)) {
+            self.is_song_of_format_1 = is_of_format_1;
+        } else {
+            self.is_song_of_format_1 &= is_of_format_1;
+        }
         if let (Some(Change::Settings), Some(previous)) = (change, &self.last_song) {
             song = song.into_settings(previous);
         }

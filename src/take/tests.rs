@@ -1,5 +1,6 @@
 //! A take's `state` line, in both formats, under every kind of damage.
 
+use super::lines::StateLine;
 use super::*;
 use crate::engine::Wants;
 use crate::files::checksum;
@@ -50,9 +51,12 @@ fn a_state_with_a_short_buffer_or_a_stray_clock_is_refused_by_name() {
             read(with(&state.replacen(old, new, 1)).as_bytes()).err().unwrap().to_string()
         };
         assert!(read(with(&state).as_bytes()).is_ok());
-        assert!(refusal("\"rises\":[", "\"rises\":[0.0,").ends_with("synth: rises: it is not a list of 168"));
+        assert!(
+            refusal("\"rises\":[", "\"rises\":[1e9,")
+                .ends_with("synth: rises: 1000000000.0 is outside -100 to 100")
+        );
         assert!(refusal("\"blocks_made\":", "\"blocks_made\":1").ends_with("its clocks disagree"));
-        assert!(refusal("\"accumulator\":", "\"x\":").ends_with("apu: vrc6: accumulator is missing"));
+        assert!(refusal("\"accumulator\":", "\"x\":").ends_with("channels: accumulator is missing"));
     }
     let take = rewritten();
     let (state, with) = split(&take);
@@ -84,7 +88,7 @@ fn no_damage_to_a_state_makes_the_engine_panic() {
             *value = random.choice(choices).unwrap().clone();
             story.push(format!("{place} = {value}"));
         }
-        let Ok(checkpoint) = crate::engine::Checkpoint::from_json(damaged) else { continue };
+        let Ok(checkpoint) = crate::engine::Checkpoint::from_json(damaged, &song) else { continue };
         accepted += 1;
         let performance = crate::engine::Performance::recorded(song.clone(), Some(checkpoint), Vec::new(), 0);
         let play = || performance.engine(48_000, Wants::ALL).render(&mut [0.0; 14_000]);

@@ -1,6 +1,6 @@
 //! Writing takes, always in the newest format.
 
-use super::{FIRST_WORDS, FORMAT, FileLine, SongLine, StateLine};
+use super::lines::{FIRST_WORDS, FORMAT, FileLine, SongLine, StateLine};
 use crate::engine::{Change, Checkpoint, Engine, Input};
 use crate::files::checksum;
 use crate::song::{Files, Song};

@@ -1,7 +1,7 @@
 //! A piano roll's sheet: time runs to the right, pitch upward, and the drums have rows at the bottom.
 
 use super::{Area, Canvas, Font, Theme};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::engine::{PlayedNote, Snapshot};
 use crate::grid::cell;
 use std::collections::BTreeSet;
@@ -23,7 +23,7 @@ pub fn voice_colour(voice: Voice, theme: &Theme) -> u32 {
         theme.output,
         theme.lane,
     ];
-    colours[voice.index()]
+    colours[voice.index() % colours.len()]
 }
 
 /// The ticks that are shown around the playhead. They may begin before the song does.

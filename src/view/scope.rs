@@ -1,6 +1,6 @@
 //! A voice's note and wave.
 
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::engine::Snapshot;
 use crate::grid::cell;
 use crate::sound::Kit;
@@ -44,7 +44,7 @@ pub fn draw(
     canvas.write(
         font,
         &mut line,
-        label.as_deref().unwrap_or(voice.name()),
+        label.as_deref().unwrap_or(kit.chip.voice(voice).name),
         if label.is_some() { theme.text } else { theme.ruler },
     );
     let area = area.inset(font.width / 4);

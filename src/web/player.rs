@@ -1,9 +1,9 @@
 //! A player that is run by the block. The worklet has one for the sound. The page has another, which it feeds the same
 //! messages at the same blocks, so that drawing and recording cost the audio thread nothing.
 
-use crate::apu::BLOCK_SAMPLES;
 use crate::engine::{Input, Performance};
 use crate::player::{Message, Player, Setup};
+use crate::synth::BLOCK_SAMPLES;
 
 /// The browser converts it if the device has another.
 pub const RATE: u32 = 48_000;

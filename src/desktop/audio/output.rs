@@ -298,7 +298,7 @@ impl AudioOutput {
         let wanted =
             self.nanoseconds(self.call_frames()).max(largest_call + REFILL_TIME) + self.dropouts.margin;
         let wants_more = self.nanoseconds(ring.occupied_len() as u64) < wanted
-            && ring.vacant_len() >= crate::apu::BLOCK_SAMPLES;
+            && ring.vacant_len() >= crate::synth::BLOCK_SAMPLES;
         open.feed.playhead.has_started.fetch_or(!wants_more, Relaxed);
         wants_more
     }

@@ -2,12 +2,12 @@
 //! carries its messages.
 
 use super::output::{AudioOutput, REFILL_TIME};
-use crate::apu::{BLOCK_SAMPLES, LEAD_IN};
 use crate::desktop::clock::{self, MILLISECOND, SECOND};
 use crate::desktop::event_sender::Outgoing;
 use crate::desktop::priority;
 use crate::desktop::recorder::Recorder;
 use crate::player::{Message, Notice, Output, Player, RecordingId, Report};
+use crate::synth::{BLOCK_SAMPLES, LEAD_IN};
 use crate::time::{CPU_HZ, Cycle};
 use crossbeam_channel::{Receiver, Sender};
 use std::ops::ControlFlow;

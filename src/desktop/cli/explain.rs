@@ -1,7 +1,7 @@
 //! `chipgrid explain`: a song in words.
 
 use super::progress::{self, REFRESH};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::engine::{GearEvent, Performance, Wants};
 use crate::error::printable;
 use crate::grid::cell::{self, EMPTY, MIDI_C0, OFF};
@@ -135,7 +135,7 @@ fn trial(song: &Arc<Song>) -> Trial {
     let voices = used.into_iter().map(|(voice, (notes, low, high))| {
         let range =
             if voice.is_drum() { String::new() } else { format!(", {} to {}", name(low), name(high)) };
-        format!("{} {}: {notes} notes{range}", voice.index(), voice.name())
+        format!("{} {}: {notes} notes{range}", voice.index(), song.kit.chip.voice(voice).name)
     });
     let time = clock_face(engine.next_tick().seconds());
     let time = if engine.ticks_elapsed() < song.ticks() {

@@ -1,7 +1,7 @@
 //! `chipgrid import`.
 
 use super::{Outcome, print, say, warn};
-use crate::apu::{Chip, Voice};
+use crate::chips::{Chip, Voice};
 use crate::error::{Error, Result, printable};
 use crate::files::{self, Draft, Inputs};
 use crate::import::{self, Options, USUAL_TOLERANCE_MS};
@@ -23,7 +23,7 @@ pub struct Import {
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = track)]
     tracks: Vec<(usize, Option<Voice>)>,
     /// The chip to arrange MIDI for [default: the VRC6 if the piece needs it]
-    #[arg(long, value_parser = ["2a03", "vrc6"], ignore_case = true)]
+    #[arg(long, value_parser = Chip::NAMES, ignore_case = true)]
     chip: Option<String>,
     /// The bars to take, as in 9-24
     #[arg(long, value_name = "FIRST-LAST", value_parser = bars)]
@@ -43,7 +43,7 @@ pub struct Import {
 }
 
 fn track(text: &str) -> std::result::Result<(usize, Option<Voice>), &'static str> {
-    const ADVICE: &str = "write a track's number, and perhaps a colon and a voice from 0 to 7";
+    const ADVICE: &str = "write a track's number, and perhaps a colon and a voice's number";
     let (number, voice) = text.split_once(':').map_or((text, None), |(number, voice)| (number, Some(voice)));
     let voice = voice.map(|voice| voice.parse().ok().and_then(Voice::new).ok_or(ADVICE)).transpose()?;
     Ok((number.parse().map_err(|_| ADVICE)?, voice))
@@ -78,10 +78,7 @@ fn import_one(asked: &Import, bytes: &[u8], song: usize, out: &Path) -> Result<(
         return Err(Error::new("an imported song's name ends in .toml").in_file(out.display()));
     }
     let options = Options {
-        chip: asked
-            .chip
-            .as_ref()
-            .map(|chip| if chip.eq_ignore_ascii_case("vrc6") { Chip::Vrc6 } else { Chip::Nes }),
+        chip: asked.chip.as_ref().and_then(|chip| Chip::named(chip)),
         tracks: asked.tracks.clone(),
         bars: asked.bars.clone(),
         tolerance_ms: asked.quantise,

@@ -69,10 +69,8 @@ pub fn play(arguments: &Play) -> Outcome {
     }
     for performance in &mut performances {
         performance.song.warnings().iter().for_each(warn);
-        match arguments.seed.seed {
-            Some(seed) if performance.is_take() => performance.alter(|song| song.settings.seed = seed),
-            Some(seed) => performance.song = performance.song.with_seed(seed)?.into(),
-            None => {}
+        if let Some(seed) = arguments.seed.seed {
+            performance.override_setting("seed", seed)?;
         }
     }
     let mut inputs = files::Inputs::default();

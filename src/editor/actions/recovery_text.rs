@@ -1,7 +1,7 @@
 //! The text of a recovery copy. A sample that came with a snippet or an import has no file until the song is saved,
 //! so each such sample goes first, as a comment.
 
-use crate::apu::LONGEST_SAMPLE;
+use crate::chips::LONGEST_SAMPLE;
 use crate::editor::Document;
 use crate::error::Result;
 use crate::song::{Asset, Source};

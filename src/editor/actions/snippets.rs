@@ -54,12 +54,7 @@ pub fn save(editor: &mut Editor, name: &str) -> Result<()> {
     if model.cursor.anchor == model.cursor.place {
         bail!("select the cells first, with Shift and the arrows");
     }
-    // A snippet is always of the newest format.
-    let document = model.document();
-    let song = match model.raising()? {
-        Some(raising) => Song::read(&document.source_with(raising.text.to_string()), &document.home)?.into(),
-        None => document.current_song()?,
-    };
+    let song = model.document().current_song()?;
     let area = model.cursor.selection();
     let mut block = Grid::blank(area.width, area.height);
     places(area)
@@ -84,7 +79,6 @@ pub fn insert(model: &mut Model, name: &str) -> Result<()> {
     if snippet.dialect != model.document().song.dialect {
         bail!("{name} is in another dialect than this song");
     }
-    model.raise_format()?;
     let document = model.document();
     let mut text = document.text()?;
     let before = text.to_string();

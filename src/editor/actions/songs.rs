@@ -2,7 +2,7 @@
 
 use super::recovering::offer_own_recovery;
 use crate::command::{Command, Handover, Timed};
-use crate::editor::model::Cued;
+use crate::editor::model::NextSong;
 use crate::editor::panels::prompt::Prompt;
 use crate::editor::panels::question::Question;
 use crate::editor::{Code, Document, Editor};
@@ -56,7 +56,7 @@ fn catch_up(editor: &mut Editor, index: usize) {
 pub fn refresh_cue(editor: &mut Editor) -> Result<()> {
     let list = &editor.model.list;
     match list.cued.as_ref().filter(|cued| cued.revision != list.documents[cued.place].revision) {
-        Some(&Cued { place, change, .. }) => cue_song(editor, place, change),
+        Some(&NextSong { place, change, .. }) => cue_song(editor, place, change),
         None => Ok(()),
     }
 }
@@ -130,7 +130,7 @@ pub fn cue_song(editor: &mut Editor, index: usize, change: Change) -> Result<()>
     let document = &editor.model.list.documents[index];
     let song = document.current_song()?;
     editor.model.list.cued =
-        Some(Cued { place: index, change, revision: document.revision, song: song.clone() });
+        Some(NextSong { place: index, change, revision: document.revision, song: song.clone() });
     editor.model.send_for(index, Input::Song(change, song));
     if change == Change::Now {
         turn_to(editor, index);

@@ -1,7 +1,7 @@
 //! Sounding a note as it is typed or nudged.
 
 use super::Model;
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::engine::Input;
 use crate::eval::Kind;
 use crate::eval::tune::{Sound, Spot, Step};
@@ -72,7 +72,9 @@ impl Model {
             Some(port.read(analysis.grid().get(player.at.offset(port.offset, 0)?)))
         };
         let voice = input(Kind::PulseVoice).or(input(Kind::WaveVoice))?;
-        let voice = voice.given().map_or(Some(voice.kind.voices()[0]), |number| Voice::new(number.into()))?;
+        let chip = self.document().song.kit.chip;
+        let usual = chip.voices().find(|usual| voice.kind.takes(chip.voice(*usual).kind));
+        let voice = voice.given().map_or(usual, |number| Voice::new(number.into()))?;
         let instrument = input(Kind::Instrument)?.value as u8;
         let mut note = Note::new(Owner::Operator(player.at), instrument, pitch.min(HIGHEST_PITCH));
         note.volume = input(Kind::Volume).map_or(note.volume, |volume| volume.value as u8);

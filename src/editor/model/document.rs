@@ -102,7 +102,7 @@ impl Document {
     fn blank(form: Form, path: Option<&Path>, storage: &Rc<dyn Storage>) -> Result<Self> {
         let rows = format!("{}\n", ".".repeat(64)).repeat(32);
         let text = if form == Form::Toml {
-            "format = 2\nbpm = 120\nmotion = \"smooth\"\ngrid = '''\n'''\n".into()
+            format!("format = {}\nbpm = 120\nmotion = \"smooth\"\ngrid = '''\n'''\n", crate::song::FORMAT)
         } else {
             rows
         };

@@ -4,9 +4,9 @@ use super::Model;
 use super::draft::Draft;
 use super::tune_pitch::{OctaveMark, mark_for};
 use super::tune_typing::InTune;
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::error::{Result, bail};
-use crate::eval::tune::{Input, Score, Spot, Step, Tune};
+use crate::eval::tune::{Input, Spot, Step, Tune, TuneReader};
 use crate::grid::Place;
 use crate::grid::cell::{self, EMPTY, HIGHEST_PITCH, MIDI_C0, OFF};
 use crate::time::CPU_HZ;
@@ -32,7 +32,7 @@ fn step_after(tune: &Tune, Step { bar, cell }: Step) -> Step {
 }
 
 /// The cell for a key, and for a pitched voice its mark in the `o` lane.
-fn cells_for(score: &Score, step: Option<Step>, key: u8) -> (char, Option<char>) {
+fn cells_for(score: &TuneReader, step: Option<Step>, key: u8) -> (char, Option<char>) {
     match score.voice() {
         Some(Voice::NOISE) => (DRUMS[usize::from(key % 12)], None),
         Some(Voice::SAMPLE) => (cell::digit((key % 12).into()), None),

@@ -15,7 +15,6 @@ mod messages;
 mod midi_entry;
 mod nudging;
 mod pasting;
-mod raising;
 mod roll;
 mod set_list;
 mod settings;
@@ -27,7 +26,7 @@ mod tune_typing;
 
 pub use cursor::places;
 pub use document::{Document, Edit};
-pub use set_list::Cued;
+pub use set_list::NextSong;
 
 use super::bindings::Bindings;
 use super::host::{Host, Request};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// The song that the engine has been given to play next.
-pub struct Cued {
+pub struct NextSong {
     pub place: usize,
     pub change: Change,
     /// The document's revision when that was.
@@ -21,7 +21,7 @@ pub struct SetList {
     pub playing: usize,
     /// Another song, which is being looked at meanwhile.
     pub aside: Option<usize>,
-    pub cued: Option<Cued>,
+    pub cued: Option<NextSong>,
     /// The first this many were given together, and follow one another by themselves.
     pub planned: usize,
     /// When the playing song was last edited.

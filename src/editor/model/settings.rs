@@ -8,11 +8,7 @@ use toml_edit::Value;
 impl Model {
     /// Sets or removes values in the song's text, as one undo step. The song's own checks judge the result.
     pub fn set_values(&mut self, values: Vec<(Vec<&str>, Option<Value>)>) -> Result<()> {
-        let sets_order = values.iter().any(|(path, value)| path == &["order"] && value.is_some());
-        let (mut text, report) = match if sets_order { self.raising()? } else { None } {
-            Some(raising) => (raising.text, Some(raising.report)),
-            None => (self.document().text()?, None),
-        };
+        let mut text = self.document().text()?;
         for (path, value) in values {
             text.set(&path, value);
         }
@@ -29,8 +25,6 @@ impl Model {
         self.commit(Edit { cells, song: Some(song.source) })?;
         if let Some(warning) = warning {
             self.complain(warning);
-        } else if let Some(report) = report {
-            self.say(report);
         }
         Ok(())
     }
@@ -45,12 +39,7 @@ impl Model {
                 _ if unquoted.eq_ignore_ascii_case("none") => None,
                 _ => Some(unquoted.to_lowercase().parse().unwrap_or_else(|_| unquoted.into())),
             };
-            let was_old = self.can_raise();
             self.set_values(vec![(vec![setting.key], value)])?;
-            if was_old && setting.key == "order" {
-                // What raising did matters more than the value that was just typed.
-                return Ok(());
-            }
         }
         let value = self.document().text()?.get(setting.key);
         self.say(value.map_or(format!("{} has its default", setting.key), |value| {

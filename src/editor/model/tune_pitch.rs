@@ -3,7 +3,7 @@
 use super::Model;
 use super::draft::Draft;
 use crate::error::Result;
-use crate::eval::tune::{BAR_LINE, Lane, Row, Score, Spot, Step, Tune};
+use crate::eval::tune::{BAR_LINE, Lane, Row, Spot, Step, Tune, TuneReader};
 use crate::grid::Place;
 use crate::grid::cell::{self, EMPTY};
 use std::collections::BTreeMap;
@@ -16,14 +16,14 @@ pub(super) struct OctaveMark {
 }
 
 /// The `o` mark for a pitch, before transposition. One that is there and right is kept.
-pub(super) fn mark_for(score: &Score, pitch: i32, present: Option<u8>) -> char {
+pub(super) fn mark_for(score: &TuneReader, pitch: i32, present: Option<u8>) -> char {
     let octave = pitch / 12;
     let is_usual = score.usual_octave(pitch % 12) == octave;
     if is_usual && present != Some(octave as u8) { EMPTY } else { cell::digit(octave) }
 }
 
 /// A note's pitch before transposition.
-pub(super) fn written_pitch(score: &Score, step: Step, note: char) -> Option<i32> {
+pub(super) fn written_pitch(score: &TuneReader, step: Step, note: char) -> Option<i32> {
     let semitone = cell::semitone(note)?;
     let octave = score.value(Lane::Octave, step).map_or_else(|| score.usual_octave(semitone), i32::from);
     Some(cell::pitch(octave, semitone))
@@ -31,7 +31,7 @@ pub(super) fn written_pitch(score: &Score, step: Step, note: char) -> Option<i32
 
 impl Model {
     /// The score and the step of a cell of a bar, unless the tune plays drums.
-    pub(super) fn pitched_step(&self, place: Place) -> Option<(Score<'_>, Step)> {
+    pub(super) fn pitched_step(&self, place: Place) -> Option<(TuneReader<'_>, Step)> {
         let (tune, Spot::Cell { bar, cell }) = self.analysis().spot(place)? else { return None };
         let score = self.score(tune).filter(|_| !tune.is_follower)?;
         score.voice().is_none_or(|voice| !voice.is_drum()).then_some((score, Step { bar, cell }))

@@ -2,10 +2,10 @@
 
 use super::Model;
 use super::draft::{Draft, trimmed};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::eval::Kind;
-use crate::eval::tune::{BAR_LINE, Row, Score, Spot, TUNE, Tune};
+use crate::eval::tune::{BAR_LINE, Row, Spot, TUNE, Tune, TuneReader};
 use crate::grid::Place;
 use crate::grid::cell::{self, COMMENT, EMPTY};
 
@@ -113,8 +113,8 @@ impl Model {
     }
 
     /// As the person wrote it.
-    pub(super) fn score(&self, tune: &Tune) -> Option<Score<'_>> {
-        Score::new(self.analysis().tunes(), &self.document().grid, tune.at)
+    pub(super) fn score(&self, tune: &Tune) -> Option<TuneReader<'_>> {
+        TuneReader::new(self.analysis().tunes(), &self.document().grid, tune.at)
     }
 
     /// Gives false if the key is nothing special here.
@@ -123,14 +123,7 @@ impl Model {
         if cell == COMMENT && self.sharpen()? {
             return Ok(true);
         }
-        let Some(here) = self.in_tune(place) else {
-            let begins_tune =
-                cell == TUNE.glyph && self.can_raise() && self.analysis().reader(place).is_none();
-            if begins_tune {
-                self.write_head(place, &[cell], false)?;
-            }
-            return Ok(begins_tune);
-        };
+        let Some(here) = self.in_tune(place) else { return Ok(false) };
         let mut draft = self.draft();
         let typed_at = match cell {
             BAR_LINE if here.is_on_fresh_row(&draft) => return Ok(true),
@@ -251,13 +244,9 @@ impl Model {
         Ok(())
     }
 
-    /// Writes the start of a tune, and raises an old song in the same step.
+    /// Writes the start of a tune.
     fn write_head(&mut self, at: Place, head: &[char], needs_row: bool) -> Result<()> {
         let mut draft = self.draft();
-        let raising = self.raising()?;
-        if let Some(raising) = &raising {
-            self.raise_draft(&mut draft, raising);
-        }
         if needs_row {
             self.open_row(&mut draft, at)?;
         } else if let Some(fresh) = self.in_tune(self.cursor.place) {
@@ -269,9 +258,6 @@ impl Model {
         draft.put_cursor(Place::new(at.x + head.len(), at.y));
         self.commit_draft(draft)?;
         self.messages.latest = None;
-        if let Some(raising) = raising {
-            self.say(raising.report);
-        }
         Ok(())
     }
 }
@@ -289,6 +275,10 @@ fn voice_named(name: &str) -> Result<Voice> {
         number => number.parse().ok().and_then(Voice::new),
     };
     voice.ok_or_else(|| {
-        Error::new(format!("`{}` is not a voice; give 0 to 7, lead, bass or drums", excerpt(name)))
+        Error::new(format!(
+            "`{}` is not a voice; give 0 to {}, lead, bass or drums",
+            excerpt(name),
+            Voice::LAST
+        ))
     })
 }

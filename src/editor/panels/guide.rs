@@ -6,7 +6,6 @@ use crate::editor::actions::snippets;
 use crate::editor::model::Model;
 use crate::editor::{Code, Key, Mouse, actions, stepped, view};
 use crate::error::Result;
-use crate::eval::tune::TUNE;
 use crate::eval::{EFFECTS, GridAnalysis, Operator};
 use crate::grid::{Grid, Place};
 use crate::sound::Kit;
@@ -135,9 +134,6 @@ fn entries(model: &Model, tab: Tab) -> Vec<Entry> {
 
 fn insert_example(model: &mut Model, operator: &Operator) -> Result<()> {
     let example = Grid::parse(operator.example, 1)?.0;
-    if operator.glyph == TUNE.glyph || EFFECTS.iter().any(|(_, effect)| effect.name == operator.name) {
-        model.raise_format()?;
-    }
     model.put_block(&example, model.room_for(&example))?;
     model.cursor.anchor = model.cursor.place;
     Ok(())
@@ -253,8 +249,8 @@ impl Panel for Guide {
                 let song = &model.document().song;
                 let example = Grid::parse(operator.example, 1).unwrap_or_default().0;
                 let example = example.resized(example.width() + 1, example.height() + 1);
-                // An example is shown as the newest format reads it, whatever this song's is.
-                let analysis = GridAnalysis::new(&example, song.dialect, None, &Kit::built_in(2), &song.art);
+                // An example is shown with the built-in sounds, whatever this song has.
+                let analysis = GridAnalysis::new(&example, song.dialect, None, &Kit::built_in(), &song.art);
                 GridView { area: page, first: Place::default(), ..layout.grid_view }.paint(
                     canvas,
                     &analysis,

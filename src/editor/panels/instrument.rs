@@ -1,7 +1,7 @@
 //! The panel in which an instrument's sequences are shaped as bars. Each change plays it.
 
 use super::{Panel, Response};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::editor::model::Model;
 use crate::editor::{Code, Key, Mouse, stepped};
 use crate::engine::Input;
@@ -19,7 +19,7 @@ const VOICES: [Voice; 3] = [Voice::PULSE_2, Voice::TRIANGLE, Voice::NOISE];
 
 pub struct InstrumentPanel {
     slot: usize,
-    lane: SequenceKind,
+    kind: SequenceKind,
     step: usize,
     voice: usize,
 }
@@ -32,7 +32,7 @@ impl InstrumentPanel {
             "PWN".find(operator.unwrap_or(model.analysis().grid().get(model.cursor.place))).unwrap_or(0);
         Self {
             slot: model.input_near_cursor(Kind::Instrument).unwrap_or(1),
-            lane: SequenceKind::Volume,
+            kind: SequenceKind::Volume,
             step: 0,
             voice,
         }
@@ -55,11 +55,11 @@ impl InstrumentPanel {
         model.send(Input::Note { voice, instrument: self.slot as u8, key, velocity: 127, ticks });
     }
 
-    /// `change` gets the lane with a value at the panel's step.
+    /// `change` gets the sequence with a value at the panel's step.
     fn reshape(&self, model: &mut Model, change: impl FnOnce(&mut Sequence)) -> Result<()> {
         let mut instrument = self.instrument(model).clone();
-        let sequence = &mut instrument.lanes[self.lane as usize];
-        let last = sequence.values.last().copied().unwrap_or(self.lane.default_value());
+        let sequence = &mut instrument.sequences[self.kind as usize];
+        let last = sequence.values.last().copied().unwrap_or(self.kind.default_value());
         sequence.values.resize(sequence.values.len().max(self.step + 1), last);
         change(sequence);
         sequence.values.truncate(sequence::LONGEST);
@@ -80,7 +80,7 @@ impl InstrumentPanel {
         Ok(())
     }
 
-    /// The title's line; each lane's label and bars; and a bar's width.
+    /// The title's line; each sequence's label and bars; and a bar's width.
     fn areas(&self, model: &Model) -> (Area, [(Area, Area); 4], usize) {
         let layout = model.layout();
         let font = layout.font;
@@ -88,23 +88,23 @@ impl InstrumentPanel {
         let title = area.cut_top(font.height * 3 / 2);
         let unit = area.height / 10;
         let lanes = [4, 2, 2, 2].map(|share| {
-            let mut lane = area.cut_top(share * unit).inset(font.width / 4);
-            (lane.cut_left(10 * font.width), lane)
+            let mut kind = area.cut_top(share * unit).inset(font.width / 4);
+            (kind.cut_left(10 * font.width), kind)
         });
         let longest =
-            self.instrument(model).lanes.iter().map(|lane| lane.values.len() + 2).fold(32, usize::max);
+            self.instrument(model).sequences.iter().map(|kind| kind.values.len() + 2).fold(32, usize::max);
         (title, lanes, (lanes[0].1.width / longest).max(1))
     }
 
     fn paint(&mut self, model: &mut Model, point: (usize, usize)) -> Result<()> {
         let (_, lanes, bar_width) = self.areas(model);
-        for (lane, (_, bars)) in SequenceKind::ALL.into_iter().zip(lanes) {
+        for (kind, (_, bars)) in SequenceKind::ALL.into_iter().zip(lanes) {
             if let Some((x, y)) = bars.locate(point) {
-                let range = shown_range(lane, self.instrument(model).lane(lane));
+                let range = shown_range(kind, self.instrument(model).sequence(kind));
                 let value = *range.end() - (y * range.len() / bars.height) as i16;
-                self.lane = lane;
+                self.kind = kind;
                 self.step = (x / bar_width).min(sequence::LONGEST - 1);
-                self.reshape(model, |lane| lane.values[self.step] = value)?;
+                self.reshape(model, |kind| kind.values[self.step] = value)?;
             }
         }
         Ok(())
@@ -117,13 +117,13 @@ fn usual_voice(instrument: &Instrument) -> Option<usize> {
     VOICES.iter().position(|other| *other == voice)
 }
 
-/// The values that a lane's height stands for: its usual ones, stretched to hold what it has.
-fn shown_range(lane: SequenceKind, sequence: &Sequence) -> RangeInclusive<i16> {
+/// The values that a sequence's height stands for: its usual ones, stretched to hold what it has.
+fn shown_range(kind: SequenceKind, sequence: &Sequence) -> RangeInclusive<i16> {
     let reach = |usual: i16| sequence.values.iter().map(|value| value.abs()).fold(usual, i16::max);
-    match lane {
+    match kind {
         SequenceKind::Arpeggio => -reach(12)..=reach(12),
         SequenceKind::Pitch => -reach(50)..=reach(50),
-        _ => lane.range(),
+        _ => kind.range(),
     }
 }
 
@@ -145,8 +145,8 @@ fn tidy(sequence: &mut Sequence) {
 impl Panel for InstrumentPanel {
     fn key(&mut self, model: &mut Model, key: Key) -> Result<Response> {
         let step = self.step;
-        let range = self.lane.range();
-        let length = self.instrument(model).lane(self.lane).values.len();
+        let range = self.kind.range();
+        let length = self.instrument(model).sequence(self.kind).values.len();
         let toggle = |mark: &mut Option<usize>| *mark = (*mark != Some(step)).then_some(step);
         match key.code {
             Code::Char('c') if key.ctrl => model.copy_instrument(self.slot as u8)?,
@@ -155,14 +155,14 @@ impl Panel for InstrumentPanel {
             Code::Right => self.step = (step + 1).min(length).min(sequence::LONGEST - 1),
             Code::Up | Code::Down => {
                 let size =
-                    if self.lane == SequenceKind::Pitch { 5 } else { 1 } * if key.shift { 12 } else { 1 };
+                    if self.kind == SequenceKind::Pitch { 5 } else { 1 } * if key.shift { 12 } else { 1 };
                 let change = if key.code == Code::Up { size } else { -size };
-                self.reshape(model, |lane| {
-                    lane.values[step] = (lane.values[step] + change).clamp(*range.start(), *range.end())
+                self.reshape(model, |kind| {
+                    kind.values[step] = (kind.values[step] + change).clamp(*range.start(), *range.end())
                 })?;
             }
             Code::Tab => {
-                self.lane = SequenceKind::ALL[(self.lane as usize + if key.shift { 3 } else { 1 }) % 4];
+                self.kind = SequenceKind::ALL[(self.kind as usize + if key.shift { 3 } else { 1 }) % 4];
                 self.step = 0;
             }
             Code::PageUp | Code::PageDown => {
@@ -171,15 +171,15 @@ impl Panel for InstrumentPanel {
                 self.voice = usual_voice(self.instrument(model)).unwrap_or(self.voice);
                 self.audition(model);
             }
-            Code::Char('+') | Code::Insert => self.reshape(model, |lane| {
-                lane.values.insert(step, lane.values[step]);
-                for at in [&mut lane.loop_at, &mut lane.release_at].into_iter().flatten() {
+            Code::Char('+') | Code::Insert => self.reshape(model, |kind| {
+                kind.values.insert(step, kind.values[step]);
+                for at in [&mut kind.loop_at, &mut kind.release_at].into_iter().flatten() {
                     *at += usize::from(*at > step);
                 }
             })?,
-            Code::Delete | Code::Backspace => self.reshape(model, |lane| remove_step(lane, step))?,
-            Code::Char('|') => self.reshape(model, |lane| toggle(&mut lane.loop_at))?,
-            Code::Char('/') => self.reshape(model, |lane| toggle(&mut lane.release_at))?,
+            Code::Delete | Code::Backspace => self.reshape(model, |kind| remove_step(kind, step))?,
+            Code::Char('|') => self.reshape(model, |kind| toggle(&mut kind.loop_at))?,
+            Code::Char('/') => self.reshape(model, |kind| toggle(&mut kind.release_at))?,
             Code::Char('r') => {
                 let mut instrument = self.instrument(model).clone();
                 instrument.steps_a_second = if instrument.steps_a_second == 50 { 60 } else { 50 };
@@ -229,20 +229,24 @@ impl Panel for InstrumentPanel {
         canvas.write(
             font,
             &mut title,
-            &format!("   on {} · {} steps a second", VOICES[self.voice].name(), instrument.steps_a_second),
+            &format!(
+                "   on {} · {} steps a second",
+                crate::chips::Chip::Nes.voice(VOICES[self.voice]).name,
+                instrument.steps_a_second
+            ),
             theme.quiet,
         );
-        for (lane, (mut label, bars)) in SequenceKind::ALL.into_iter().zip(lanes) {
-            let sequence = instrument.lane(lane);
-            let is_chosen = lane == self.lane;
+        for (kind, (mut label, bars)) in SequenceKind::ALL.into_iter().zip(lanes) {
+            let sequence = instrument.sequence(kind);
+            let is_chosen = kind == self.kind;
             canvas.write(
                 font,
                 &mut label.cut_top(font.height),
-                lane.key(),
+                kind.key(),
                 if is_chosen { theme.cursor } else { theme.quiet },
             );
             canvas.fill(bars, theme.background);
-            let range = shown_range(lane, sequence);
+            let range = shown_range(kind, sequence);
             let width = bar_width - usize::from(bar_width > 2);
             let top_of = |value: i16| {
                 bars.y + (*range.end() - value) as usize * bars.height.saturating_sub(2) / (range.len() - 1)

@@ -33,7 +33,7 @@ fn a_loop_that_is_left_past_the_end_is_a_warning() {
 fn bars_that_are_added_to_a_tune_play_and_survive_the_timeline() {
     let mut harness = with(&format!("`01|{}", "C|".repeat(16)), "loop = 1");
     harness.keys("{end}D|E|F|G|").play(19 * 16 + 1);
-    assert_eq!(harness.sequencer.state.driver.held(crate::apu::Voice::PULSE_1).unwrap().note.pitch, 55);
+    assert_eq!(harness.sequencer.state.driver.held(crate::chips::Voice::PULSE_1).unwrap().note.pitch, 55);
     assert_eq!(harness.play(16).sequencer.state.t, 1, "it loops after 20 bars");
     harness.keys("{f4}{ctrl+j}");
     assert!(harness.text().contains("bars = 21"), "{}", harness.text());
@@ -148,7 +148,7 @@ fn a_snippet_keeps_the_instrument_that_an_empty_input_stands_for() {
         assert_eq!(brief(&block), fitted);
         let joined = Song::from_toml(&text.to_string()).unwrap();
         assert_eq!(
-            [0, 33].map(|slot| joined.kit.playable(slot).lanes[0].values.clone()),
+            [0, 33].map(|slot| joined.kit.playable(slot).sequences[0].values.clone()),
             [vec![3], vec![15, 9]]
         );
     }

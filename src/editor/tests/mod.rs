@@ -114,7 +114,7 @@ impl Harness {
         let report = Report {
             snapshot: self.sequencer.snapshot(None),
             inputs_seen: self.inputs_seen,
-            document: if self.sequencer.songs_started > 0 { self.cued } else { 0 },
+            document: if self.sequencer.counts.songs_started > 0 { self.cued } else { 0 },
         };
         self.editor.accept(report);
         self
@@ -132,6 +132,10 @@ impl Harness {
 
     fn shown(&self) -> String {
         brief(self.editor.model.analysis().grid())
+    }
+
+    fn picture(&self) -> crate::picture::Picture {
+        self.sequencer.state.picture(&self.sequencer.song)
     }
 
     fn running(&self) -> String {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::eval::Role;
 use crate::view::Canvas;
 
@@ -81,7 +81,7 @@ fn the_instrument_panel_writes_sequences_and_plays_each_change() {
 fn the_sprite_panel_draws_what_the_screen_then_shows() {
     let mut app = Harness::with("D1/*O001a", "[sprites]\na = ''");
     app.keys("{down}{right}{f3}{enter}{right}2").play(1);
-    assert_eq!(app.sequencer.picture().pixels[..6], [1, 1, 2, 2, 0, 0]);
+    assert_eq!(app.sequencer.state.picture(&app.sequencer.song).pixels[..6], [1, 1, 2, 2, 0, 0]);
 }
 
 #[test]

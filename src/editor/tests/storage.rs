@@ -178,10 +178,10 @@ fn a_map_is_added_after_its_summary_as_one_undo_step_and_reloads_when_it_changes
             .panel_as::<Question>()
             .is_some_and(|question| question.lines[1].starts_with("size: 80 × 60"))
     );
-    assert_eq!(app.keys("{enter}").play(1).sequencer.picture().pixels[0], 2);
+    assert_eq!(app.keys("{enter}").play(1).picture().pixels[0], 2);
     assert!(app.text().ends_with("[maps]\n0 = \"sky.png\"\n"));
     disk.change("sky.png", [picture([0, 0x78, 0xf8]), vec![0]].concat(), &mut app);
-    assert_eq!(app.play(1).sequencer.picture().pixels[0], 8);
+    assert_eq!(app.play(1).picture().pixels[0], 8);
     assert!(!app.keys("{ctrl+z}").text().contains("maps"));
 }
 

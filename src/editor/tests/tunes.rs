@@ -1,5 +1,5 @@
 use super::*;
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::engine::Engine;
 
 fn new_format(rows: &str) -> Harness {

@@ -3,6 +3,7 @@
 use super::*;
 use crate::command::Command;
 use crate::command::Wait;
+use crate::engine::Input;
 use crate::stored::Stored;
 
 fn sequencer(settings: &str, grid: &str) -> Sequencer {

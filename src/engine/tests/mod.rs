@@ -4,10 +4,11 @@ mod shortcuts;
 mod tunes;
 
 use super::*;
-use crate::apu::{BLOCK_SAMPLES, Voice};
+use crate::chips::Voice;
 use crate::command::Timed;
 use crate::grid::{Patch, Place};
 use crate::song::Song;
+use crate::synth::BLOCK_SAMPLES;
 use crate::take::{self, Entry, TakeWriter};
 use crate::time::CPU_HZ;
 use std::collections::BTreeSet;
@@ -57,7 +58,9 @@ fn seeking_reaches_what_playing_from_the_start_does() {
             (sought.state.t, sought.state.machine.grid(), notes(&sought))
         );
         // Frames fall by the time since the engine began, which a seek changes. The end of a tick is the same for both.
-        let last_frame = |sequencer: &Sequencer| sequencer.picture_at(sequencer.time_at(u64::MAX));
+        let last_frame = |sequencer: &Sequencer| {
+            sequencer.state.picture_at(&sequencer.song, sequencer.state.time_at(u64::MAX))
+        };
         assert!(last_frame(&played) == last_frame(&sought));
         run(&mut played, 1);
         run(&mut sought, 1);

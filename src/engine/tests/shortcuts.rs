@@ -61,7 +61,7 @@ fn random_change(grid: &str, random: &mut Rng) -> Input {
 
 #[test]
 fn passing_over_what_cannot_have_changed_changes_nothing() {
-    let mut rests = 0;
+    let mut skipped = 0;
     let mut writes = 0;
     for seed in 0..1500 {
         let mut random = Rng::with_seed(seed);
@@ -73,24 +73,24 @@ fn passing_over_what_cannot_have_changed_changes_nothing() {
         for tick in 0..60 {
             let change = (tick > 8 && random.u8(..4) == 0).then(|| random_change(&grid, &mut random));
             let delay = if random.bool() { 0 } else { random.u64(..150_000) };
-            twins[1].state.machine.rests.forget();
-            twins[1].state.driver.forget_tones();
-            rests += twins[0].state.machine.rests.count();
+            twins[1].state.machine.skipped_parts.forget();
+            twins[1].state.driver.take_up(&twins[1].song.kit, 0);
+            skipped += twins[0].state.machine.skipped_parts.count();
             let [quick, plain] = twins.each_mut().map(|twin| {
                 if let Some(change) = &change {
-                    twin.schedule(twin.state.now + delay, change.clone());
+                    twin.script.insert(twin.state.now + delay, change.clone());
                 }
                 twin.run_tick();
                 let sent = (std::mem::take(twin.state.driver.writes()), midi(twin));
                 let machine = &twin.state.machine;
                 let cells = (machine.grid().clone(), machine.variables.clone(), machine.bangs.clone());
-                (sent, cells, machine.note_operators.clone(), twin.operators_run)
+                (sent, cells, machine.note_operators.clone(), twin.counts.operators_run)
             });
             assert!(quick == plain, "seed {seed}, tick {tick}:\n{grid}");
             writes += plain.0.0.len();
         }
     }
-    assert!(rests > 10_000 && writes > 100_000, "only {rests} rests and {writes} writes were tried");
+    assert!(skipped > 10_000 && writes > 100_000, "only {skipped} skipped and {writes} writes were tried");
 }
 
 /// A survey wants no sound, picture or events, and operators skip the work for those.
@@ -109,7 +109,7 @@ fn a_song_does_the_same_whether_or_not_anything_is_wanted_of_it() {
                     machine.grid().clone(),
                     machine.variables.clone(),
                     twin.next_tick(),
-                    twin.knobs(),
+                    twin.state.knobs(&twin.song),
                     twin.state.t,
                 )
             });

@@ -1,8 +1,8 @@
 //! Mistakes in which two things want the same part or the same voice.
 
 use super::roles::GridAnalysis;
-use crate::apu::Voice;
-use crate::eval::tune::{Input, Lane, Score, Sound, Step};
+use crate::chips::Voice;
+use crate::eval::tune::{Input, Lane, Sound, Step, TuneReader};
 use crate::eval::{Behaviour, Kind};
 use crate::grid::Place;
 use crate::grid::cell;
@@ -64,19 +64,19 @@ struct Line {
 const MOMENT: f64 = 1e-7;
 
 impl Line {
-    fn of(score: &Score, kit: &Kit) -> Option<Self> {
-        let voice = score.voice()?;
-        let bars = score.leader.bars.len();
+    fn of(reader: &TuneReader, kit: &Kit) -> Option<Self> {
+        let voice = reader.voice()?;
+        let bars = reader.leader.bars.len();
         let mut notes: Vec<Range<f64>> = Vec::new();
         for bar in 0..bars {
-            let cells = score.leader.cells_in(bar);
+            let cells = reader.leader.cells_in(bar);
             for cell in 0..cells {
                 let step = Step { bar, cell };
                 let twelfths = |lane| {
-                    score.value(lane, step).map_or(0.0, |value| f64::from(value) / 12.0 / cells as f64)
+                    reader.value(lane, step).map_or(0.0, |value| f64::from(value) / 12.0 / cells as f64)
                 };
                 let start = bar as f64 + cell as f64 / cells as f64 + twelfths(Lane::Delay);
-                let sound = score.sound(step, voice, kit);
+                let sound = reader.sound(step, voice, kit);
                 if let Some(last) = notes.last_mut().filter(|_| !matches!(sound, Sound::Hold)) {
                     last.end = last.end.min(start);
                 }
@@ -88,7 +88,7 @@ impl Line {
                 notes.extend(matches!(sound, Sound::Note(_)).then_some(start..end));
             }
         }
-        Some(Self { at: score.tune.at, part: score.tune.part, voice, bars, notes })
+        Some(Self { at: reader.tune.at, part: reader.tune.part, voice, bars, notes })
     }
 
     /// Its notes over so many bars, with its repeats.
@@ -124,8 +124,8 @@ pub fn shared_voices(analysis: &GridAnalysis, kit: &Kit, plan: &PartPlan) -> Vec
     // An echo in its leader's own voice is an old trick, and is meant.
     for tune in analysis.tunes().all().iter().filter(|tune| !tune.is_follower) {
         let voice_cell = Place::new(tune.at.x + 1 + Input::Voice as usize, tune.at.y);
-        let score = Score::new(analysis.tunes(), analysis.grid(), tune.at);
-        let line = score.and_then(|score| Line::of(&score, kit));
+        let reader = TuneReader::new(analysis.tunes(), analysis.grid(), tune.at);
+        let line = reader.and_then(|reader| Line::of(&reader, kit));
         let Some(line) = line.filter(|line| !line.notes.is_empty() && analysis.writer(voice_cell).is_none())
         else {
             continue;
@@ -134,7 +134,7 @@ pub fn shared_voices(analysis: &GridAnalysis, kit: &Kit, plan: &PartPlan) -> Vec
             lines.iter().filter(|other| other.voice == line.voice && play_together(other, &line));
         match rivals.find_map(|other| Some((other.at.y, line.first_clash(other)?))) {
             Some((row, bar)) => {
-                let voice = line.voice.name();
+                let voice = kit.chip.voice(line.voice).name;
                 let rows = line.at.y - row;
                 let place = if rows == 1 { "1 row up".into() } else { format!("{rows} rows up") };
                 found.push((line.at, format!("this tune and the one {place} both play {voice} in their bar {bar}; give one another voice")));

@@ -15,8 +15,8 @@ impl Observer for Tunes {
 
 /// A backtick that another operator holds is only data, so it takes a scan to tell.
 pub fn find_tunes(grid: &Grid, dialect: Dialect, kit: &Kit, art: &Art) -> Tunes {
-    let mut tunes = Tunes::default();
-    if dialect == Dialect::Chipgrid && kit.has_tunes() && grid.cells().contains(&TUNE.glyph) {
+    let mut tunes = Tunes::new(kit.chip);
+    if dialect == Dialect::Chipgrid && grid.cells().contains(&TUNE.glyph) {
         dry_run(Machine::new(grid.clone(), dialect), kit, art, 0, &mut tunes);
     }
     tunes

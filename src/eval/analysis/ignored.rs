@@ -1,20 +1,21 @@
 //! What is written in a tune and does nothing.
 
 use super::roles::GridAnalysis;
-use crate::apu::Voice;
-use crate::eval::tune::{BAR_LINE, Input, Lane, Row, Score, Tune};
+use crate::chips::{VoiceKind, VoiceSpec};
+use crate::eval::tune::{BAR_LINE, Input, Lane, Row, Tune, TuneReader};
 use crate::grid::Place;
 use crate::grid::cell::EMPTY;
 
 pub fn ignored_in_tunes(analysis: &GridAnalysis) -> Vec<(Place, String)> {
     let mut found = Vec::new();
     for tune in analysis.tunes().all().iter().filter(|tune| !tune.bars.is_empty()) {
-        let Some(score) = Score::new(analysis.tunes(), analysis.grid(), tune.at) else { continue };
+        let Some(reader) = TuneReader::new(analysis.tunes(), analysis.grid(), tune.at) else { continue };
         let input_place = |input: Input| Place::new(tune.at.x + 1 + input as usize, tune.at.y);
-        let voice = score.voice().filter(|_| analysis.writer(input_place(Input::Voice)).is_none());
+        let voice = reader.voice().filter(|_| analysis.writer(input_place(Input::Voice)).is_none());
+        let voice = voice.map(|voice| analysis.tunes().chip.voice(voice));
         // A follower may play the same cells on a voice that has a use for them.
         let is_followed = analysis.tunes().is_followed(tune.at);
-        for input in Input::ALL.into_iter().filter(|input| score.input(*input).cell != EMPTY) {
+        for input in Input::ALL.into_iter().filter(|input| reader.input(*input).cell != EMPTY) {
             let is_shared = is_followed && matches!(input, Input::Octave | Input::Lowest | Input::Transpose);
             let cause = ignored_input(tune, input, voice.filter(|_| !is_shared));
             found.extend(cause.map(|cause| (input_place(input), cause)));
@@ -30,7 +31,7 @@ pub fn ignored_in_tunes(analysis: &GridAnalysis) -> Vec<(Place, String)> {
     found
 }
 
-fn ignored_input(tune: &Tune, input: Input, voice: Option<Voice>) -> Option<String> {
+fn ignored_input(tune: &Tune, input: Input, voice: Option<&VoiceSpec>) -> Option<String> {
     let name = input.port().name;
     if tune.is_follower && matches!(input, Input::Octave | Input::Lowest) {
         return Some(format!(
@@ -39,25 +40,29 @@ fn ignored_input(tune: &Tune, input: Input, voice: Option<Voice>) -> Option<Stri
     }
     let voice = voice?;
     let does_nothing = match input {
-        Input::Instrument | Input::Octave | Input::Lowest | Input::Transpose => voice.is_drum(),
-        Input::Duty => !voice.has_duty(),
+        Input::Instrument | Input::Octave | Input::Lowest | Input::Transpose => {
+            matches!(voice.kind, VoiceKind::Noise | VoiceKind::Sample)
+        }
+        Input::Duty => !voice.kind.has_duty(),
         Input::Voice | Input::Volume => false,
     };
-    does_nothing.then(|| format!("this {name} does nothing on the {} voice", voice.name()))
+    does_nothing.then(|| format!("this {name} does nothing on the {} voice", voice.name))
 }
 
-fn ignored_lane(tune: &Tune, lane: Lane, voice: Option<Voice>) -> Option<String> {
+fn ignored_lane(tune: &Tune, lane: Lane, voice: Option<&VoiceSpec>) -> Option<String> {
     let name = lane.info().name;
     if tune.is_follower {
         return Some(format!("|=| plays the lanes of the tune above, so this {name} lane does nothing"));
     }
     let voice = voice?;
     let does_nothing = match lane {
-        Lane::Chord | Lane::Slide | Lane::Instrument | Lane::Transpose | Lane::Vibrato => voice.is_drum(),
-        Lane::Duty => !voice.has_duty(),
+        Lane::Chord | Lane::Slide | Lane::Instrument | Lane::Transpose | Lane::Vibrato => {
+            matches!(voice.kind, VoiceKind::Noise | VoiceKind::Sample)
+        }
+        Lane::Duty => !voice.kind.has_duty(),
         _ => false,
     };
-    does_nothing.then(|| format!("the {name} lane does nothing on the {} voice", voice.name()))
+    does_nothing.then(|| format!("the {name} lane does nothing on the {} voice", voice.name))
 }
 
 /// The first cell that is typed past a row's last bar line, in the row and in each of its lanes.

@@ -4,10 +4,10 @@ use super::roles::{GridAnalysis, Reading, Role};
 use crate::eval::operators::logic::{REGISTER, SCALES};
 use crate::eval::operators::{orca, picture};
 use crate::eval::scan::port::{Fallback, Kind};
-use crate::eval::tune::{Input, Lane, Score, Spot, Step, TUNE, Tune};
+use crate::eval::tune::{Input, Lane, Spot, Step, TUNE, Tune, TuneReader};
 use crate::eval::{Art, Behaviour};
 
-use crate::apu::{BIT_PERIODS, DIVIDERS, Voice};
+use crate::chips::{BIT_PERIODS, DIVIDERS, Voice};
 use crate::eval::operators::picture::LAYER;
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY, OFF};
@@ -74,8 +74,8 @@ fn in_tune(
     art: &Art,
 ) -> Option<String> {
     let cell = analysis.grid().get(place);
-    let score = Score::new(analysis.tunes(), analysis.grid(), tune.at);
-    let is_drum = score.and_then(|score| score.voice()).is_some_and(Voice::is_drum);
+    let reader = TuneReader::new(analysis.tunes(), analysis.grid(), tune.at);
+    let is_drum = reader.and_then(|reader| reader.voice()).is_some_and(Voice::is_drum);
     let words = match spot {
         Spot::BarLine => "bar line · a bar's cells share its time evenly".into(),
         Spot::Spare if place.x <= tune.at.x + tune.inputs && place.y == tune.at.y => {
@@ -100,12 +100,12 @@ fn in_tune(
         Spot::Cell { .. } if cell == EMPTY => "a dot changes nothing".into(),
         Spot::Cell { bar, cell: index } if !is_drum => {
             let step = Step { bar, cell: index };
-            let score = score?;
-            let pitch = cell::pitch_name(score.pitch(step)?);
-            let instrument = score.value(Lane::Instrument, step).or(score.input(Input::Instrument).given());
+            let reader = reader?;
+            let pitch = cell::pitch_name(reader.pitch(step)?);
+            let instrument = reader.value(Lane::Instrument, step).or(reader.input(Input::Instrument).given());
             format!("note {cell} = {pitch}, on {}", kit.playable(instrument.unwrap_or(0)).name)
         }
-        Spot::Input(Input::Octave) if cell == EMPTY => format!("octave empty = {}", score?.usual_octave(11)),
+        Spot::Input(Input::Octave) if cell == EMPTY => format!("octave empty = {}", reader?.usual_octave(11)),
         _ => return None,
     };
     Some(format!("` tune · {words}"))
@@ -169,16 +169,14 @@ fn meaning(analysis: &GridAnalysis, reading: Reading, cell: char, kit: &Kit, art
         Kind::Instrument => named(kit.instrument(slot).map(|instrument| instrument.name.as_str())),
         Kind::Sample => named(kit.sample(slot).map(|sample| sample.name.as_str())),
         Kind::Sprite => named(art.sprites.get(value).map(|sprite| sprite.name.as_str())),
-        Kind::Voice | Kind::PulseVoice | Kind::WaveVoice => named(Voice::new(input.value).map(Voice::name)),
+        Kind::Voice | Kind::PulseVoice | Kind::WaveVoice => {
+            named(Voice::new(input.value).map(|voice| kit.chip.voice(voice).name))
+        }
         Kind::Map => named(art.map(slot).map(|map| map.map.summary().swap_remove(0)).as_deref()),
         Kind::Plane => named(sibling("map").and_then(|map| art.map(map as u8)?.plane_name(value))),
         Kind::Effect => {
-            let knob = Knob::lettered(cell).filter(|_| kit.has_tunes()).map(Knob::name);
-            Effect::named(cell)
-                .map(Effect::name)
-                .or(knob)
-                .unwrap_or("none; use v t s d r, or in format 2 p e l")
-                .into()
+            let knob = Knob::lettered(cell).map(Knob::name);
+            Effect::named(cell).map(Effect::name).or(knob).unwrap_or("none; use v t s d r p e l").into()
         }
         Kind::Length if value == 0 => "held until the next note".into(),
         Kind::Length => format!("{value} tick{}", if value == 1 { "" } else { "s" }),

@@ -1,13 +1,13 @@
 //! What is surely wrong in a grid, found without playing it.
 
 use super::clashes::{self, PartPlan};
-use super::roles::{GridAnalysis, Reading, Role};
+use super::roles::{GridAnalysis, Reading};
 use super::wiring;
 use crate::eval::operators::{effects, picture};
-use crate::eval::tune::{BAR_LINE, Input, TUNE, Tune};
+use crate::eval::tune::{Input, Tune};
 use crate::eval::{Art, Behaviour, Kind, Operator};
 
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY};
 use crate::mix::Knob;
@@ -25,9 +25,6 @@ pub fn mistakes(analysis: &GridAnalysis, kit: &Kit, art: &Art, plan: &PartPlan) 
             analysis.tunes().all().iter().filter_map(|tune| Some((tune.at, bad_tune(analysis, tune)?))),
         );
         found.extend(super::ignored::ignored_in_tunes(analysis));
-        if !kit.has_tunes() {
-            name_inert_tunes(analysis, &mut found);
-        }
     }
     found.sort_by_key(|(place, _)| *place);
     found
@@ -49,26 +46,6 @@ fn bad_tune(analysis: &GridAnalysis, tune: &Tune) -> Option<String> {
     }
 }
 
-/// In format 1 a tune's cells run as operators. One warning takes the place of all that would follow from that.
-fn name_inert_tunes(analysis: &GridAnalysis, found: &mut Vec<(Place, String)>) {
-    let grid = analysis.grid();
-    let mut tunes = Vec::new();
-    let mut rows = std::collections::BTreeSet::new();
-    for (place, _) in
-        grid.filled().filter(|(place, cell)| *cell == TUNE.glyph && analysis.role(*place) == Role::Loose)
-    {
-        if !rows.contains(&place.y)
-            && grid.row(place.y)[place.x..].iter().filter(|cell| **cell == BAR_LINE).count() > 1
-        {
-            rows.extend(Tune::read(grid, place, None).extent().map(|(y, _)| y));
-            tunes.push(place);
-        }
-    }
-    found.retain(|(place, _)| !rows.contains(&place.y));
-    let cause = "this looks like a tune, and tunes need format = 2 at the top of a .toml song";
-    found.extend(tunes.into_iter().map(|place| (place, cause.into())));
-}
-
 /// Those that one operator or one input shows by itself.
 fn in_cells(analysis: &GridAnalysis, kit: &Kit, art: &Art) -> Vec<(Place, String)> {
     let bangs_can_travel = bangs_can_travel(analysis);
@@ -82,7 +59,7 @@ fn in_cells(analysis: &GridAnalysis, kit: &Kit, art: &Art) -> Vec<(Place, String
             {
                 Some(format!("nothing can bang this {cell}; put it beside the result of a D or a U"))
             }
-            Some(operator) if operator.holds(Kind::Command) => bad_command(analysis, place, kit.format),
+            Some(operator) if operator.holds(Kind::Command) => bad_command(analysis, place),
             Some(operator) if operator.behaviour == Behaviour::Awaits && !bangs_can_travel => {
                 missing_note(analysis, place, operator)
             }
@@ -143,7 +120,7 @@ fn missing_note(analysis: &GridAnalysis, place: Place, operator: &Operator) -> O
     })
 }
 
-fn bad_command(analysis: &GridAnalysis, place: Place, format: u32) -> Option<String> {
+fn bad_command(analysis: &GridAnalysis, place: Place) -> Option<String> {
     let cells = analysis.grid().row(place.y)[place.x + 1..].iter().take_while(|cell| **cell != EMPTY);
     let text: String = cells.collect();
     let mut reach = (1..=text.chars().count() + 1).map(|dx| Place::new(place.x + dx, place.y));
@@ -156,12 +133,7 @@ fn bad_command(analysis: &GridAnalysis, place: Place, format: u32) -> Option<Str
             "a dot is an empty cell, so this command ends at `{text}`; a cue can hold decimals"
         ));
     }
-    analysis
-        .dialect()
-        .read_command(&text)
-        .and_then(|timed| timed.in_song_of_format(format))
-        .err()
-        .map(|error| error.cause().to_string())
+    analysis.dialect().read_command(&text).err().map(|error| error.cause().to_string())
 }
 
 fn bad_input(reading: Reading, cell: char, kit: &Kit, art: &Art) -> Option<String> {
@@ -175,30 +147,22 @@ fn bad_input(reading: Reading, cell: char, kit: &Kit, art: &Art) -> Option<Strin
         Kind::Sample if kit.sample(slot).is_none() => Some(format!("sample {name} is not defined")),
         Kind::Map if art.map(slot).is_none() => Some(format!("map {name} is not defined")),
         Kind::Effect if Effect::named(cell).is_none() => match Knob::lettered(cell).map(Knob::name) {
-            None => Some(format!("{cell} is not an effect; use v, t, s, d or r, or in format 2 p, e or l")),
-            Some(name) if !kit.has_tunes() => {
-                Some(format!("{cell} is not an effect in format 1; {name} needs format = 2"))
-            }
+            None => Some(format!("{cell} is not an effect; use v, t, s, d, r, p, e or l")),
             Some(name) => {
                 kit.hardware.then(|| format!("a console has no {name}, so hardware = true leaves it out"))
             }
         },
         Kind::LayerAction if picture::heading(cell).is_none() && !matches!(name, 'c' | 'f') => {
-            match effects::effect(cell) {
-                Some(_) if kit.has_tunes() => None,
-                Some(effect) => Some(format!(
-                    "{cell} is not a layer action in format 1; {} needs format = 2",
-                    effect.name
-                )),
-                None => Some(format!(
-                    "{cell} is not a layer action; use c, n, e, s, w or f, or an effect from the guide"
-                )),
-            }
+            let advice = "use c, n, e, s, w or f, or an effect from the guide";
+            effects::effect(cell).is_none().then(|| format!("{cell} is not a layer action; {advice}"))
         }
-        kind if !kind.voices().is_empty() => {
-            match Voice::new(slot.into()).filter(|voice| kind.voices().contains(voice)) {
+        kind if kind.is_voice() => {
+            match Voice::new(slot.into()).filter(|voice| kind.takes(kit.chip.voice(*voice).kind)) {
                 None => Some(format!("{glyph} has no voice {name}")),
-                Some(voice) if !kit.chip.has(voice) => Some(format!("voice {name} needs chip = \"vrc6\"")),
+                Some(voice) if !kit.chip.has(voice) => Some(format!(
+                    "voice {name} needs chip = \"{}\"",
+                    crate::chips::Chip::first_with(voice).spec().name
+                )),
                 Some(_) => None,
             }
         }

@@ -3,11 +3,11 @@
 use crate::eval::scan::port::{Kind, Port};
 use crate::eval::{Art, Behaviour, Dialect, Machine, Moment, Operator, TickContext, Variables};
 
-use crate::apu::{Chip, Voice};
+use crate::chips::{Chip, Voice};
 use crate::eval::operators::carry::PATTERN;
 use crate::eval::operators::effects::effect;
 use crate::eval::scan::observer::Observer;
-use crate::eval::tune::{Score, Spot, TUNE, Tune, Tunes};
+use crate::eval::tune::{Spot, TUNE, Tune, TuneReader, Tunes};
 use crate::grid::cell::{self, BANG, VALUES};
 use crate::grid::{Grid, Place};
 use crate::sound::{Driver, Kit};
@@ -78,7 +78,6 @@ pub struct GridAnalysis {
     recalls: [Vec<usize>; VALUES],
     /// Nothing is idle: the grid as it may ever run, not as it runs now.
     wakes_all: bool,
-    has_effects: bool,
     tunes: Tunes,
 }
 
@@ -117,8 +116,7 @@ impl GridAnalysis {
             marks,
             recalls: std::array::from_fn(|_| Vec::new()),
             wakes_all: live.is_none(),
-            has_effects: kit.has_tunes(),
-            tunes: Tunes::default(),
+            tunes: Tunes::new(kit.chip),
         };
         let mut machine = Machine::new(grid.clone(), dialect);
         if let Some(live) = live {
@@ -170,7 +168,7 @@ impl GridAnalysis {
         let (kind, name) = match spot {
             Spot::Input(input) => return Some(*input.port()),
             Spot::Mark { lane, .. } => (lane.info().kind, lane.info().name),
-            Spot::Cell { .. } => match Score::new(&self.tunes, &self.grid, tune.at)?.voice() {
+            Spot::Cell { .. } => match TuneReader::new(&self.tunes, &self.grid, tune.at)?.voice() {
                 Some(Voice::NOISE) => (Kind::Instrument, "drum"),
                 Some(Voice::SAMPLE) => (Kind::Sample, "sample"),
                 _ => (Kind::Note, "note"),
@@ -205,7 +203,7 @@ impl GridAnalysis {
     /// For a `|`, that is the effect that its letter chooses.
     fn operator_written(&self, place: Place) -> Option<&'static Operator> {
         let operator = self.dialect.operator(self.grid.get(place))?;
-        let action = operator.port(Kind::LayerAction).filter(|_| self.has_effects);
+        let action = operator.port(Kind::LayerAction);
         let letter = action.and_then(|port| place.offset(port.offset, 0)).map(|place| self.grid.get(place));
         letter.and_then(effect).or(Some(operator))
     }

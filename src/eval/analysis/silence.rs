@@ -12,7 +12,7 @@ pub fn silent_patch(grid: &Grid, dialect: Dialect) -> Option<String> {
     if !dialect.is_orca() {
         return None;
     }
-    let analysis = GridAnalysis::new(grid, dialect, None, &Kit::built_in(1), &Art::built_in());
+    let analysis = GridAnalysis::new(grid, dialect, None, &Kit::built_in(), &Art::built_in());
     // A note operator that is held now may be copied or let go later, unless it is only part of a text.
     let is_text = |place| {
         analysis

@@ -1,7 +1,7 @@
-//! The actions of `|` that need format 2. Each is declared as an operator, so it has its own inputs, hint and example.
+//! The effects of `|`. Each is declared as an operator, so it has its own inputs, hint and example.
 
 use super::picture::{heading, on_screen};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::eval::Kind::{self, Colour, Heading, Layer, LayerAction, Number, Pattern, Row, Way};
 use crate::eval::scan::op_context::OpContext;
 use crate::eval::scan::operator::operator;
@@ -137,14 +137,14 @@ effects! {
 
 #[inline(never)]
 fn roll(tick: &mut TickContext, place: Place, layer: usize, step: u8) {
-    const COLOURS: [u8; Voice::COUNT] = [7, 3, 11, 13, 2, 5, 1, 10];
     let mut boxes = ArrayVec::<_, 64>::new();
-    for (voice, colour) in Voice::ALL.into_iter().zip(COLOURS) {
+    for voice in Voice::ALL {
+        let colour = tick.kit.chip.voice(voice).colour;
         let is_sounding = tick.driver.loudness(voice, tick.kit, tick.moment.now) > 0;
         for pitch in
             tick.driver.held(voice).iter().filter(|_| is_sounding).flat_map(|held| held.note.pitches())
         {
-            // C1 to C7 fill the screen, above a lane for each drum voice.
+            // C1 to C7 fill the screen, above a row for each drum voice.
             let height = if voice.is_drum() {
                 3 + 4 * i32::from(voice == Voice::NOISE)
             } else {

@@ -78,7 +78,7 @@ operator!(LINE, '/', "line", Awaits, "Draws a line between the centres of two bl
     draw(op, Shape::Line, colour, layer, [x, y, x2, y2]);
 });
 
-operator!(RING, '(', "ring", Awaits, "Draws a ring around the centre of a block, measured in blocks. In format 2 it can have a thickness; z makes a disc.",
+operator!(RING, '(', "ring", Awaits, "Draws a ring around the centre of a block, measured in blocks. It can have a thickness; z makes a disc.",
 "D1...Cc\n*(gc4..",
 |op if is_seen, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), radius = Number.at(4),
     layer = Layer.at(5).empty(1), thickness = Number.at(6).optional() => {
@@ -88,7 +88,7 @@ operator!(RING, '(', "ring", Awaits, "Draws a ring around the centre of a block,
 });
 
 operator!(SPRITE, 'O', "sprite", Awaits,
-"Draws an 8 × 8 sprite at twice its size. Flip 1 mirrors left to right, 2 top to bottom, 3 both. In format 2 it can \
+"Draws an 8 × 8 sprite at twice its size. Flip 1 mirrors left to right, 2 top to bottom, 3 both. It can \
  have another size, and go through so many frames, which are the sprites that follow, one every rate ticks.", "D1.....\n*Oea21.",
 |op if is_seen, x = Column.at(1), y = Row.at(2), colour = Colour.at(3).empty(1), sprite = Sprite.at(4), flip = Flip.at(5),
     layer = Layer.at(6).empty(1), size = Number.at(7).zero(2).optional(), frames = Number.at(8).zero(1).optional(),
@@ -135,11 +135,11 @@ operator!(PIXELS, '$', "pixels", Awaits,
 
 operator!(LAYER, '|', "layer", Awaits,
 "Changes a whole layer. Empty or c clears it; n e s w scroll it by amount pixels, wrapping at the edges; \
- f dissolves amount sixteenths. In format 2, edge - scrolls with no wrapping, and other letters are effects.",
+ f dissolves amount sixteenths. Edge - scrolls with no wrapping, and other letters are effects.",
 "D1.....\n*|1n3..\nD4Rw...\n*O.k73.",
 |op, layer = Layer.at(1).empty(1), action = LayerAction.at(2), amount = Number.at(3).empty(5),
     edge = Edge.at(4).optional() => {
-    if op.tick.kit.has_tunes() && run_effect(op, action.cell) {
+    if  run_effect(op, action.cell) {
         return;
     }
     let layer = layer.value as usize;

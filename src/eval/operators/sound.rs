@@ -1,6 +1,6 @@
 //! Operators that play the chip.
 
-use crate::apu::Voice;
+use crate::chips::{Voice, VoiceKind};
 use crate::eval::Kind::{
     self, Chord, Duty, Instrument, Length, NoiseMode, NoisePitch, Number, Octave, Sample, SampleRate, Volume,
 };
@@ -11,9 +11,6 @@ use crate::grid::cell::{self, OFF};
 use crate::mix::Knob;
 use crate::sound::{CHORDS, Effect, Note, Owner};
 
-const LEAD_VOICES: [Voice; 4] = [Voice::PULSE_1, Voice::PULSE_2, Voice::PULSE_3, Voice::PULSE_4];
-const CHORD_VOICES: [Voice; 4] = [Voice::PULSE_2, Voice::PULSE_3, Voice::PULSE_4, Voice::PULSE_1];
-
 /// Whether a note operator fires, or a dry run is looking at it.
 #[inline(always)]
 fn is_heard(op: &mut OpContext) -> bool {
@@ -22,8 +19,8 @@ fn is_heard(op: &mut OpContext) -> bool {
 
 #[inline(always)]
 fn named_voice(op: &OpContext, voice: Operand) -> Option<Voice> {
-    Voice::new(voice.value)
-        .filter(|named| voice.kind.voices().contains(named) && op.tick.kit.chip.has(*named))
+    let chip = op.tick.kit.chip;
+    Voice::new(voice.value).filter(|named| chip.has(*named) && voice.kind.takes(chip.voice(*named).kind))
 }
 
 /// A length in ticks. A note fired between ticks gets what is left of this one on top.
@@ -43,7 +40,7 @@ fn new_note(op: &OpContext, instrument: Operand, pitch: i32, length: i32) -> Not
 fn play(
     op: &mut OpContext,
     [octave, note, voice]: [Operand; 3],
-    usual: &[Voice],
+    usual: impl Iterator<Item = Voice> + Clone,
     make: impl Fn(&OpContext, i32) -> Note,
 ) {
     if op.is_dry_run() {
@@ -55,14 +52,13 @@ fn play(
     match (cell::semitone(note.cell), named) {
         (_, Some(None)) => {}
         (Some(semitone), _) => {
-            let voice =
-                named.flatten().unwrap_or_else(|| op.tick.driver.choose(usual, op.tick.kit.chip, owner));
+            let Some(voice) = named.flatten().or_else(|| op.tick.driver.choose(usual, owner)) else { return };
             let note = make(op, cell::pitch(octave.value, semitone));
             op.tick.driver.start(voice, note, now);
         }
         (None, Some(Some(voice))) if note.cell == OFF => op.tick.driver.release(voice, now),
         (None, _) if note.cell == OFF => {
-            let only_voice = (usual.len() == 1).then_some(usual[0]);
+            let only_voice = usual.clone().next().filter(|_| usual.count() == 1);
             op.tick.driver.release_where(now, |voice, note| note.owner == owner || Some(voice) == only_voice);
         }
         _ => {}
@@ -74,7 +70,7 @@ operator!(PULSE, 'P', "pulse", Awaits,
 "D4.....\n*P14C2.",
 |op if is_heard, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3),
     length = Length.at(4).empty(1), duty = Duty.at(5), volume = Volume.at(6).empty(15), voice = Kind::PulseVoice.at(7) => {
-    play(op, [octave, note, voice], &LEAD_VOICES, |op, pitch| {
+    play(op, [octave, note, voice], op.tick.kit.chip.voices_of(VoiceKind::Pulse), |op, pitch| {
         Note { duty: duty.given(), volume: volume.value as u8, ..new_note(op, instrument, pitch, length.value) }
     });
 });
@@ -83,7 +79,9 @@ operator!(CHORD, 'G', "chord", Awaits,
 "Plays a chord on one pulse voice, stepping through its notes 50 times a second.", "D8......\n*G14A36.",
 |op if is_heard, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3), chord = Chord.at(4),
     length = Length.at(5).empty(1), duty = Duty.at(6), volume = Volume.at(7).empty(15), voice = Kind::PulseVoice.at(8) => {
-    play(op, [octave, note, voice], &CHORD_VOICES, |op, pitch| {
+    // The first pulse comes last, since it usually has the tune.
+        let pulses = op.tick.kit.chip.voices_of(VoiceKind::Pulse);
+        play(op, [octave, note, voice], pulses.clone().skip(1).chain(pulses.take(1)), |op, pitch| {
         let chord = CHORDS[chord.value as usize].1.iter().copied().collect();
         Note { chord, duty: duty.given(), volume: volume.value as u8, ..new_note(op, instrument, pitch, length.value) }
     });
@@ -92,7 +90,7 @@ operator!(CHORD, 'G', "chord", Awaits,
 operator!(WAVE, 'W', "wave", Awaits, "Plays a note on the triangle, or on the VRC6's saw as voice 7.", "3U8....\n.*W02A2",
 |op if is_heard, instrument = Instrument.at(1), octave = Octave.at(2).empty(4), note = Kind::Note.at(3),
     length = Length.at(4).empty(1), voice = Kind::WaveVoice.at(5) => {
-    play(op, [octave, note, voice], &[Voice::TRIANGLE], |op, pitch| new_note(op, instrument, pitch, length.value));
+    play(op, [octave, note, voice], std::iter::once(Voice::TRIANGLE), |op, pitch| new_note(op, instrument, pitch, length.value));
 });
 
 operator!(NOISE, 'N', "noise", Awaits,
@@ -130,7 +128,7 @@ operator!(SAMPLE, 'S', "sample", Awaits,
 });
 
 operator!(INTENSITY, 'I', "intensity", Computes,
-"Writes how loud the voice is now, 0 to f. A volume, if given, becomes the voice's volume. In format 2, what gives \
+"Writes how loud the voice is now, 0 to f. A volume, if given, becomes the voice's volume. With what, it gives \
  its pitch instead: n the note, o the octave, p the semitones above C3, and r a row of the screen. A silent voice has none.",
 "D8.......\n*P14C8...\nI0.......",
 |op, voice = Kind::Voice.at(1), volume = Volume.at(2), what = Kind::Measure.at(3).optional() => {
@@ -147,14 +145,14 @@ operator!(INTENSITY, 'I', "intensity", Computes,
 });
 
 operator!(EFFECT, 'E', "effect", Sets,
-"Puts an effect on a voice: v vibrato, t tremolo, s slide, d detune, r retrigger. In format 2 also e echo and \
+"Puts an effect on a voice: v vibrato, t tremolo, s slide, d detune, r retrigger, e echo and \
  l low-pass. Amount 0 is off. And p pans, from 0 at the left to z at the right.",
 "D8.......\n*P04A6...\nE0v8.....",
 |op, voice = Kind::Voice.at(1), effect = Kind::Effect.at(2), amount = Number.at(3) => {
     if let Some((voice, effect)) = named_voice(op, voice).zip(Effect::named(effect.cell)).filter(|_| op.acts()) {
         op.tick.driver.set_effect(voice, effect, amount.value as u8);
     }
-    let knob = Knob::lettered(effect.cell).filter(|_| op.acts() && op.tick.kit.has_tunes());
+    let knob = Knob::lettered(effect.cell).filter(|_| op.acts() );
     if let Some((voice, knob)) = named_voice(op, voice).zip(knob) {
         op.tick.driver.knobs.set(voice, knob, amount.given().unwrap_or(knob.neutral()));
     }

@@ -4,13 +4,13 @@ use crate::grid::Place;
 
 /// A cell that holds an operator's glyph, or once did.
 #[derive(Clone, Copy, Default)]
-pub struct Stop {
+pub struct OperatorCell {
     cell: u32,
     x: u16,
     y: u16,
 }
 
-impl Stop {
+impl OperatorCell {
     pub fn new(cell: usize, width: usize) -> Self {
         Self { cell: cell as u32, x: (cell % width) as u16, y: (cell / width) as u16 }
     }
@@ -30,15 +30,15 @@ impl Stop {
 pub struct Index {
     width: usize,
     /// In reading order.
-    stops: Vec<Stop>,
+    cells: Vec<OperatorCell>,
     /// Those that join them before the next scan.
-    added: Vec<Stop>,
+    added: Vec<OperatorCell>,
     /// For each cell, whether it is in either.
     is_listed: Vec<bool>,
     /// For each cell, the last scan in which something held it. Scans count from 1, and wrap.
     held_in: Vec<u8>,
     scan: u8,
-    /// How many stops this scan has found without an operator.
+    /// How many of its cells this scan has found without an operator.
     pub vacant: usize,
 }
 
@@ -47,7 +47,7 @@ impl Index {
         Self {
             width,
             // With room for every cell, a scan allocates nothing.
-            stops: Vec::with_capacity(cells),
+            cells: Vec::with_capacity(cells),
             added: Vec::with_capacity(cells),
             is_listed: vec![false; cells],
             held_in: vec![0; cells],
@@ -67,7 +67,7 @@ impl Index {
     #[inline(never)]
     fn add(&mut self, cell: usize) {
         self.is_listed[cell] = true;
-        self.added.push(Stop::new(cell, self.width));
+        self.added.push(OperatorCell::new(cell, self.width));
         self.hold(cell);
     }
 
@@ -92,10 +92,10 @@ impl Index {
             self.merge();
         }
         // A mover usually comes the same way again, so a few are left.
-        if std::mem::take(&mut self.vacant) > 16 + self.stops.len() / 2 {
-            self.stops.retain(|stop| {
-                self.is_listed[stop.cell()] = is_operator(stop.cell());
-                self.is_listed[stop.cell()]
+        if std::mem::take(&mut self.vacant) > 16 + self.cells.len() / 2 {
+            self.cells.retain(|operator_cell| {
+                self.is_listed[operator_cell.cell()] = is_operator(operator_cell.cell());
+                self.is_listed[operator_cell.cell()]
             });
         }
         if self.scan == u8::MAX {
@@ -107,33 +107,33 @@ impl Index {
 
     /// It works from the end, so that each stop moves once.
     fn merge(&mut self) {
-        self.added.sort_unstable_by_key(|stop| stop.cell);
-        let mut unmoved = self.stops.len();
-        self.stops.resize(unmoved + self.added.len(), Stop::default());
+        self.added.sort_unstable_by_key(|operator_cell| operator_cell.cell);
+        let mut unmoved = self.cells.len();
+        self.cells.resize(unmoved + self.added.len(), OperatorCell::default());
         while let Some(new) = self.added.pop() {
             let waiting = self.added.len();
-            while unmoved > 0 && self.stops[unmoved - 1].cell > new.cell {
+            while unmoved > 0 && self.cells[unmoved - 1].cell > new.cell {
                 unmoved -= 1;
-                self.stops[unmoved + waiting + 1] = self.stops[unmoved];
+                self.cells[unmoved + waiting + 1] = self.cells[unmoved];
             }
-            self.stops[unmoved + waiting] = new;
+            self.cells[unmoved + waiting] = new;
         }
     }
 
     /// The first stop that is due at or after the cell `from`, which never goes back.
     #[inline(always)]
-    pub fn next(&self, cursor: &mut Cursor, from: usize) -> Option<Stop> {
-        /// In Orca every letter of a comment is a stop.
+    pub fn next(&self, cursor: &mut Cursor, from: usize) -> Option<OperatorCell> {
+        /// In Orca every letter of a comment is a operator_cell.
         const STRIDE: usize = 6;
         loop {
-            let stop = *self.stops.get(cursor.0)?;
+            let operator_cell = *self.cells.get(cursor.0)?;
             cursor.0 += 1;
-            if stop.cell() < from {
-                while self.stops.get(cursor.0 + STRIDE - 1).is_some_and(|later| later.cell() < from) {
+            if operator_cell.cell() < from {
+                while self.cells.get(cursor.0 + STRIDE - 1).is_some_and(|later| later.cell() < from) {
                     cursor.0 += STRIDE;
                 }
-            } else if self.held_in[stop.cell()] != self.scan {
-                return Some(stop);
+            } else if self.held_in[operator_cell.cell()] != self.scan {
+                return Some(operator_cell);
             }
         }
     }

@@ -1,13 +1,13 @@
 //! The running grid, and the scan that is one tick of it.
 
-use super::index::{Cursor, Index, Stop};
+use super::index::{Cursor, Index, OperatorCell};
 use super::observer::Observer;
 use super::op_context::OpContext;
-use super::rests::Rests;
+use super::skipped_parts::SkippedParts;
 use crate::eval::operators::flow::PART;
 use crate::eval::{Dialect, TickContext, Variables};
 
-use crate::eval::tune::{BAR_LINE, Cue, Playing, Tunes};
+use crate::eval::tune::{BAR_LINE, Hit, Playing, Tunes};
 use crate::grid::cell::{BANG, EMPTY, VALUES};
 use crate::grid::{Grid, Patch, Place};
 use crate::stored::{LARGEST, stored};
@@ -63,7 +63,7 @@ pub struct Machine {
     pub bangs: Vec<Place>,
     pub blocked_movers: Vec<Place>,
     /// What tunes have yet to do in this tick, the latest first.
-    pub cues: Vec<Cue>,
+    pub hits: Vec<Hit>,
     /// The variables that a `b` lane has banged, each with its tune.
     pub tune_bangs: Vec<(Place, u8)>,
     pub playing: Vec<Playing>,
@@ -81,7 +81,7 @@ pub struct Machine {
     flags: Vec<u32>,
     epoch: u32,
     pub index: Index,
-    pub rests: Rests,
+    pub skipped_parts: SkippedParts,
 }
 
 stored!(Machine {
@@ -93,11 +93,11 @@ stored!(Machine {
     "parts": parts where Length(VALUES);
     "echoes": echoes;
     "cameras": cameras where Between(-1e18, 1e18), Length(VALUES);
-    "cues": cues;
+    "cues": hits;
     "tune_bangs": tune_bangs;
     "bangs": bangs where AtMost(511.0);
     "blocked_movers": blocked_movers where AtMost(511.0);
-} unstored { playing, tune_cells, fired, note_operators, flags, epoch, index, rests });
+} unstored { playing, tune_cells, fired, note_operators, flags, epoch, index, skipped_parts });
 
 impl Machine {
     pub fn new(grid: Grid, dialect: Dialect) -> Self {
@@ -112,7 +112,7 @@ impl Machine {
             cameras: vec![(0, 0); VALUES],
             bangs: Vec::new(),
             blocked_movers: Vec::new(),
-            cues: Vec::new(),
+            hits: Vec::new(),
             tune_bangs: Vec::new(),
             playing: Vec::new(),
             tune_cells: Vec::new(),
@@ -121,7 +121,7 @@ impl Machine {
             flags: Vec::new(),
             epoch: 0,
             index: Index::default(),
-            rests: Rests::default(),
+            skipped_parts: SkippedParts::default(),
         }
     }
 
@@ -148,7 +148,7 @@ impl Machine {
 
     pub fn write(&mut self, place: Place, cell: char) {
         self.need_index();
-        self.rests.forget();
+        self.skipped_parts.forget();
         if let Some(index) = self.grid.index(place) {
             self.grid.cells_mut()[index] = cell;
             if self.dialect.operator(cell).is_some() && !self.is_in_tune(index) {
@@ -159,7 +159,7 @@ impl Machine {
 
     /// Takes the shapes of the tunes, which must have been found in a grid of this size.
     pub fn set_tunes(&mut self, tunes: &Tunes) {
-        self.rests.forget();
+        self.skipped_parts.forget();
         if tunes.all().is_empty() && self.tune_cells.is_empty() {
             return;
         }
@@ -181,7 +181,7 @@ impl Machine {
                 self.tune_cells[index] = TuneCell::Fixed;
             }
         }
-        self.cues.reserve(16 * tunes.all().len());
+        self.hits.reserve(16 * tunes.all().len());
         self.playing.reserve(tunes.all().len());
         self.tune_bangs.reserve(tunes.all().len());
     }
@@ -226,8 +226,8 @@ impl Machine {
             count += 1;
             parts += usize::from(*glyph == PART.glyph);
         }
-        self.rests.forget();
-        self.rests.reserve(parts, count);
+        self.skipped_parts.forget();
+        self.skipped_parts.reserve(parts, count);
         // Room for every operator to act at once, so that a part that comes in late allocates nothing.
         for places in [&mut self.bangs, &mut self.blocked_movers, &mut self.fired, &mut self.note_operators] {
             places.reserve(count);
@@ -273,7 +273,7 @@ impl Machine {
     pub fn tick(&mut self, tick: &mut TickContext) -> u64 {
         self.clear_flags();
         self.fired.clear();
-        self.rests.begin_scan(&mut self.note_operators);
+        self.skipped_parts.begin_scan(&mut self.note_operators);
         self.playing.clear();
         if !self.tune_bangs.is_empty() {
             self.end_tune_bangs(|tune| tick.tunes.at(tune).is_none());
@@ -289,7 +289,7 @@ impl Machine {
                 self.set(index, BANG);
                 self.flag(index, LIT);
                 // Erasing it will change a part that this scan may find silenced.
-                self.rests.forget();
+                self.skipped_parts.forget();
             }
         }
         match self.dialect {
@@ -366,11 +366,11 @@ impl Machine {
     pub fn fire(&mut self, place: Place, tick: &mut TickContext) {
         if let Some(index) = self.grid.index(place).filter(|index| !self.is_in_tune(*index)) {
             self.clear_flags();
-            self.rests.forget();
-            let stop = Stop::new(index, self.grid.width());
+            self.skipped_parts.forget();
+            let operator_cell = OperatorCell::new(index, self.grid.width());
             let mut op = OpContext::new(self, tick, None);
             op.forced = true;
-            op.go_to(stop);
+            op.go_to(operator_cell);
             op.run();
         }
     }

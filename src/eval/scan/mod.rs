@@ -8,6 +8,6 @@ pub mod observer;
 pub mod op_context;
 pub mod operator;
 pub mod port;
-mod rests;
+mod skipped_parts;
 pub mod tick_context;
 pub mod variables;

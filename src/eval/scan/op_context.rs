@@ -2,11 +2,11 @@
 //!
 //! Every function that takes an `OpContext` is inlined. That lets the compiler keep it in registers during a scan.
 
-use super::index::{Cursor, Stop};
+use super::index::{Cursor, OperatorCell};
 use super::machine::{GATED, LIT, Machine};
 use super::observer::Observer;
 use super::port::{Operand, Port};
-use super::rests::Mark;
+use super::skipped_parts::Mark;
 use crate::eval::{Dialect, Signal, TickContext};
 
 use crate::eval::tune::{TUNE, Tune};
@@ -77,15 +77,15 @@ impl<'a, 'b> OpContext<'a, 'b> {
     /// Goes on to the next cell that may be an operator, if there is one.
     #[inline(always)]
     pub fn advance(&mut self, cursor: &mut Cursor) -> bool {
-        let Some(stop) = self.machine.index.next(cursor, self.resume) else { return false };
-        self.go_to(stop);
+        let Some(operator_cell) = self.machine.index.next(cursor, self.resume) else { return false };
+        self.go_to(operator_cell);
         true
     }
 
     #[inline(always)]
-    pub fn go_to(&mut self, stop: Stop) {
-        let index = stop.cell();
-        self.place = stop.place();
+    pub fn go_to(&mut self, operator_cell: OperatorCell) {
+        let index = operator_cell.cell();
+        self.place = operator_cell.place();
         self.index = index;
         self.resume = index + 1;
         self.glyph = self.machine.grid.cells()[index];
@@ -119,21 +119,21 @@ impl<'a, 'b> OpContext<'a, 'b> {
             return;
         }
         let mark = self.mark(self.index, self.place.x == 0);
-        let Machine { rests, note_operators, .. } = &mut *self.machine;
-        rests.end(mark);
+        let Machine { skipped_parts, note_operators, .. } = &mut *self.machine;
+        skipped_parts.end(mark);
         if self.part_is_off
-            && let Some(rest) = rests.begin(mark, note_operators)
+            && let Some(skipped) = skipped_parts.begin(mark, note_operators)
         {
-            self.resume = rest.end.cell;
+            self.resume = skipped.end.cell;
             // The scan counts the `]` itself.
-            self.ran += rest.end.operators - rest.start.operators - 1;
+            self.ran += skipped.end.operators - skipped.start.operators - 1;
         }
     }
 
     #[inline(always)]
     pub fn end_scan(&mut self) {
         let mark = self.mark(self.machine.grid.cells().len(), true);
-        self.machine.rests.end(mark);
+        self.machine.skipped_parts.end(mark);
     }
 
     /// The index of the next row's first cell.
@@ -148,12 +148,9 @@ impl<'a, 'b> OpContext<'a, 'b> {
         self.machine.index.vacant += 1;
     }
 
-    /// Only Orca has lowercase operators, and they sleep until banged. In format 1 a backtick never wakes.
+    /// Only Orca has lowercase operators, and they sleep until banged.
     #[inline(always)]
     pub fn wakes(&self) -> bool {
-        if self.glyph == TUNE.glyph {
-            return self.tick.kit.has_tunes();
-        }
         !self.glyph.is_ascii_lowercase() || self.banged()
     }
 
@@ -238,11 +235,7 @@ impl<'a, 'b> OpContext<'a, 'b> {
     #[inline(always)]
     pub fn input(&mut self, port: &Port) -> Operand {
         let Some(index) = self.locate(port.offset, 0) else { return port.read(EMPTY) };
-        if port.is_optional
-            && (!self.tick.kit.has_tunes()
-                || index != self.resume
-                || is_claimed(self.machine, self.place, port))
-        {
+        if port.is_optional && (index != self.resume || is_claimed(self.machine, self.place, port)) {
             return port.read(EMPTY);
         }
         if port.offset > 0 {
@@ -300,10 +293,10 @@ impl<'a, 'b> OpContext<'a, 'b> {
 
     /// The cells from `dx` to the row's end, up to `stop` and at most `most`.
     #[inline(always)]
-    pub fn run_of(&self, dx: usize, stop: char, most: usize) -> &[char] {
+    pub fn run_of(&self, dx: usize, operator_cell: char, most: usize) -> &[char] {
         let end = (self.row_end()).min(self.index + dx + most);
         let rest = self.machine.grid.cells().get(self.index + dx..end).unwrap_or_default();
-        &rest[..rest.iter().position(|cell| *cell == stop).unwrap_or(rest.len())]
+        &rest[..rest.iter().position(|cell| *cell == operator_cell).unwrap_or(rest.len())]
     }
 
     /// Holds the text after the last input up to `stop`, and that too unless it is an empty cell.
@@ -336,7 +329,7 @@ impl<'a, 'b> OpContext<'a, 'b> {
         if self.acts() {
             self.machine.set(index, cell);
             if dy < 0 {
-                self.machine.rests.forget();
+                self.machine.skipped_parts.forget();
             }
             if cell == BANG && self.dialect == Dialect::Chipgrid {
                 self.light(dx, dy);
@@ -351,7 +344,7 @@ impl<'a, 'b> OpContext<'a, 'b> {
         // A result cannot take a tune's place, so it must not hide the backtick from the run that looks for tunes.
         if self.observer.is_some()
             && self.machine.grid.cells()[index] == TUNE.glyph
-            && self.tick.kit.has_tunes()
+            && !self.dialect.is_orca()
         {
             return;
         }

@@ -1,6 +1,6 @@
 //! An operator's inputs: where each is, what it is for, and what an empty one means.
 
-use crate::apu::Voice;
+use crate::chips::VoiceKind;
 use crate::grid::cell::{self, HIGHEST_OCTAVE};
 use crate::picture::{COLUMNS, LAYERS, ROWS};
 
@@ -81,7 +81,7 @@ pub struct Port {
     pub offset: i32,
     pub kind: Kind,
     pub fallback: Fallback,
-    /// It came with format 2. It counts only there, and gives way to another operator and to that one's inputs.
+    /// It gives way to another operator that is typed there, and to that one's inputs.
     pub is_optional: bool,
 }
 
@@ -90,14 +90,16 @@ impl Kind {
         Port { name: "", offset, kind: self, fallback: Fallback::None, is_optional: false }
     }
 
-    /// The voices that an input of this kind can name.
-    #[inline(always)]
-    pub fn voices(self) -> &'static [Voice] {
+    pub fn is_voice(self) -> bool {
+        matches!(self, Self::Voice | Self::PulseVoice | Self::WaveVoice)
+    }
+
+    /// Whether an input of this kind can name a voice of that kind.
+    pub fn takes(self, voice: VoiceKind) -> bool {
         match self {
-            Self::PulseVoice => &[Voice::PULSE_1, Voice::PULSE_2, Voice::PULSE_3, Voice::PULSE_4],
-            Self::WaveVoice => &[Voice::TRIANGLE, Voice::SAW],
-            Self::Voice => &Voice::ALL,
-            _ => &[],
+            Self::PulseVoice => voice == VoiceKind::Pulse,
+            Self::WaveVoice => voice.is_bass(),
+            _ => self == Self::Voice,
         }
     }
 

@@ -5,14 +5,14 @@
 
 mod lane;
 mod play;
-mod score;
+mod reader;
 mod shape;
 mod timing;
 
 pub use lane::{LANES, Lane};
 #[cfg(test)]
 pub use lane::{LaneInfo, Lasts};
-pub use play::{Cue, Playing, TUNE, play_cues};
-pub use score::{Input, Score, Sound, Step};
+pub use play::{Hit, Playing, TUNE, play_hits};
+pub use reader::{Input, Sound, Step, TuneReader};
 pub use shape::{BAR_LINE, Row, Spot, Tune, Tunes};
 pub use timing::swings;

@@ -1,10 +1,10 @@
 //! Playing tunes. The scan works out when a tick's cells fall, and each is read when its moment comes.
 
 use super::lane::Lane;
-use super::score::{self, Score, Sound, Step};
+use super::reader::{self, Sound, Step, TuneReader};
 use super::shape::Tune;
 use super::timing::BarClock;
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::eval::scan::op_context::OpContext;
 use crate::eval::{Behaviour, Kind, Machine, Operator, TickContext};
 use crate::grid::Place;
@@ -23,14 +23,14 @@ pub const TUNE: Operator = Operator {
     summary: "Plays its bars over and over. A bar's cells share its time evenly, a dot holds a note, and - ends it. \
               The inputs end at the first |. Rows below that start with | are more bars, and with a letter, lanes.",
     example: "`024A|E...B.C.D.EDC.B.|A.C.|\nv    |f...9...........|c.9.|",
-    ports: score::PORTS,
+    ports: reader::PORTS,
     data: Some(Kind::Tune.at(8).named("|bar|bar|")),
     run,
 };
 
 /// Something that a tune does between two ticks.
 #[derive(Clone, Copy)]
-pub struct Cue {
+pub struct Hit {
     pub at: Cycle,
     tune: Place,
     bar: usize,
@@ -45,7 +45,7 @@ pub struct Cue {
     warns_by: Cycle,
 }
 
-stored!(Cue {
+stored!(Hit {
     "at": at where AtMost(LARGEST);
     "tune": tune;
     "bar": bar;
@@ -56,8 +56,8 @@ stored!(Cue {
     "warns_by": warns_by where AtMost(RETRIGGER_GAP as f64);
 });
 
-impl Cue {
-    pub fn is_hit(&self) -> bool {
+impl Hit {
+    pub fn is_note(&self) -> bool {
         self.warns_by == 0
     }
 }
@@ -93,20 +93,20 @@ fn run(op: &mut OpContext) {
 
 #[inline(never)]
 fn play_tick(machine: &mut Machine, tick: &mut TickContext, place: Place, part: Option<u8>, delay: i64) {
-    let Some(score) = Score::new(tick.tunes, &machine.grid, place) else { return };
-    let Some(voice) = score.voice().filter(|voice| tick.kit.chip.has(*voice)) else { return };
+    let Some(reader) = TuneReader::new(tick.tunes, &machine.grid, place) else { return };
+    let Some(voice) = reader.voice().filter(|voice| tick.kit.chip.has(*voice)) else { return };
     let since_on =
         tick.moment.t as i64 - part.map_or(0, |name| machine.parts[usize::from(name)].came_on) as i64;
-    if score.leader.bars.is_empty() || (0..delay).contains(&since_on) {
+    if reader.leader.bars.is_empty() || (0..delay).contains(&since_on) {
         return;
     }
     let ticks = tick.moment.ticks_per_bar as i64;
     let moment_of = |bars_on: i64| {
         let into = since_on - delay;
-        let bar = (into.div_euclid(ticks) + bars_on).rem_euclid(score.leader.bars.len() as i64) as usize;
+        let bar = (into.div_euclid(ticks) + bars_on).rem_euclid(reader.leader.bars.len() as i64) as usize;
         let tick_in_bar = into.rem_euclid(ticks) - bars_on * ticks;
         let start = tick.moment.t as i64 - tick_in_bar;
-        let cells = score.leader.cells_in(bar) as u64;
+        let cells = reader.leader.cells_in(bar) as u64;
         let clock = BarClock { start, ticks: ticks as u64, cells, lateness: tick.moment.lateness };
         BarNow { clock, bar, tick: tick_in_bar, seed_tick: (start - delay) as u64 }
     };
@@ -114,7 +114,7 @@ fn play_tick(machine: &mut Machine, tick: &mut TickContext, place: Place, part: 
     let near = now.clock.cells_near(now.tick as u64);
     let mut playing = Playing { tune: place, voice, step: Step { bar: now.bar, cell: near.start as usize } };
     // Without these lanes a cell's only hit is at its start, so most cells need not be looked into.
-    let has_late_hits = [Lane::Delay, Lane::Repeat].iter().any(|lane| score.leader.has_lane[*lane as usize]);
+    let has_late_hits = [Lane::Delay, Lane::Repeat].iter().any(|lane| reader.leader.has_lane[*lane as usize]);
     for cell in near {
         let step = Step { bar: now.bar, cell: cell as usize };
         let starts = now.clock.time(cell, 1) - now.tick as f64;
@@ -122,28 +122,35 @@ fn play_tick(machine: &mut Machine, tick: &mut TickContext, place: Place, part: 
             playing.step = step;
         }
         if (0.0..1.0).contains(&starts)
-            && let Some(name) = score.value(Lane::Bang, step)
+            && let Some(name) = reader.value(Lane::Bang, step)
         {
             machine.variables.set(name, BANG);
             machine.tune_bangs.push((place, name));
         }
         if (0.0..=1.0).contains(&starts) || has_late_hits {
-            cue_hits(&mut machine.cues, &score, step, &now, voice, tick);
+            schedule_hits(&mut machine.hits, &reader, step, &now, voice, tick);
         }
     }
     if now.tick + 1 == ticks {
         let next = moment_of(1);
-        cue_hits(&mut machine.cues, &score, Step { bar: next.bar, cell: 0 }, &next, voice, tick);
+        schedule_hits(&mut machine.hits, &reader, Step { bar: next.bar, cell: 0 }, &next, voice, tick);
     }
     machine.playing.push(playing);
     // What falls on the tick itself is played now, so that the operators after this one find it.
-    play_cues(machine, tick);
+    play_hits(machine, tick);
 }
 
-/// Cues each hit of a cell that falls in this tick, and a warning just before each.
-fn cue_hits(cues: &mut Vec<Cue>, score: &Score, step: Step, bar: &BarNow, voice: Voice, tick: &TickContext) {
-    let delay = score.value(Lane::Delay, step).map_or(0, |delay| u64::from(delay).min(TWELFTHS - 1));
-    let hits = score.value(Lane::Repeat, step).map_or(1, |hits| u64::from(hits).max(1));
+/// Schedules each hit of a cell that falls in this tick, and a warning just before each.
+fn schedule_hits(
+    scheduled: &mut Vec<Hit>,
+    reader: &TuneReader,
+    step: Step,
+    bar: &BarNow,
+    voice: Voice,
+    tick: &TickContext,
+) {
+    let delay = reader.value(Lane::Delay, step).map_or(0, |delay| u64::from(delay).min(TWELFTHS - 1));
+    let hits = reader.value(Lane::Repeat, step).map_or(1, |hits| u64::from(hits).max(1));
     let time = |parts: u64| bar.clock.time(parts, TWELFTHS * hits) - bar.tick as f64;
     for hit in 0..hits {
         let parts = (step.cell as u64 * TWELFTHS + delay) * hits + hit * (TWELFTHS - delay);
@@ -151,46 +158,46 @@ fn cue_hits(cues: &mut Vec<Cue>, score: &Score, step: Step, bar: &BarNow, voice:
         if !(0.0..=1.0).contains(&starts) {
             continue;
         }
-        let ends = match score.value(Lane::Length, step) {
+        let ends = match reader.value(Lane::Length, step) {
             None if voice == Voice::NOISE => Some(starts + 1.0),
             None | Some(0) => None,
             Some(length) => Some(time(parts + u64::from(length) * hits)),
         };
         let at = tick.moment.cycle_at(starts);
-        let tune = score.tune.at;
+        let tune = reader.tune.at;
         let seed_tick = bar.seed_tick;
-        let cue =
-            Cue { at, tune, bar: step.bar, cell: step.cell, seed_tick, hit: hit as u8, ends, warns_by: 0 };
+        let strike =
+            Hit { at, tune, bar: step.bar, cell: step.cell, seed_tick, hit: hit as u8, ends, warns_by: 0 };
         let spacing = tick.moment.tick_length * (time(parts + TWELFTHS - delay) - starts);
         let warns_by = RETRIGGER_GAP.min((spacing / 3.0) as Cycle).min(at - tick.moment.now);
-        let warning = (warns_by > 0).then_some(Cue { at: at - warns_by, warns_by, ..cue });
-        for cue in warning.into_iter().chain((starts < 1.0).then_some(cue)) {
+        let warning = (warns_by > 0).then_some(Hit { at: at - warns_by, warns_by, ..strike });
+        for strike in warning.into_iter().chain((starts < 1.0).then_some(strike)) {
             // The latest comes first, so that the next is taken off the end.
-            cues.insert(cues.partition_point(|other| other.at > cue.at), cue);
+            scheduled.insert(scheduled.partition_point(|other| other.at > strike.at), strike);
         }
     }
 }
 
-/// Plays the cues that are due.
-pub fn play_cues(machine: &mut Machine, tick: &mut TickContext) {
-    while let Some(cue) = machine.cues.pop_if(|cue| cue.at <= tick.moment.now) {
-        let step = Step { bar: cue.bar, cell: cue.cell };
+/// Plays the hits that are due.
+pub fn play_hits(machine: &mut Machine, tick: &mut TickContext) {
+    while let Some(hit) = machine.hits.pop_if(|hit| hit.at <= tick.moment.now) {
+        let step = Step { bar: hit.bar, cell: hit.cell };
         // The tune may have been edited since the tick began.
-        let Some(score) =
-            Score::new(tick.tunes, &machine.grid, cue.tune).filter(|score| has(score.leader, step))
+        let Some(reader) =
+            TuneReader::new(tick.tunes, &machine.grid, hit.tune).filter(|reader| has(reader.leader, step))
         else {
             continue;
         };
-        let Some(voice) = score.voice().filter(|voice| tick.kit.chip.has(*voice)) else { continue };
-        if !cue.is_hit() {
-            make_way(&score, step, voice, cue, tick);
+        let Some(voice) = reader.voice().filter(|voice| tick.kit.chip.has(*voice)) else { continue };
+        if !hit.is_note() {
+            make_way(&reader, step, voice, hit, tick);
             continue;
         }
-        play(&score, step, voice, cue, tick);
+        play(&reader, step, voice, hit, tick);
         machine
             .playing
             .iter_mut()
-            .filter(|playing| playing.tune == cue.tune)
+            .filter(|playing| playing.tune == hit.tune)
             .for_each(|playing| playing.step = step);
     }
 }
@@ -199,51 +206,56 @@ fn has(tune: &Tune, step: Step) -> bool {
     step.bar < tune.bars.len() && step.cell < tune.cells_in(step.bar)
 }
 
-/// What a cue's cell says now. A note that loses its chance counts as a dot.
-fn sound(score: &Score, step: Step, voice: Voice, cue: Cue, tick: &TickContext) -> Sound {
+/// What a hit's cell says now. A note that loses its chance counts as a dot.
+fn sound(reader: &TuneReader, step: Step, voice: Voice, hit: Hit, tick: &TickContext) -> Sound {
     let throw = || {
-        crate::eval::scan::chance::random(tick.moment.seed, cue.seed_tick, score.place(step), TWELFTHS as i32)
+        crate::eval::scan::chance::random(
+            tick.moment.seed,
+            hit.seed_tick,
+            reader.place(step),
+            TWELFTHS as i32,
+        )
     };
-    match score.value(Lane::Chance, step) {
+    match reader.value(Lane::Chance, step) {
         Some(chance) if throw() >= i32::from(chance) => Sound::Hold,
-        _ => score.sound(step, voice, tick.kit),
+        _ => reader.sound(step, voice, tick.kit),
     }
 }
 
-fn slide(score: &Score, step: Step, voice: Voice, cue: Cue) -> Option<u8> {
-    score.value(Lane::Slide, step).filter(|_| cue.hit == 0 && !voice.is_drum())
+fn slide(reader: &TuneReader, step: Step, voice: Voice, hit: Hit) -> Option<u8> {
+    reader.value(Lane::Slide, step).filter(|_| hit.hit == 0 && !voice.is_drum())
 }
 
 /// The note that this tune has on a voice.
-fn own_note<'d>(driver: &'d mut Driver, voice: Voice, score: &Score) -> Option<&'d mut Note> {
-    driver.held(voice).filter(|held| held.note.owner == Owner::Tune(score.tune.at))?;
+fn own_note<'d>(driver: &'d mut Driver, voice: Voice, reader: &TuneReader) -> Option<&'d mut Note> {
+    driver.held(voice).filter(|held| held.note.owner == Owner::Tune(reader.tune.at))?;
     driver.held_mut(voice)
 }
 
-fn play(score: &Score, step: Step, voice: Voice, cue: Cue, tick: &mut TickContext) {
+fn play(reader: &TuneReader, step: Step, voice: Voice, hit: Hit, tick: &mut TickContext) {
     let now = tick.moment.now;
-    match sound(score, step, voice, cue, tick) {
+    match sound(reader, step, voice, hit, tick) {
         Sound::Note(mut note) => {
-            if let Some(ends) = cue.ends {
+            if let Some(ends) = hit.ends {
                 note.end_after(ends);
             }
-            match slide(score, step, voice, cue) {
+            match slide(reader, step, voice, hit) {
                 Some(steps) => tick.driver.tie(voice, note, steps, now),
                 None => tick.driver.start(voice, note, now),
             }
         }
         Sound::Off => {
-            if own_note(tick.driver, voice, score).is_some() {
+            if own_note(tick.driver, voice, reader).is_some() {
                 tick.driver.release(voice, now);
             }
         }
         Sound::Hold => {
             let [volume, duty, vibrato] =
-                [Lane::Volume, Lane::Duty, Lane::Vibrato].map(|lane| score.change(lane, step));
+                [Lane::Volume, Lane::Duty, Lane::Vibrato].map(|lane| reader.change(lane, step));
             let changes = volume.or(duty).or(vibrato).is_some();
-            if let Some(note) = own_note(tick.driver, voice, score).filter(|_| changes) {
+            if let Some(note) = own_note(tick.driver, voice, reader).filter(|_| changes) {
                 note.volume = volume.unwrap_or(note.volume);
-                note.duty = duty.map(|duty| score::duty_for(voice, duty)).or(note.duty);
+                note.duty = duty.map(|duty| reader::duty_for(voice, duty)).or(note.duty);
                 note.vibrato = vibrato.unwrap_or(note.vibrato);
                 tick.driver.touch(voice, now);
             }
@@ -252,14 +264,14 @@ fn play(score: &Score, step: Step, voice: Voice, cue: Cue, tick: &mut TickContex
 }
 
 /// The same note again on a flat instrument would not be heard to start, so the one before ends a moment early.
-fn make_way(score: &Score, step: Step, voice: Voice, cue: Cue, tick: &mut TickContext) {
+fn make_way(reader: &TuneReader, step: Step, voice: Voice, hit: Hit, tick: &mut TickContext) {
     if voice == Voice::SAMPLE
-        || own_note(tick.driver, voice, score).is_none()
-        || slide(score, step, voice, cue).is_some()
+        || own_note(tick.driver, voice, reader).is_none()
+        || slide(reader, step, voice, hit).is_some()
     {
         return;
     }
-    if let Sound::Note(next) = sound(score, step, voice, cue, tick) {
-        tick.driver.make_way(voice, &next, tick.kit, tick.moment.now, cue.warns_by);
+    if let Sound::Note(next) = sound(reader, step, voice, hit, tick) {
+        tick.driver.make_way(voice, &next, tick.kit, tick.moment.now, hit.warns_by);
     }
 }

@@ -1,7 +1,7 @@
 //! Where a tune's rows, bars and lanes lie in the grid.
 
 use super::lane::{LANES, Lane, Lasts};
-use super::score::Input;
+use super::reader::Input;
 use crate::grid::cell::{self, COMMENT, EMPTY};
 use crate::grid::{Grid, Place};
 use std::ops::Range;
@@ -134,6 +134,11 @@ impl Tune {
         tune
     }
 
+    /// It has nothing to play yet.
+    pub fn is_empty(&self) -> bool {
+        self.bars.is_empty()
+    }
+
     fn add_row(&mut self, grid: &Grid, y: usize, columns: Range<usize>) {
         let lines: Vec<usize> = columns.clone().filter(|x| grid.row(y)[*x] == BAR_LINE).collect();
         let first = self.bars.len();
@@ -247,12 +252,17 @@ impl Tune {
 /// Every tune of a grid, in reading order.
 #[derive(Clone, Debug, Default)]
 pub struct Tunes {
+    /// It decides which voices are basses, whose usual octave is lower.
+    pub chip: crate::chips::Chip,
     list: Vec<Tune>,
     /// For each, the tune whose bars it plays. A follower with no tune above has none.
     leaders: Vec<Option<usize>>,
 }
 
 impl Tunes {
+    pub fn new(chip: crate::chips::Chip) -> Self {
+        Self { chip, ..Self::default() }
+    }
     pub fn push(&mut self, tune: Tune) {
         let leader =
             if tune.is_follower { self.leaders.last().copied().flatten() } else { Some(self.list.len()) };

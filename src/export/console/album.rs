@@ -2,11 +2,11 @@
 
 use super::assembler::Program;
 use super::grammar::{self, DEEPEST, FIRST_RULE, Symbol};
-use super::track::{self, REST, STEPS_A_SECOND, Track, VOICE_ORDER};
-use crate::apu::Voice;
+use super::track::{self, REST, STEPS_A_SECOND, Track};
+use crate::chips::{Chip, Voice};
 use crate::error::{Result, bail};
 use crate::export::Export;
-use crate::export::stream::Needs;
+use crate::export::stream::{Needs, chip_for};
 
 pub const KILOBYTE: usize = 1024;
 /// The window through which symbols are read ends here, where the samples' begins.
@@ -37,7 +37,7 @@ pub struct Album {
     rules_at: usize,
     /// For each track, each voice's pointer.
     starts: Vec<u8>,
-    pub has_vrc6: bool,
+    pub chip: Chip,
 }
 
 impl Export<'_> {
@@ -46,6 +46,7 @@ impl Export<'_> {
     }
 
     pub(super) fn album(&self, needs: &[Needs], board: &Board) -> Result<Album> {
+        let chip = chip_for(needs);
         let mut samples = vec![0; board.room.start];
         let mut placed: Vec<(&[u8], usize)> = Vec::new();
         // Each with how much of the ROM the samples take by then.
@@ -61,15 +62,14 @@ impl Export<'_> {
                     (at % board.sample_bank / SAMPLE_ALIGNMENT) as u8,
                 ));
             }
-            tracks.push((export.track(needs, &places)?, samples.len()));
+            tracks.push((export.track(chip, needs, &places)?, samples.len()));
         }
 
-        let has_vrc6 = needs.iter().any(|needs| needs.vrc6.is_some());
         // A call every 5 ms leaves the player no time to unpack.
         let packs = !self.options.fine_timing;
         let first = |count: usize| {
             let chosen = tracks[..count].iter().map(|(track, _)| track);
-            lay_out(samples[..tracks[count - 1].1].to_vec(), chosen, board, has_vrc6, packs)
+            lay_out(samples[..tracks[count - 1].1].to_vec(), chosen, board, chip, packs)
         };
         let album = first(tracks.len());
         let excess = album.rom.len().saturating_sub(board.room.end).div_ceil(KILOBYTE);
@@ -96,7 +96,7 @@ fn lay_out<'a>(
     mut rom: Vec<u8>,
     tracks: impl Iterator<Item = &'a Track>,
     board: &Board,
-    has_vrc6: bool,
+    chip: Chip,
     packs: bool,
 ) -> Album {
     let mut sequences: Vec<Vec<Symbol>> = tracks.flatten().cloned().collect();
@@ -116,7 +116,7 @@ fn lay_out<'a>(
         rom.push(JUMP);
         rom.extend(loop_start);
     }
-    Album { rom, rules_at, starts, has_vrc6 }
+    Album { rom, rules_at, starts, chip }
 }
 
 impl Album {
@@ -129,19 +129,21 @@ impl Album {
         source: &str,
         tables: Vec<(&str, Vec<u8>)>,
     ) -> Program {
-        let registers = track::registers();
+        let registers = track::registers(self.chip);
         let number_of =
             |address| registers.iter().position(|known| *known == address).unwrap_or_default() as u8;
         let kilobytes = (FIRST_RULE >> 8..0x100).map(|page| usize::from(page - (FIRST_RULE >> 8)) * KILOBYTE);
         let rule_pointers: Vec<[u8; 3]> =
             kilobytes.map(|offset| board.pointer(self.rules_at + offset)).collect();
-        let voices = Voice::ALL
-            .into_iter()
-            .filter(|voice| *voice != Voice::SAMPLE && (self.has_vrc6 || !voice.is_vrc6()));
-        let volumes: Vec<u8> = voices.map(|voice| number_of(voice.registers())).collect();
+        let voices = self.chip.voices().filter(|voice| *voice != Voice::SAMPLE);
+        let volumes: Vec<u8> = voices.map(|voice| number_of(self.chip.voice(voice).registers)).collect();
+        // A pulse, the triangle and the noise have a bit that must stay set.
+        let volume_off = [0x30, 0x30, 0x80, 0x30].into_iter().chain(self.chip.added_voices().map(|_| 0));
         let steps_a_call = (u64::from(period * STEPS_A_SECOND) << 16) / 1_000_000;
         let constants = [
-            ("TRACKS", self.starts.len() / 3 / VOICE_ORDER.len()),
+            ("TRACKS", self.starts.len() / 3 / self.chip.voice_count()),
+            ("VOICES", self.chip.voice_count()),
+            ("TRACK_BYTES", 3 * self.chip.voice_count()),
             ("WINDOW", WINDOW_END - board.symbol_bank),
             ("REST", REST.into()),
             ("RULES", (FIRST_RULE >> 8).into()),
@@ -157,8 +159,7 @@ impl Album {
             ("rule_bank", rule_pointers.iter().map(|pointer| pointer[0]).collect()),
             ("rule_page", rule_pointers.iter().map(|pointer| pointer[1]).collect()),
             ("volume_register", volumes),
-            // A pulse, the triangle and the noise have a bit that must stay set.
-            ("volume_off", vec![0x30, 0x30, 0x80, 0x30, 0, 0, 0]),
+            ("volume_off", volume_off.collect()),
             ("track_starts", self.starts.clone()),
         ];
         let source = [include_str!("music.s"), source].concat();

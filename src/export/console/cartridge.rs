@@ -2,9 +2,10 @@
 
 use super::album::{Board, KILOBYTE};
 use super::nsf::FRAME_MICROSECONDS;
-use crate::apu::Voice;
+use crate::chips::Chip;
 use crate::error::Result;
 use crate::export::Export;
+use crate::export::stream::chip_for;
 use crate::picture::font;
 
 /// The ROM's last bank, which is always there.
@@ -32,7 +33,6 @@ const FIRST_TRACK_ROW: usize = 5;
 pub const MOST_TRACKS: usize = 16;
 const LABEL_ROW: usize = 25;
 const HELP_ROW: usize = 27;
-const VOICE_LABELS: [&str; Voice::COUNT] = ["P1", "P2", "TR", "NO", "SA", "P3", "P4", "SW"];
 
 /// Tiles 0 to 8 are bars, and those from 32 are ASCII. From 128 the letters come again, in a second colour.
 const PLAYING_TILE: u8 = 9;
@@ -46,21 +46,24 @@ const METER_COLOURS: [u8; 4] = [0x2B, 0x28, 0x21, 0x25];
 impl Export<'_> {
     pub fn write_cartridge(&self) -> Result<()> {
         let needs = self.needs_of_tracks()?;
-        let has_vrc6 = needs.iter().any(|needs| needs.vrc6.is_some());
-        let (board, mapper, mapper_source) =
-            if has_vrc6 { (VRC6, 24, include_str!("vrc6.s")) } else { (MMC3, 4, include_str!("mmc3.s")) };
+        let chip = chip_for(&needs);
+        let (board, mapper_source) = match chip {
+            Chip::Nes => (MMC3, include_str!("mmc3.s")),
+            Chip::Vrc6 => (VRC6, include_str!("vrc6.s")),
+        };
+        let mapper = chip.spec().mapper;
         let album = self.album(&needs, &board)?;
 
-        let voices = if has_vrc6 { Voice::COUNT } else { Voice::SAMPLE.index() + 1 };
+        let voices = chip.voice_count();
         let meter_column = |voice: usize| (COLUMNS + 1 - 3 * voices) / 2 + 3 * voice;
         // A sprite shows a line below its row.
         let sprite_row = |row: usize| (8 * row - 1) as u8;
         let sprite_colours = METER_COLOURS.map(|colour| [BLACK, colour, 0, 0]).concat();
         let tables = vec![
             ("palette", [TEXT_COLOURS.repeat(4), sprite_colours].concat()),
-            ("screen", self.screen((0..voices).map(meter_column))),
+            ("screen", self.screen(chip, (0..voices).map(meter_column))),
             ("meter_floor", vec![sprite_row(LABEL_ROW - 1) - 1]),
-            ("meter_column", (0..Voice::COUNT).map(|voice| (8 * meter_column(voice) + 4) as u8).collect()),
+            ("meter_column", (0..voices).map(|voice| (8 * meter_column(voice) + 4) as u8).collect()),
             ("track_row", (0..MOST_TRACKS).map(|track| sprite_row(FIRST_TRACK_ROW + track)).collect()),
             ("markers", vec![0, b'>', 1, 8 * MARGIN as u8, 0, PLAYING_TILE, 0, 8 * MARGIN as u8 + 8]),
         ];
@@ -83,7 +86,7 @@ impl Export<'_> {
     }
 
     /// A tile for each place, and then the colours of each area, which are all the first.
-    fn screen(&self, meter_columns: impl Iterator<Item = usize>) -> Vec<u8> {
+    fn screen(&self, chip: Chip, meter_columns: impl Iterator<Item = usize>) -> Vec<u8> {
         let mut screen = vec![0; KILOBYTE];
         let mut write = |column: usize, row: usize, text: &str, colour: u8| {
             screen[row * COLUMNS + column..]
@@ -103,7 +106,9 @@ impl Export<'_> {
                 0,
             );
         }
-        meter_columns.zip(VOICE_LABELS).for_each(|(column, label)| write(column, LABEL_ROW, label, COLOURED));
+        for (column, voice) in meter_columns.zip(chip.voices()) {
+            write(column, LABEL_ROW, chip.voice(voice).label, COLOURED);
+        }
         write(MARGIN, HELP_ROW, "UP/DOWN  A play  START pause", 0);
         screen
     }

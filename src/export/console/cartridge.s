@@ -289,7 +289,7 @@ piece_is_cut:
     and #15
     bne draw_piece
     inx
-    cpx #8
+    cpx #VOICES
     bne move_meter
 
     ldx #7

@@ -13,16 +13,16 @@ operand = $03           ; and its second
 steps = $04             ; those that pass in this call
 fraction = $05          ; two bytes: the share of a step that is left over from the calls before
 
-; One of each for every voice.
-cursor_low = $10
-cursor_high = $18
-cursor_bank = $20
-wait = $28              ; steps until it reads on, less one
-stacked = $30           ; how many symbols wait on its stack
-stack_base = $38
+; One of each for every voice, with room for 16.
+cursor_low = $A0
+cursor_high = $B0
+cursor_bank = $C0
+wait = $D0              ; steps until it reads on, less one
+stacked = $E0           ; how many symbols wait on its stack
+stack_base = $F0
 
 stack_symbol = $0300
-stack_operand = $0380
+stack_operand = $0500
 shadow = $0400          ; what each register was last given
 
 ; Starts the track whose number is in A.
@@ -39,7 +39,7 @@ music_start:
 skip_track:
     clc
     lda pointer
-    adc #24
+    adc #TRACK_BYTES
     sta pointer
     bcc skipped
     inc pointer+1
@@ -70,7 +70,7 @@ start_voice:
     adc #STACK_DEPTH
     sta steps
     inx
-    cpx #8
+    cpx #VOICES
     bne start_voice
     lda #0
     ldx #SAMPLE_BANK
@@ -155,7 +155,7 @@ play_voice:
     bmi next_symbol
 next_voice:
     inx
-    cpx #8
+    cpx #VOICES
     bne play_voice
     rts
 

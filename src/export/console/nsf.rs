@@ -46,7 +46,12 @@ impl Export<'_> {
         rom[..BANK][..program.code.len()].copy_from_slice(&program.code);
         rom.resize(rom.len().next_multiple_of(BANK), 0);
         let addresses = addresses.map(u16::to_le_bytes).concat();
-        Ok(Contents { rom, addresses, period: (period as u16).to_le_bytes(), chips: album.has_vrc6.into() })
+        Ok(Contents {
+            rom,
+            addresses,
+            period: (period as u16).to_le_bytes(),
+            chips: album.chip.spec().nsf_bit,
+        })
     }
 
     /// The tracks' names, and their lengths, which a player may need to know when to go on.

@@ -1,7 +1,7 @@
 //! One song as the player's symbols, a sequence for each voice. `music.s` says what they mean.
 
 use super::grammar::Symbol;
-use crate::apu::{FRAME_COUNTER, SAMPLE_BANK, Voice, Write};
+use crate::chips::{Chip, SAMPLE_ADDRESS, SAMPLE_BANK, Voice, VoiceSpec, Write};
 use crate::error::{Result, bail};
 use crate::export::Export;
 use crate::export::stream::{Item, Needs};
@@ -19,15 +19,14 @@ const BURST: Cycle = 16;
 /// So many steps are sure to take in the start of a frame.
 const STEPS_IN_A_FRAME: u64 = 4;
 /// The sample's voice has the register that switches the others on, so it plays first.
-pub const VOICE_ORDER: [usize; Voice::COUNT] = [4, 0, 1, 2, 3, 5, 6, 7];
+fn voice_order(chip: Chip) -> impl Iterator<Item = Voice> {
+    std::iter::once(Voice::SAMPLE).chain(chip.voices().filter(|voice| *voice != Voice::SAMPLE))
+}
 
 /// Each register that a symbol can name, by its number.
-pub fn registers() -> Vec<u16> {
-    let vrc6 = Voice::ALL.into_iter().filter(|voice| voice.is_vrc6());
-    (0x4000..=0x4017)
-        .chain(vrc6.flat_map(|voice| voice.registers()..voice.registers() + 3))
-        .chain([SAMPLE_BANK])
-        .collect()
+pub fn registers(chip: Chip) -> Vec<u16> {
+    let added = chip.spec().added_voices.iter().flat_map(|voice| voice.registers..voice.registers + 3);
+    (0x4000..=0x4017).chain(added).chain([SAMPLE_BANK]).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -46,24 +45,23 @@ fn step_at(cycle: Cycle) -> u64 {
 
 impl Export<'_> {
     /// `places` has each sample's bank, and where it starts there, in 64s of bytes.
-    pub(super) fn track(&self, needs: &Needs, places: &[(u8, u8)]) -> Result<Track> {
+    pub(super) fn track(&self, chip: Chip, needs: &Needs, places: &[(u8, u8)]) -> Result<Track> {
         let mut voices: [[Vec<TimedWrite>; 2]; Voice::COUNT] = Default::default();
         let mut loop_step = None;
-        let mut last = (Cycle::MAX, 0, Voice::SAMPLE);
+        let mut last = (Cycle::MAX, 0);
         let mut sample_start = 0;
-        let mut waiting = Vec::new();
         let mut count = 0;
         let end = self.stream_items(needs, |item| {
-            let Write { at, address, value } = match item {
+            let Write { at, voice, address, value } = match item {
                 Item::LoopStart(at) => {
                     loop_step = Some(step_at(at));
                     return Ok(());
                 }
                 Item::Sample(at, index) => {
                     sample_start = places[index].1;
-                    Write { at, address: SAMPLE_BANK, value: places[index].0 }
+                    Write { at, voice: Some(Voice::SAMPLE), address: SAMPLE_BANK, value: places[index].0 }
                 }
-                Item::Write(write) if write.address == Voice::SAMPLE.registers() + 2 => {
+                Item::Write(write) if write.address == SAMPLE_ADDRESS => {
                     Write { value: sample_start, ..write }
                 }
                 Item::Write(write) => write,
@@ -76,21 +74,11 @@ impl Export<'_> {
                     clock_face(seconds(at))
                 );
             }
-            let (last_at, last_step, last_voice) = last;
+            let (last_at, last_step) = last;
             let step = if at.abs_diff(last_at) <= BURST { last_step } else { step_at(at) };
-            // The frame counter is clocked for the voice that has just been written, and readied for the one to come.
-            let voice = Voice::at_address(address).unwrap_or(if address == FRAME_COUNTER {
-                last_voice
-            } else {
-                Voice::SAMPLE
-            });
-            last = (at, step, voice);
-            waiting.push(TimedWrite { step, address, value });
-            if address != FRAME_COUNTER || value & 0x80 != 0 {
-                let is_played = needs.vrc6.is_some() || !voice.is_vrc6();
-                voices[voice.index()][usize::from(loop_step.is_some())]
-                    .extend(waiting.drain(..).filter(|_| is_played));
-            }
+            last = (at, step);
+            let voice = voice.unwrap_or(Voice::SAMPLE);
+            voices[voice.index()][usize::from(loop_step.is_some())].push(TimedWrite { step, address, value });
             Ok(())
         })?;
 
@@ -98,12 +86,12 @@ impl Export<'_> {
         let loop_step = loop_step.unwrap_or(step_at(end));
         let end = step_at(end).max(loop_step + 1);
         let mut track = Track::new();
-        for index in VOICE_ORDER {
-            for (writes, steps) in voices[index].iter_mut().zip([0..loop_step, loop_step..end]) {
-                if !self.options.fine_timing {
-                    widen_gaps(Voice::ALL[index], writes, steps.end);
+        for voice in voice_order(chip) {
+            for (writes, steps) in voices[voice.index()].iter_mut().zip([0..loop_step, loop_step..end]) {
+                if !self.options.fine_timing && !voice.is_drum() {
+                    widen_gaps(chip.voice(voice), writes, steps.end);
                 }
-                track.push(symbols(writes, steps));
+                track.push(symbols(chip, writes, steps));
             }
         }
         Ok(track)
@@ -111,12 +99,9 @@ impl Export<'_> {
 }
 
 /// A gap between two notes that fell within one frame would be lost, and the notes would run together.
-fn widen_gaps(voice: Voice, writes: &mut [TimedWrite], end: u64) {
-    // The register that lets the voice sound, and the bits of it that do.
-    let (gate, open) =
-        if voice.is_vrc6() { (voice.registers() + 2, 0x80) } else { (voice.registers(), 0x0F) };
-    let gates: Vec<usize> =
-        (0..writes.len()).filter(|index| writes[*index].address == gate && !voice.is_drum()).collect();
+fn widen_gaps(voice: &VoiceSpec, writes: &mut [TimedWrite], end: u64) {
+    let (gate, open) = (voice.registers + voice.gate.0, voice.gate.1);
+    let gates: Vec<usize> = (0..writes.len()).filter(|index| writes[*index].address == gate).collect();
     let mut note_began = None;
     for (number, index) in gates.iter().copied().enumerate() {
         let TimedWrite { step, value, .. } = writes[index];
@@ -137,8 +122,8 @@ fn widen_gaps(voice: Voice, writes: &mut [TimedWrite], end: u64) {
     }
 }
 
-fn symbols(writes: &[TimedWrite], steps: std::ops::Range<u64>) -> Vec<Symbol> {
-    let registers = registers();
+fn symbols(chip: Chip, writes: &[TimedWrite], steps: std::ops::Range<u64>) -> Vec<Symbol> {
+    let registers = registers(chip);
     let mut symbols = Vec::new();
     let mut now = steps.start;
     let mut rest_until = |step: u64, symbols: &mut Vec<Symbol>| {

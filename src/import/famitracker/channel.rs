@@ -2,7 +2,7 @@
 
 use super::instruments::{Patch, pitch_of, pitch_of_key, timer_of};
 use super::parse::{Cell, Key, Module};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::grid::cell::HIGHEST_PITCH;
 use crate::import::piece::{Note, Onset};
 use std::collections::BTreeMap;

@@ -3,7 +3,7 @@
 use super::channel::Channel;
 use super::macros;
 use super::parse::Module;
-use crate::apu::Voice;
+use crate::chips::{Chip, Voice};
 use crate::grid::cell::{HIGHEST_PITCH, VALUES};
 use crate::import::piece::{Piece, Sample};
 use crate::sound::instrument::DEFAULT_NOISE;
@@ -32,11 +32,7 @@ pub fn pitch_of_key(voice: Voice, key: i32) -> i32 {
 }
 
 fn steps_in_a_cycle(voice: Voice) -> f64 {
-    match voice {
-        Voice::TRIANGLE => 32.0,
-        Voice::SAW => 14.0,
-        _ => 16.0,
-    }
+    Chip::Vrc6.voice(voice).timer.steps.into()
 }
 
 pub fn timer_of(voice: Voice, pitch: i32) -> f64 {
@@ -67,31 +63,35 @@ impl Patch {
         let none = Default::default();
         let [volume, arpeggio, fine, coarse, duty] = source.map_or(&none, |source| &source.macros);
         // The VRC6's pulses have eight widths, up to a half.
-        let width =
-            |duty: i32| if voice.index() >= Voice::PULSE_3.index() { (duty & 7) / 3 } else { duty & 3 };
+        let width = |duty: i32| if voice.added_index().is_some() { (duty & 7) / 3 } else { duty & 3 };
         let arpeggio = match self.arpeggio {
             0 => macros::from_the_note(arpeggio, self.key),
             steps => macros::chord(steps),
         };
         let arpeggio =
             if voice == Voice::NOISE { macros::on_noise(&arpeggio, fine, self.key) } else { arpeggio };
-        let mut lanes = [
+        let mut sequences = [
             macros::convert(volume, SequenceKind::Volume, |value| value),
             macros::convert(&arpeggio, SequenceKind::Arpeggio, |value| value),
             macros::bends(fine, coarse, timer_of(voice, pitch_of_key(voice, self.key))),
             macros::convert(duty, SequenceKind::Duty, width),
         ];
         if duty.values.is_empty() {
-            lanes[SequenceKind::Duty as usize].values = vec![width(self.duty) as i16];
+            sequences[SequenceKind::Duty as usize].values = vec![width(self.duty) as i16];
         }
-        if matches!(voice, Voice::TRIANGLE | Voice::NOISE | Voice::SAW) {
-            lanes[SequenceKind::Duty as usize] = Sequence::default();
+        if voice == Voice::NOISE || Chip::Vrc6.voice(voice).kind.is_bass() {
+            sequences[SequenceKind::Duty as usize] = Sequence::default();
         }
         if voice == Voice::NOISE {
-            lanes[SequenceKind::Pitch as usize] = Sequence::default();
+            sequences[SequenceKind::Pitch as usize] = Sequence::default();
         }
         let name = source.map(|source| source.name.clone()).unwrap_or_default();
-        Instrument { name, lanes, noise: DEFAULT_NOISE, steps_a_second: if module.is_pal { 50 } else { 60 } }
+        Instrument {
+            name,
+            sequences,
+            noise: DEFAULT_NOISE,
+            steps_a_second: if module.is_pal { 50 } else { 60 },
+        }
     }
 }
 
@@ -150,7 +150,7 @@ fn share_patches(channel: &mut Channel, module: &Module) {
     for (_, patch) in &mut channel.notes {
         patch.key = *shared.entry(*patch).or_insert_with(|| {
             let source = module.instruments.get(&patch.instrument);
-            let bends = patch.instrument(module).lanes[SequenceKind::Pitch as usize].values.clone();
+            let bends = patch.instrument(module).sequences[SequenceKind::Pitch as usize].values.clone();
             let keys = &keys[&patch.instrument];
             if voice == Voice::NOISE || source.is_some_and(|source| source.macros[1].mode == macros::FIXED) {
                 patch.key

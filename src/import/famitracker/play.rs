@@ -3,7 +3,7 @@
 use super::channel::{Channel, Row};
 use super::instruments;
 use super::parse::{Cell, Key, Module, Song};
-use crate::apu::Voice;
+use crate::chips::{Chip, Voice};
 use crate::error::{Result, bail};
 use crate::import::piece::{Line, Piece};
 use std::collections::BTreeMap;
@@ -49,9 +49,8 @@ pub fn play(module: &Module, song: &Song) -> Result<Piece> {
     if song.uses_groove {
         pace.set_speeds(module.grooves.get(&song.speed));
     }
-    let has_vrc6 = module.expansion & 1 == 1;
-    let mut channels: Vec<Channel> =
-        Voice::ALL[..if has_vrc6 { 8 } else { 5 }].iter().copied().map(Channel::new).collect();
+    let chip = if module.expansion & Chip::Vrc6.spec().nsf_bit as i32 != 0 { Chip::Vrc6 } else { Chip::Nes };
+    let mut channels: Vec<Channel> = chip.voices().map(Channel::new).collect();
     let rows_a_bar = [16, 12, song.rows]
         .into_iter()
         .find(|rows| song.rows.is_multiple_of(*rows) && *rows <= 28)
@@ -117,14 +116,14 @@ pub fn play(module: &Module, song: &Song) -> Result<Piece> {
     for Channel { voice, notes, .. } in channels.into_iter().filter(|channel| !channel.notes.is_empty()) {
         piece.report.push(format!(
             "{}: the tracker's own, with {} notes and changes",
-            voice.name(),
+            Chip::Vrc6.voice(voice).name,
             notes.len()
         ));
         let notes = notes
             .into_iter()
             .map(|(note, _)| note)
             .filter(|note| note.end > note.start || voice == Voice::SAMPLE);
-        piece.lines.push(Line { voice, name: voice.name().into(), notes: notes.collect() });
+        piece.lines.push(Line { voice, name: Chip::Vrc6.voice(voice).name.into(), notes: notes.collect() });
     }
     if rate != usual_rate {
         piece.report.push(format!("its instruments step {rate} times a second, and here {usual_rate}"));

@@ -3,7 +3,7 @@
 use super::general_midi;
 use super::tracks::{Played, Track};
 use super::voices::{Filling, Fit, Placed, TOGETHER};
-use crate::apu::{Chip, Voice};
+use crate::chips::{Chip, Voice};
 use crate::error::{Result, bail};
 use crate::grid::cell::{self, HIGHEST_PITCH, MIDI_C0};
 use crate::import::piece::{Line, Note, Piece};
@@ -24,6 +24,7 @@ struct Counts {
 
 struct Arranger<'a> {
     tracks: &'a [Track],
+    chip: Chip,
     voices: Vec<Filling>,
     /// For each track, the voice that it used last.
     homes: BTreeMap<usize, usize>,
@@ -41,17 +42,19 @@ pub fn arrange(tracks: &[Track], chip: Option<Chip>) -> Result<Piece> {
                 bail!(
                     "track {} cannot go to {}: drums and notes each have their own voices",
                     track.number,
-                    voice.name()
+                    Chip::first_with(voice).voice(voice).name
                 )
             }
             Some(voice) if chip.is_some_and(|chip| !chip.has(voice)) => {
-                bail!("{} needs --chip vrc6", voice.name())
+                let needed = Chip::first_with(voice);
+                bail!("{} needs --chip {}", needed.voice(voice).name, needed.spec().name)
             }
             _ => {}
         }
     }
-    let needs_vrc6 = tracks.iter().filter_map(|track| track.voice).any(|voice| !Chip::Nes.has(voice));
-    let chips = match chip.or(needs_vrc6.then_some(Chip::Vrc6)) {
+    let last_voice = tracks.iter().filter_map(|track| track.voice).max();
+    let needed = last_voice.map(Chip::first_with).filter(|needed| *needed != Chip::Nes);
+    let chips = match chip.or(needed) {
         Some(chip) => vec![chip],
         None => vec![Chip::Nes, Chip::Vrc6],
     };
@@ -107,6 +110,7 @@ impl<'a> Arranger<'a> {
         let levels = tracks.iter().flat_map(|track| &track.notes).map(|note| note.level);
         let mut arranger = Self {
             tracks,
+            chip,
             voices: chip.voices().map(Filling::new).collect(),
             homes: BTreeMap::new(),
             makes_arpeggios,
@@ -310,7 +314,11 @@ impl<'a> Arranger<'a> {
                 .collect();
             let more =
                 if counts.len() > 3 { format!(", and {} more", counts.len() - 3) } else { String::new() };
-            piece.report.push(format!("{}: {}{more}", filling.voice.name(), shares.join(", ")));
+            piece.report.push(format!(
+                "{}: {}{more}",
+                self.chip.voice(filling.voice).name,
+                shares.join(", ")
+            ));
             drums_kept +=
                 if filling.voice.is_drum() { counts.iter().map(|(_, count)| count).sum() } else { 0 };
             let voice = filling.voice;
@@ -348,9 +356,9 @@ fn even_out(notes: &mut [Note]) {
 }
 
 fn arpeggio(steps: &[i16]) -> Instrument {
-    let mut instrument = Kit::built_in(2).playable(cell::value('r').unwrap_or(0)).clone();
+    let mut instrument = Kit::built_in().playable(cell::value('r').unwrap_or(0)).clone();
     instrument.name = format!("arpeggio {}", steps.iter().map(i16::to_string).collect::<Vec<_>>().join(" "));
-    instrument.lanes[SequenceKind::Arpeggio as usize] =
+    instrument.sequences[SequenceKind::Arpeggio as usize] =
         Sequence { values: steps.to_vec(), loop_at: Some(0), release_at: None };
     instrument
 }

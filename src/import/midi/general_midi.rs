@@ -1,6 +1,6 @@
 //! Which built-in instruments and samples stand for General MIDI's.
 
-use crate::apu::Voice;
+use crate::chips::Voice;
 
 pub struct Family {
     pub name: &'static str,

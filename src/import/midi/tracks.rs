@@ -3,7 +3,7 @@
 use super::events::{File, What};
 use super::general_midi;
 use super::timing::TempoMap;
-use crate::apu::Voice;
+use crate::chips::Voice;
 use midly::MidiMessage;
 use std::collections::BTreeMap;
 

@@ -1,6 +1,6 @@
 //! A voice that is being filled with notes, the most important first.
 
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::import::piece::{Note, Onset};
 use std::collections::BTreeMap;
 

@@ -1,6 +1,6 @@
 //! Laying a voice's notes into bars, each with the fewest cells that fit it.
 
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::import::piece::{Line, Note, Onset};
 
 const MOST_CELLS: usize = 192;

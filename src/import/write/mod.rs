@@ -7,7 +7,7 @@ mod tune;
 
 use super::piece::{Line, Piece};
 use super::{Imported, Options};
-use crate::apu::{Chip, Voice};
+use crate::chips::{Chip, Voice};
 use crate::error::{Result, bail};
 use crate::grid::{LIMIT, cell};
 use crate::song::rewrite::instrument_entries;
@@ -159,14 +159,14 @@ fn order(plan: &sections::Plan, loop_bar: Option<usize>) -> String {
 fn text(piece: &Piece, rows: &[String], order: Option<String>, path_of: &dyn Fn(u8) -> String) -> String {
     let tempos = tempo::tempos(piece);
     let count = piece.bar_lines.len() as i64 - 1;
-    let needs_vrc6 = piece.lines.iter().any(|line| !Chip::Nes.has(line.voice));
+    let chip = piece.lines.iter().map(|line| line.voice).max().map_or(Chip::Nes, Chip::first_with);
     let settings: [(&str, Option<Value>); 11] = [
-        ("format", Some(2.into())),
+        ("format", Some(i64::from(crate::song::FORMAT).into())),
         ("title", Some(piece.title.trim().into())),
         ("author", (!piece.author.is_empty()).then(|| piece.author.as_str().into())),
         ("bpm", Some(tempos[0].1.into())),
         ("beats_per_bar", (piece.beats_per_bar != 4).then(|| i64::from(piece.beats_per_bar).into())),
-        ("chip", needs_vrc6.then(|| "vrc6".into())),
+        ("chip", (chip != Chip::Nes).then(|| chip.spec().name.into())),
         ("gain", (piece.gain != 0.0).then(|| piece.gain.into())),
         ("motion", Some("smooth".into())),
         ("bars", order.is_none().then(|| count.into())),

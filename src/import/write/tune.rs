@@ -1,7 +1,7 @@
 //! Spelling bars as a tune: its inputs, its rows, and only the lanes that it needs.
 
 use super::bars::{Bar, Cell, Sound};
-use crate::apu::Voice;
+use crate::chips::Voice;
 use crate::eval::tune::{LANES, Lane};
 use crate::grid::cell::{self, EMPTY, OFF};
 use std::collections::BTreeMap;

@@ -9,7 +9,7 @@ pub fn instrument_entries(instrument: &Instrument, slot: u8) -> Vec<(&'static st
     let is_named = instrument.name != Instrument::default_name(slot);
     let mut entries = vec![("name", is_named.then(|| instrument.name.as_str().into()))];
     for kind in SequenceKind::ALL {
-        let text = instrument.lane(kind).to_string();
+        let text = instrument.sequence(kind).to_string();
         entries.push((kind.key(), (!text.is_empty()).then(|| text.into())));
     }
     let rate = instrument.steps_a_second;

@@ -1,7 +1,7 @@
 //! An input that is left empty names an instrument or a sprite too: its default.
 
 use super::{Family, Name};
-use crate::eval::tune::{Input, Score, TUNE, Tune};
+use crate::eval::tune::{Input, TUNE, Tune, TuneReader};
 use crate::eval::{GridAnalysis, Kind};
 use crate::grid::cell::{self, EMPTY};
 use crate::grid::{Grid, Place};
@@ -31,7 +31,8 @@ pub fn written_out(song: &Song, grid: &Grid, wanted: impl Fn(Name) -> bool) -> G
     }
     for tune in analysis.tunes().all().iter().filter(|_| wanted((Family::Instrument, 0))) {
         let place = Place::new(tune.at.x + 1 + Input::Instrument as usize, tune.at.y);
-        let voice = Score::new(analysis.tunes(), analysis.grid(), tune.at).and_then(|score| score.voice());
+        let voice =
+            TuneReader::new(analysis.tunes(), analysis.grid(), tune.at).and_then(|score| score.voice());
         let missing = (Input::Instrument as usize + 1).saturating_sub(tune.inputs);
         if voice.is_some_and(|voice| !voice.is_drum()) && (missing > 0 || is_empty(place)) {
             widen_header(&mut grid, tune, missing);

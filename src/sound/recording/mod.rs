@@ -7,7 +7,7 @@ mod wav;
 
 use super::delta;
 use super::dpcm::{self, FASTEST_RATE, MOST_BITS, Sample};
-use crate::apu::LONGEST_SAMPLE;
+use crate::chips::LONGEST_SAMPLE;
 use crate::error::{Result, bail};
 
 /// Below -60 dBFS a recording is only its own dither, which is not worth raising.

@@ -1,6 +1,6 @@
 //! Changing a recording's rate. It is done here because a song must give the same bits on every CPU.
 
-use crate::apu::windowed_sinc;
+use crate::synth::windowed_sinc;
 
 const HALF_WIDTH: usize = 16;
 /// Entries of the filter's table for each sample.

@@ -73,13 +73,6 @@ pub const ACTIONS: &[Action] = &[
         "Halves a bar's cells, unless that would lose something.",
         |editor, _| editor.model.change_grain(false),
     ),
-    action(
-        "raise",
-        Listed(&[]),
-        "Raises an old song to the newest format. It plays as before.",
-        |editor, _| editor.model.raise_format(),
-    )
-    .in_menu(&["R"]),
     action("copy", Listed(&["ctrl+c"]), "Copies the selection as plain text.", |editor, _| {
         editor.model.copy()
     }),

@@ -1,0 +1,150 @@
+//! One tick: its length, the scan of the grid, and the notes that end with it.
+
+use super::Sequencer;
+use crate::chips::Voice;
+use crate::engine::piano_roll;
+use crate::eval::{Machine, Moment, TickContext};
+use crate::grid::Place;
+use crate::grid::cell::{BANG, EMPTY};
+use crate::sound::Owner;
+use crate::time::Exact;
+
+impl Sequencer {
+    pub(super) fn step_driver(&mut self) {
+        let state = &mut self.state;
+        state.driver.update(&self.song.kit, state.now);
+        if !self.wants.sound {
+            state.driver.writes().clear();
+        }
+        if let Some(log) = &mut self.log {
+            log.note_voices(&state.driver, state.now);
+        }
+        if self.wants.events {
+            let knobs = state.heard_knobs(&self.song);
+            state.outbound.report_voices(&state.driver, &knobs, state.transitions.fader.level(), state.now);
+        }
+    }
+
+    pub(super) fn tick(&mut self) {
+        let now = self.state.now;
+        // An outside clock can cut a tick short.
+        self.state.machine.hits.clear();
+        self.tick_began = self.state.next_tick;
+        self.state.driver.begin_tick(now);
+        if self.wants.events {
+            self.state.outbound.age_notes(now);
+        }
+        if now >= self.limit {
+            self.state.playing = false;
+            self.state
+                .driver
+                .release_where(now, |voice, note| note.ticks.is_none() && voice != Voice::SAMPLE);
+            self.state.outbound.end_notes(now, |held| held.ticks.is_none());
+            self.state.outbound.stop_clock(now);
+        }
+        if self.state.playing || self.state.stepping {
+            self.prepare();
+        }
+        self.state.transitions.step_ramps(&mut self.state.tempo, self.state.playing);
+        // While stopped the position stands still, so the swing alternates by the ticks that pass instead.
+        let parity = if self.state.playing { self.state.t % 2 } else { self.state.odd_elapsed.into() };
+        if parity == 0 {
+            self.state.pair_swing = self.state.tempo.swing;
+        }
+        let tempo = self.state.pair_tempo();
+        if self.tick_lengths.is_none_or(|(known, _)| known != tempo) {
+            self.tick_lengths = Some((tempo, tempo.tick_lengths(self.song.meter)));
+        }
+        let length = self.tick_lengths.map_or(Exact::default(), |(_, lengths)| lengths[parity as usize]);
+        self.state.next_tick = self.state.next_tick + self.state.transitions.shifted(length);
+        self.state.driver.set_tick_span(now, self.state.next_tick.cycle() - now);
+        self.counts.elapsed += 1;
+        self.state.odd_elapsed = !self.state.odd_elapsed;
+        if self.wants.events {
+            self.state.outbound.announce_tempo(tempo.bpm, now);
+            if self.state.playing {
+                self.state.outbound.run_clock(self.state.t, tempo, self.song.meter, now);
+            }
+        }
+        let plays = self.state.playing || self.state.stepping;
+        self.state.stepping = false;
+        if plays {
+            self.scan();
+        }
+    }
+
+    fn scan(&mut self) {
+        if let Some(log) = &mut self.log {
+            log.note_tick(self.state.t, self.song.meter, self.state.now);
+        }
+        if self.wants.picture {
+            self.state.begin_picture(&self.song);
+        }
+        self.counts.operators_run += self.with_context(|machine, stage| machine.tick(stage));
+        let state = &mut self.state;
+        let is_gone = |place: &Place| state.machine.note_operators.binary_search(place).is_err();
+        if self.wants.events {
+            state.outbound.end_notes(state.now, |held| held.ticks.is_none() && is_gone(&held.from));
+        }
+        if state.edited {
+            state.edited = false;
+            state.driver.release_where(state.now, |_, note| {
+                note.ticks.is_none() && matches!(note.owner, Owner::Operator(place) if is_gone(&place))
+            });
+        }
+        let playing = &state.machine.playing;
+        let has_stopped = |voice, place| playing.iter().all(|tune| (tune.voice, tune.tune) != (voice, place));
+        state.driver.release_where(
+            state.now,
+            |voice, note| matches!(note.owner, Owner::Tune(place) if has_stopped(voice, place)),
+        );
+        while let Some(name) = state.banged.pop() {
+            if state.machine.variables.get(name) == BANG {
+                state.machine.variables.set(name, EMPTY);
+            }
+        }
+        if self.wants.picture && self.song.dialect.is_orca() {
+            piano_roll::draw(&mut state.screen, &state.driver, &self.song.art);
+        }
+        state.t += 1;
+        state.played += 1;
+        state.followed += 1;
+        state.prepared = false;
+        self.counts.ticks_scanned += 1;
+    }
+
+    /// Lets operators act, then passes on what they signalled.
+    pub(super) fn with_context<T>(&mut self, act: impl FnOnce(&mut Machine, &mut TickContext) -> T) -> T {
+        self.outline.refresh(&mut self.state, &self.song);
+        let state = &mut self.state;
+        let song = &*self.song;
+        let ticks_per_bar = song.meter.ticks_per_bar();
+        let moment = Moment {
+            now: state.now,
+            t: state.t,
+            played: state.played,
+            ticks_per_bar,
+            seed: song.settings.seed.into(),
+            ordered_parts: self.outline.ordered_parts,
+            lateness: state.pair_tempo().lateness(1),
+            tick_offset: (self.tick_began - Exact::from_cycle(state.now)).cycles(),
+            tick_length: (state.next_tick - self.tick_began).cycles(),
+        };
+        let screen = self.wants.picture.then_some(&mut state.screen);
+        let kit = &song.kit;
+        let art = &song.art;
+        let driver = &mut state.driver;
+        let signals = &mut self.relay.signals;
+        let result = act(
+            &mut state.machine,
+            &mut TickContext { moment, kit, art, tunes: &self.outline.tunes, driver, screen, signals },
+        );
+        self.counts.revision += 1;
+        if !self.relay.signals.list.is_empty() {
+            let wants = self.wants;
+            let plays_notes = song.dialect.is_orca() && (wants.sound || wants.picture || wants.events);
+            self.relay.pass_on(state, song, plays_notes, wants.events, &mut self.warnings);
+        }
+        result
+    }
+}

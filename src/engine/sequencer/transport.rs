@@ -1,0 +1,239 @@
+//! What happens between ticks: commands, the schedule, cues, loops and changes of song.
+
+use super::Sequencer;
+use crate::command::{Command, Timed, Wait};
+use crate::engine::input::Change;
+use crate::grid::Place;
+use crate::grid::cell::BANG;
+use crate::song::{Action, Song};
+use crate::time::{BPM, Decimal, SWING};
+use std::sync::Arc;
+
+impl Sequencer {
+    /// Applies all that is due before the scan of tick `t`.
+    pub(super) fn prepare(&mut self) {
+        self.jumped = false;
+        // A bit for each variable.
+        let mut set_by_hand = 0;
+        if !self.state.queue.is_empty() {
+            self.obey_queue(Wait::Now);
+            for (wait, ticks) in
+                [(Wait::Beat, self.song.meter.ticks_per_beat), (Wait::Bar, self.song.meter.ticks_per_bar())]
+            {
+                if self.state.t.is_multiple_of(ticks) {
+                    set_by_hand |= self.obey_queue(wait);
+                }
+            }
+        }
+        if let Some(target) = self.state.gliding_to {
+            let bpm = self.state.tempo.bpm.value();
+            self.state.tempo.bpm = Decimal::clamped(target.value().clamp(bpm - 1.0, bpm + 1.0), BPM);
+        }
+        if self.is_on_bar() {
+            self.land_held_edits();
+        }
+        self.outline.refresh(&mut self.state, &self.song);
+        self.go_round_again();
+        self.outline.leave_section(&mut self.state, self.song.meter);
+        let span = self.outline.span(&self.state, self.song.meter);
+        if self.is_on_bar() {
+            // A song that loops, or has no length of its own, waits for the performer.
+            let is_over = span.has_ended && self.outline.extent.is_stated && span.loop_tick.is_none();
+            self.hand_over(is_over);
+        }
+        if let Some(start) = span.loop_tick.filter(|_| span.has_ended && !self.jumped) {
+            self.state.section = None;
+            self.state.t = start;
+            self.jumped = true;
+            self.state.prepared = false;
+        }
+        // A cue that jumps clears `prepared`, so the bar that it jumps to has its turn.
+        while self.is_on_bar() && !self.state.prepared {
+            self.state.prepared = true;
+            self.outline.refresh(&mut self.state, &self.song);
+            self.outline.enter_section(&mut self.state, &self.song, set_by_hand);
+            self.begin_bar(set_by_hand);
+            // A cue's `next` means this bar.
+            if self.state.transitions.handover.is_some() {
+                self.hand_over(false);
+            }
+        }
+        // After a jump to the middle of a bar.
+        self.outline.enter_section(&mut self.state, &self.song, set_by_hand);
+    }
+
+    /// At the end of the bars that are being repeated, goes back to their start.
+    fn go_round_again(&mut self) {
+        let Some((first, last)) =
+            self.state.repeat.filter(|_| !self.jumped && !self.state.prepared && self.outline.takes_jumps())
+        else {
+            return;
+        };
+        if self.state.t == self.song.meter.start_of(last.saturating_add(1)) {
+            self.jumped = true;
+            self.state.jump(self.song.meter.start_of(first));
+        }
+    }
+
+    fn is_on_bar(&self) -> bool {
+        self.state.t.is_multiple_of(self.song.meter.ticks_per_bar())
+    }
+
+    /// Gives a bit for each variable that it changed.
+    fn obey_queue(&mut self, wait: Wait) -> u64 {
+        // A `restart` empties the queue, so what is due is taken out first.
+        let mut due = std::mem::take(&mut self.due_commands);
+        due.extend(self.state.queue.extract_if(.., |timed| timed.wait == wait));
+        let mut changed = 0;
+        for Timed { command, .. } in due.drain(..) {
+            changed |= command.variable().and_then(|name| 1u64.checked_shl(name.into())).unwrap_or(0);
+            let cuts_in = wait == Wait::Beat && matches!(command, Command::Next(_));
+            self.obey(command);
+            if cuts_in {
+                self.hand_over(false);
+            }
+        }
+        self.due_commands = due;
+        changed
+    }
+
+    /// A variable that a performer had waiting for this bar is not overruled by the schedule.
+    fn begin_bar(&mut self, set_by_hand: u64) {
+        let song = self.song.clone();
+        let bar = song.meter.bar_of(self.state.t);
+        for (name, cell) in song.arrangement.stores_at(bar).filter(|(name, _)| set_by_hand >> name & 1 == 0) {
+            self.state.machine.variables.set(name, cell);
+        }
+        for cue in song.arrangement.cues.get(&bar).into_iter().flatten() {
+            if cue.is_open(&self.state.machine.variables) {
+                self.run_cue(cue);
+            }
+        }
+    }
+
+    fn run_cue(&mut self, cue: &Action) {
+        for timed in cue.commands.iter().cloned() {
+            if timed.wait == Wait::Now {
+                self.obey(timed.command)
+            } else {
+                self.state.enqueue(timed, &mut self.warnings)
+            }
+        }
+    }
+
+    pub(super) fn obey(&mut self, command: Command) {
+        if command.moves_the_playhead() {
+            if self.jumped || !self.outline.takes_jumps() {
+                return;
+            }
+            self.jumped = true;
+        }
+        let now = self.state.now;
+        let state = &mut self.state;
+        let variables = &mut state.machine.variables;
+        let t = state.t;
+        let meter = self.song.meter;
+        match command {
+            Command::Play => state.playing = true,
+            Command::Stop => {
+                state.playing = false;
+                state.outbound.stop_clock(now);
+                self.land_held_edits();
+                self.state.cut_notes();
+            }
+            Command::Step => state.stepping = true,
+            Command::Restart => self.restart(),
+            Command::Panic => {
+                state.transitions.hushes_echo = true;
+                self.state.cut_notes();
+            }
+            Command::RampBpm(bpm, bars) => {
+                state.transitions.ramp_tempo(bpm, bars, meter);
+                state.gliding_to = None;
+            }
+            Command::Level(level, bars) => state.transitions.fader.move_to(level, bars, meter),
+            Command::NudgeLevel(change) => {
+                let fader = &mut state.transitions.fader;
+                fader.move_to(fader.level() + change, 0, meter);
+            }
+            Command::Turn(knob, voice, amount) => state.transitions.knobs.set(voice, knob, amount),
+            Command::Blackout => state.transitions.is_black ^= true,
+            Command::Clear => state.screen.clear_all(),
+            Command::Next(handover) => state.transitions.handover = self.next_song.as_ref().map(|_| handover),
+            Command::Phase(milliseconds) => state.transitions.shift_phase(milliseconds),
+            Command::Bar(bar) => {
+                self.outline.refresh(state, &self.song);
+                state.jump(meter.start_of(bar.min(self.outline.extent.bars)));
+            }
+            Command::Repeat(bars) => state.repeat = bars,
+            Command::Frame(frame) => self.state.jump(frame.min(u32::MAX.into())),
+            Command::Skip(frames) => self.state.jump(t.saturating_add_signed(frames).min(u32::MAX.into())),
+            // A take is text that someone may have changed, so its numbers are held to their ranges again.
+            Command::Bpm(bpm) => {
+                state.tempo.bpm = Decimal::clamped(bpm.value(), BPM);
+                state.gliding_to = None;
+                state.transitions.tempo_ramp = None;
+            }
+            Command::NudgeBpm(millionths) => {
+                let bpm = state.tempo.bpm.value() + f64::from(millionths) / 1e6;
+                state.tempo.bpm = Decimal::clamped(bpm, BPM);
+                state.gliding_to = None;
+                state.transitions.tempo_ramp = None;
+            }
+            Command::FirstKnob(controller) => state.machine.first_knob = Some(controller),
+            Command::GlideBpm(bpm) => state.gliding_to = Some(bpm),
+            Command::Swing(swing) => state.tempo.swing = Decimal::clamped(swing.value(), SWING),
+            Command::Set(name, cell) => variables.set(name, cell),
+            Command::Add(name, amount) => variables.add(name, amount),
+            Command::Toggle(name) => variables.toggle(name),
+            Command::Bang(name) => {
+                variables.set(name, BANG);
+                state.banged.retain(|other| *other != name);
+                state.banged.push(name);
+            }
+            Command::Mute(voice) => state.driver.toggle_mute(voice, now),
+            Command::Solo(voice) => state.driver.toggle_solo(voice, now),
+            Command::Write(text, Place { x, y }) => {
+                let cells = (x.min(crate::grid::LIMIT)..).zip(text.chars());
+                cells.for_each(|(x, cell)| state.machine.write(Place::new(x, y), cell));
+            }
+        }
+    }
+
+    pub(super) fn start_song(&mut self, song: Arc<Song>) {
+        self.state.source = song.grid.clone();
+        self.state.held_edits.clear();
+        self.state.repeat = None;
+        self.state.transitions.handover = None;
+        self.state.driver.clear_mutes();
+        self.adopt(song);
+        self.seeker = None;
+        self.jumped = true;
+        self.counts.songs_started += 1;
+        self.restart();
+    }
+
+    /// Starts the cued song if its time has come, and says whether it did.
+    pub(super) fn hand_over(&mut self, is_over: bool) -> bool {
+        let handover = self.state.transitions.handover;
+        let is_due = |(change, _): &mut (Change, _)| {
+            handover.is_some() || *change == Change::OnBar || (is_over && *change == Change::AtEnd)
+        };
+        let Some((_, song)) = self.next_song.take_if(is_due) else { return false };
+        let handover = handover.unwrap_or_default();
+        let bpm = self.state.tempo.bpm;
+        self.start_song(song);
+        if handover.keeps_tempo {
+            self.state.tempo.bpm = bpm;
+        }
+        if handover.fade_bars > 0 {
+            self.state.transitions.fader.fade_in(handover.fade_bars, self.song.meter);
+        }
+        true
+    }
+
+    pub(super) fn restart(&mut self) {
+        self.state.restart(&self.song);
+        self.outline.invalidate();
+    }
+}
