@@ -1,7 +1,7 @@
 //! What the benchmarks need from inside the crate. None of it is public API.
 
-use crate::editor::{Document, Editor, Preferences, default_bindings};
-use crate::engine::{Performance, Wants};
+use crate::editor::{Document, Editor, EditorHost, Key, Preferences, Request, default_bindings};
+use crate::engine::{Input, Performance, Wants};
 use crate::player::Report;
 use crate::view::Canvas;
 use std::path::Path;
@@ -15,6 +15,54 @@ pub fn raise_stream() -> Result<(), crate::Error> {
     let threads = crate::desktop::priority::Thread::current().namesakes();
     threads.iter().for_each(|thread| thread.wake_promptly());
     threads.into_iter().try_for_each(|thread| thread.raise())
+}
+
+/// How long each key takes, until the editor has sent it on and knows each cell's role and the song's mistakes.
+/// `setup` is typed first, and is not timed.
+pub fn edit_times(song: &Path, setup: &[&str], keys: &[&str]) -> Result<Vec<Duration>, crate::Error> {
+    let storage = crate::desktop::disk::storage(None);
+    let document = Document::open(song, &storage)?;
+    let mut engine = Performance::of(document.song.clone()).silent_engine(Wants::default());
+    let preferences = Preferences { bindings: default_bindings(), ..Preferences::default() };
+    let mut host = Relay { editor: Editor::new(vec![document], preferences, storage), inputs: Vec::new() };
+    let mut canvas = Canvas::default();
+    let mut inputs_seen = 0;
+    let mut times = Vec::new();
+    for name in setup.iter().chain(keys) {
+        let began = Instant::now();
+        host.editor.press(Key::parse(name)?);
+        host.grant_requests();
+        host.editor.draw(&mut canvas);
+        let with_edit = began.elapsed();
+        inputs_seen += host.inputs.len() as u64;
+        host.inputs.drain(..).for_each(|input| engine.apply(input));
+        host.editor.accept(Report { snapshot: engine.snapshot(None), inputs_seen, document: 0 });
+        host.editor.draw(&mut canvas);
+        // Painting is the same with no edit, so it is measured alone and taken off.
+        host.editor.say("");
+        let began = Instant::now();
+        host.editor.draw(&mut canvas);
+        times.push(with_edit.saturating_sub(began.elapsed()));
+    }
+    Ok(times.split_off(setup.len()))
+}
+
+struct Relay {
+    editor: Editor,
+    inputs: Vec<Input>,
+}
+
+impl EditorHost for Relay {
+    fn editor(&mut self) -> &mut Editor {
+        &mut self.editor
+    }
+
+    fn grant(&mut self, request: Request) -> Result<(), crate::Error> {
+        if let Request::Engine(input, _) = request {
+            self.inputs.push(input);
+        }
+        Ok(())
+    }
 }
 
 /// How long each of a song's first frames takes to draw at 1280 × 720, with a new tick in every one.

@@ -24,6 +24,8 @@ mod files;
 mod grid;
 mod mix;
 mod picture;
+#[cfg(feature = "editor")]
+mod score;
 mod song;
 mod sound;
 mod stored;

@@ -29,6 +29,7 @@ fn main() {
             ("orca against orca-c", against_orca_c),
             ("export memory", memory),
             ("editor frame", editor_frame),
+            ("edit in 500 rows", edit_in_500_rows),
         ]),
     }
 }
@@ -247,5 +248,36 @@ fn editor_frame() {
             percentile(&times, 0.5),
             percentile(&times, 0.99)
         );
+    }
+}
+
+/// Fifty parts of four tunes, as an import has them, with rows of four bars.
+fn edit_in_500_rows() {
+    let bars = |bar: &str| format!("|{}", format!("{bar}|").repeat(4));
+    let tune =
+        |voice: usize| format!("`{voice}1{}\nv..{}\n", bars("C.E.G.A.B.A.G.E-"), bars("f...8...c...4..."));
+    let part = |number: usize| {
+        format!(
+            "]{}\n{}\n",
+            char::from_digit(number as u32 % 36, 36).unwrap(),
+            [0, 1, 2, 5].map(tune).concat()
+        )
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let song = folder.path().join("long.toml");
+    let grid: String = (0..50).map(part).collect();
+    std::fs::write(&song, format!("chip = 'vrc6'\ngrid = '''\n{grid}#end#'''")).unwrap();
+    let to_a_note = ["down", "right", "right", "right", "right"];
+    for (name, opens, keys) in [
+        ("typing in a tune", None, ["d", "backspace"]),
+        ("transposing a note", None, ["alt+up", "alt+down"]),
+        ("inserting and deleting a row", None, ["ctrl+j", "ctrl+d"]),
+        ("shaping an instrument", Some("f2"), ["down", "up"]),
+        ("painting a sprite", Some("f3"), ["1", "2"]),
+    ] {
+        let setup: Vec<&str> = to_a_note.into_iter().chain(opens).collect();
+        let times = chipgrid::bench::edit_times(&song, &setup, &keys.repeat(100)).unwrap();
+        let times: Vec<f64> = times.iter().map(|time| time.as_secs_f64() * 1e3).collect();
+        println!("  {name}: {:.2} ms at the median", percentile(&times, 0.5));
     }
 }

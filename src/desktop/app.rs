@@ -5,7 +5,7 @@ use super::config::{self, Config};
 use super::native::{Display, Wakefulness};
 use super::session::Session;
 use super::window::Window;
-use crate::editor::{Document, Editor, Mouse, Request, Status, Storage, render_line};
+use crate::editor::{Document, Editor, EditorHost, Mouse, Request, Status, Storage, render_line};
 use crate::engine::Performance;
 use crate::error::{Error, Result, bail};
 use crate::export::{self, Progress};
@@ -249,15 +249,11 @@ impl App {
         }
         Ok(())
     }
+}
 
-    fn grant_requests(&mut self) {
-        let mut requests = VecDeque::from(self.editor.take_requests());
-        while let Some(request) = requests.pop_front() {
-            if let Err(error) = self.grant(request) {
-                self.editor.complain(error);
-            }
-            requests.extend(self.editor.take_requests());
-        }
+impl EditorHost for App {
+    fn editor(&mut self) -> &mut Editor {
+        &mut self.editor
     }
 
     fn grant(&mut self, request: Request) -> Result<()> {
@@ -313,7 +309,9 @@ impl App {
         }
         Ok(())
     }
+}
 
+impl App {
     fn clipboard(&mut self) -> Option<&mut arboard::Clipboard> {
         self.clipboard = self.clipboard.take().or_else(|| arboard::Clipboard::new().ok());
         self.clipboard.as_mut()

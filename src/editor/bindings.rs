@@ -1,6 +1,6 @@
 //! Which key runs which line of the prompt, and how to name it on the system at hand.
 
-use super::Key;
+use super::keys::Key;
 
 /// What is particular to the keyboard of the system that the editor runs on.
 #[derive(Clone, Copy, Default)]
@@ -22,8 +22,20 @@ impl System {
     }
 }
 
+/// An action as the guide, the menu and the prompt show it.
+#[derive(Clone, Copy)]
+pub struct ActionInfo {
+    pub group: &'static str,
+    pub name: &'static str,
+    pub usage: &'static str,
+    pub summary: &'static str,
+    pub works_on_the_grid: bool,
+}
+
 #[derive(Clone, Default)]
 pub struct Bindings {
+    /// Those that are offered, by group.
+    pub actions: Vec<ActionInfo>,
     keys: Vec<(Key, String)>,
     /// What is typed in the menu, and its line.
     pub menu: Vec<(String, String)>,
@@ -56,7 +68,13 @@ impl Bindings {
         let is_offered = |line: &str| !system.lacks.iter().any(|action| runs(line, action));
         self.keys.retain(|(_, line)| is_offered(line));
         self.menu.retain(|(_, line)| is_offered(line));
+        self.actions.retain(|action| is_offered(action.name));
         self.system = system;
+    }
+
+    /// Such a line is not run by a key while a panel hides the grid.
+    pub fn works_on_the_grid(&self, line: &str) -> bool {
+        self.actions.iter().any(|action| action.works_on_the_grid && runs(line, action.name))
     }
 
     pub fn line(&self, key: Key) -> Option<&str> {
@@ -90,4 +108,24 @@ impl Bindings {
             Some(summary(&self.shortcuts(|line| runs(line, action)))).filter(|keys| !keys.is_empty());
         direct.into_iter().chain(by_menu).collect::<Vec<_>>().join(" or ")
     }
+}
+
+/// Such a line is run by its key even while a question waits.
+pub fn steers_the_show(line: &str) -> bool {
+    let (name, argument) = line.split_once(' ').unwrap_or((line, ""));
+    matches!(
+        (name, argument.is_empty()),
+        (
+            "pause"
+                | "panic"
+                | "tap"
+                | "next"
+                | "previous"
+                | "record"
+                | "projector"
+                | "fullscreen"
+                | "blackout",
+            _
+        ) | ("part" | "mute" | "solo" | "tempo" | "phase" | "fader", false)
+    )
 }

@@ -3,6 +3,7 @@
 use super::storage::{Recovery, Storage};
 use crate::engine::{Input, Performance};
 use crate::export::Options;
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
@@ -48,7 +49,7 @@ pub struct Host {
     pub storage: Rc<dyn Storage>,
     pub recovery: Option<Box<dyn Recovery>>,
     /// Those that the host has not collected yet.
-    pub requests: Vec<Request>,
+    pub requests: VecDeque<Request>,
     pub status: Status,
     pub now: Duration,
 }
@@ -58,7 +59,7 @@ impl Host {
         Self {
             recovery: storage.recovery(),
             storage,
-            requests: Vec::new(),
+            requests: VecDeque::new(),
             status: Status::default(),
             now: Duration::ZERO,
         }

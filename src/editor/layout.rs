@@ -1,6 +1,6 @@
 //! Where things are in the window.
 
-use super::stepped;
+use super::cursor::stepped;
 use crate::chips::{Chip, Voice};
 use crate::grid::Place;
 use crate::picture::flashing::Tamer;
@@ -53,6 +53,8 @@ pub struct Viewport {
     pub scroll: Place,
     /// Font sizes above or below the one that suits the window.
     pub zoom: i32,
+    /// The person wants the other of the picture and the piano roll than suits the song.
+    pub swaps_picture: bool,
     pub projects_grid: bool,
     /// How many quarters of the picture show through that grid.
     pub grid_dimness: u32,
@@ -66,6 +68,7 @@ impl Viewport {
             size: (1280, 720),
             scroll: Place::default(),
             zoom,
+            swaps_picture: false,
             projects_grid: false,
             grid_dimness: 0,
             tamer: None,

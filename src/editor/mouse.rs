@@ -1,60 +1,45 @@
 //! Clicks, drags and the wheel.
 
+use super::cursor::stepped;
+use super::keys::Mouse;
 use super::panels::question::Question;
 use super::panels::timeline::{self, Timeline};
 use super::view::roll;
-use super::{Editor, stepped};
+use super::workspace::Workspace;
 use crate::command::{Command, Timed};
 use crate::error::Result;
 use crate::grid::LIMIT;
 use std::any::Any;
 
-/// Points are in the window's pixels.
-#[derive(Clone, Copy, Debug)]
-pub enum Mouse {
-    Press {
-        point: (usize, usize),
-        right: bool,
-    },
-    Drag {
-        point: (usize, usize),
-        right: bool,
-    },
-    /// The button has come up, which ends the gesture.
-    Release,
-    /// Steps to the right and down.
-    Wheel(i32, i32),
-}
-
 /// The screen, the scopes and the timeline come first, then the open panel, then the grid.
-pub fn route(editor: &mut Editor, event: Mouse) -> Result<()> {
-    let layout = editor.model.layout();
+pub fn route(workspace: &mut Workspace, event: Mouse) -> Result<()> {
+    let layout = workspace.model.layout();
     if let Mouse::Press { point, right } = event {
-        editor.model.cursor.is_selecting = false;
-        if !editor.model.shows_roll() {
-            editor.model.click_screen(layout.screen, point);
-        } else if layout.screen.locate(point).is_some() && !editor.is_open::<Question>() {
-            if let Some(place) = roll::cell_at(&editor.model, point) {
-                editor.panel = None;
-                editor.model.go_to(place, false);
+        workspace.model.cursor.is_selecting = false;
+        if !workspace.model.shows_roll() {
+            workspace.model.click_screen(layout.screen, point);
+        } else if layout.screen.locate(point).is_some() && !workspace.is_open::<Question>() {
+            if let Some(place) = roll::cell_at(&workspace.model, point) {
+                workspace.panel = None;
+                workspace.model.go_to(place, false);
             }
             return Ok(());
         }
         if let Some(&(voice, _)) = layout.scopes.iter().find(|(_, area)| area.locate(point).is_some()) {
             let command = if right { Command::Solo(voice) } else { Command::Mute(voice) };
-            return editor.model.command(Timed::now(command));
+            return workspace.model.command(Timed::now(command));
         }
-        if layout.timeline.locate(point).is_some() && !editor.is_open::<Question>() {
-            let panel = editor.panel.as_deref().map(|panel| panel as &dyn Any);
+        if layout.timeline.locate(point).is_some() && !workspace.is_open::<Question>() {
+            let panel = workspace.panel.as_deref().map(|panel| panel as &dyn Any);
             let open = panel.and_then(|panel| panel.downcast_ref::<Timeline>());
-            return match timeline::click(&mut editor.model, open, point)? {
-                Some(timeline) => editor.open(timeline),
+            return match timeline::click(&mut workspace.model, open, point)? {
+                Some(timeline) => workspace.open(timeline),
                 None => Ok(()),
             };
         }
     }
-    let model = &mut editor.model;
-    if let Some(panel) = &mut editor.panel {
+    let model = &mut workspace.model;
+    if let Some(panel) = &mut workspace.panel {
         let was_used = panel.mouse(model, event)?;
         if was_used {
             return Ok(());
@@ -67,7 +52,7 @@ pub fn route(editor: &mut Editor, event: Mouse) -> Result<()> {
             scroll.y = stepped(scroll.y, 3 * down, LIMIT);
         }
         Mouse::Press { point, .. } if layout.grid_view.area.locate(point).is_some() => {
-            editor.panel = None;
+            workspace.panel = None;
             model.cursor.is_selecting = true;
             model.go_to(layout.grid_view.place_at(point), false);
         }

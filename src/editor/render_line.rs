@@ -1,6 +1,7 @@
 //! Reading the editor's `render` line, which takes the command line's options.
 
-use crate::editor::{Editor, Export};
+use super::host::Export;
+use crate::editor::Editor;
 use crate::engine::Performance;
 use crate::error::{Error, Result, bail};
 use crate::export::{Format, Options, STANDARD_OUTPUT};

@@ -136,6 +136,10 @@ impl Engine {
         self.sequencer.counts.ticks_scanned
     }
 
+    pub(crate) fn operators_run(&self) -> u64 {
+        self.sequencer.counts.operators_run
+    }
+
     pub(crate) fn songs_started(&self) -> u64 {
         self.sequencer.counts.songs_started
     }

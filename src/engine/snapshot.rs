@@ -8,6 +8,7 @@ use crate::command::Timed;
 use crate::eval::tune::Step;
 use crate::eval::{Live, Variables};
 use crate::grid::{Grid, Place};
+use crate::song::Song;
 use crate::sound::{Note, tuning};
 use crate::time::{CPU_HZ, Cycle, Tempo};
 use std::sync::Arc;
@@ -28,6 +29,9 @@ pub struct Snapshot {
     pub level: f64,
     pub is_black: bool,
     pub grid: Arc<Grid>,
+    song: Arc<Song>,
+    /// It travels with the snapshot, so that the viewer's thread frees it and not the one that makes the sound.
+    _replaced_song: Option<Arc<Song>>,
     pub frame: Arc<Frame>,
     pub(super) frame_time: f64,
     pub variables: Variables,
@@ -53,6 +57,9 @@ impl Sequencer {
     /// A snapshot with a silent chip. What has not changed since `last` is shared with it.
     pub fn snapshot(&self, last: Option<&Snapshot>) -> Snapshot {
         let state = &self.state;
+        // A grid that no operator has changed is not copied again.
+        let same_grid = last.map(|last| &last.grid).filter(|grid| ***grid == *state.machine.grid());
+        let replaced_song = last.map(|last| last.song.clone()).filter(|song| !Arc::ptr_eq(song, &self.song));
         let last = last.filter(|last| last.revision == self.counts.revision);
         let view = |voice| VoiceView {
             note: state.driver.sounding(voice).map(|sounding| sounding.note.clone()),
@@ -68,7 +75,9 @@ impl Sequencer {
                 || self.next_song.as_ref().is_some_and(|(change, _)| *change == Change::OnBar),
             level: state.transitions.fader.level(),
             is_black: state.transitions.is_black,
-            grid: last.map_or_else(|| Arc::new(state.machine.grid().clone()), |last| last.grid.clone()),
+            grid: same_grid.cloned().unwrap_or_else(|| Arc::new(state.machine.grid().clone())),
+            song: self.song.clone(),
+            _replaced_song: replaced_song,
             frame: state.frame(&self.song, last.map(|last| &last.frame)),
             frame_time: self.state.frame_time(),
             variables: state.machine.variables.clone(),
@@ -126,6 +135,11 @@ impl Snapshot {
         self.tune_playheads.clear();
         self.section = None;
         self.edits_are_waiting = false;
+    }
+
+    /// Whether no operator has run and no input has come between the two.
+    pub fn is_of_same_moment(&self, other: &Self) -> bool {
+        self.revision == other.revision
     }
 
     /// For an analysis of the running grid.

@@ -1,8 +1,10 @@
 //! The rectangle of cells, and its text form.
 
 pub mod cell;
+mod draft;
 mod patch;
 
+pub use draft::{Draft, trimmed};
 pub use patch::Patch;
 
 use crate::error::{Error, Result};

@@ -30,7 +30,9 @@ impl Patch {
 
     /// The least patch that turns `old` into `new`.
     pub fn between(old: &Grid, new: &Grid) -> Self {
-        let cells = new.cells().iter().enumerate().map(|(index, &cell)| (new.place(index), cell));
+        let rows = (0..new.height()).filter(|y| old.row(*y) != new.row(*y));
+        let cells =
+            rows.flat_map(|y| new.row(y).iter().enumerate().map(move |(x, cell)| (Place::new(x, y), *cell)));
         Self::new(new.size(), cells.filter(|&(place, cell)| old.get(place) != cell))
     }
 

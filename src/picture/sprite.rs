@@ -16,6 +16,8 @@ pub struct Sprite {
 }
 
 impl Sprite {
+    /// Of any that a song draws itself.
+    pub const OWN_NAME: &str = "the song's own";
     /// `#` is ink, `.` or a space is clear, and `0` to `f` are colours. Short rows and missing rows are clear.
     pub fn parse(name: &str, text: &str) -> Result<Self, String> {
         let mut pixels = [CLEAR; SPRITE_SIDE * SPRITE_SIDE];

@@ -58,7 +58,7 @@ impl Reader<'_> {
         let mut art = Art::built_in();
         for (slot, entry) in self.slots(&file.sprites)? {
             let sprite = match entry.get_ref() {
-                SpriteEntry::Drawn(rows) => Sprite::parse("the song's own", rows),
+                SpriteEntry::Drawn(rows) => Sprite::parse(Sprite::OWN_NAME, rows),
                 SpriteEntry::Cut { sheet, cell } => {
                     self.cut_sprite(&self.path(entry, sheet)?, *cell).map_err(|error| error.to_string())
                 }

@@ -2,7 +2,7 @@
 
 use super::lines::{FIRST_WORDS, FORMAT, FileLine, SongLine, StateLine, unreadable};
 use super::upgrade;
-use crate::engine::{Change, Checkpoint, Input, Performance};
+use crate::engine::{Change, Checkpoint, Input, Performance, Wants};
 use crate::error::{Error, Result, bail, excerpt};
 use crate::files::{self, MEGABYTE, checksum};
 use crate::song::{self, Asset, Files, Home, Song, Source};
@@ -14,6 +14,8 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 
 pub const LARGEST_TAKE: u64 = 512 * MEGABYTE;
+/// How much of a song is played to reckon how long an old seek through it took.
+const TICKS_SAMPLED: u64 = 384;
 /// A year, which keeps all arithmetic on cycles far from overflowing.
 const LATEST_CYCLE: Cycle = 365 * 24 * 3600 * CPU_HZ;
 
@@ -55,6 +57,16 @@ fn format_of(first_line: &str) -> Result<u32> {
 
 fn parse<T: DeserializeOwned>(kind: &str, body: Value) -> Result<T> {
     serde_json::from_value(body).map_err(|cause| unreadable(kind, cause))
+}
+
+fn operators_by_tick(song: &Arc<Song>, ticks: u64) -> Vec<u64> {
+    let mut engine = Performance::of(song.clone()).silent_engine(Wants::default());
+    let count = |_| {
+        let before = engine.operators_run();
+        engine.run_tick();
+        engine.operators_run() - before
+    };
+    (0..ticks).map(count).collect()
 }
 
 fn from_base64(text: &str) -> Result<Vec<u8>> {
@@ -130,8 +142,9 @@ impl Reader {
         let input = parse(kind, json!({ kind: body }))?;
         if let (1, Input::Seek(bar), Some(song)) = (self.format, &input, &self.last_song) {
             let last_bar = song.extent.loop_bar.map_or(MOST_BARS, |_| song.extent.bars);
-            let operators = song.analysis().operators().count() as u64;
-            self.landing = Some(at + upgrade::seek_time(song.meter.start_of(last_bar.min(*bar)), operators));
+            let ticks = song.meter.start_of(last_bar.min(*bar));
+            self.landing =
+                Some(at + upgrade::seek_time(ticks, &operators_by_tick(song, ticks.min(TICKS_SAMPLED))));
         }
         self.script.push((at, input));
         Ok(())

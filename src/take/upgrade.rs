@@ -13,12 +13,17 @@ pub fn may_go_back(format: u32, kind: &str) -> bool {
 }
 
 /// Format 1 has no `land`. A seek landed once the skipped ticks were paid for, at 3,000 operators a millisecond and
-/// 200 more for each tick. This is that time, for a grid whose every operator runs on every tick.
-pub fn seek_time(ticks: u64, operators: u64) -> Cycle {
+/// 200 more for each tick. This is that time. `operators` has the counts of the song's first ticks, which stand for all.
+pub fn seek_time(ticks: u64, operators: &[u64]) -> Cycle {
     const A_MILLISECOND: u64 = 3000;
-    let a_tick = 200 + operators;
-    let ticks_a_turn = A_MILLISECOND.div_ceil(a_tick);
-    ticks.saturating_sub(1) / ticks_a_turn * (ticks_a_turn * a_tick * CPU_HZ / 1000 / A_MILLISECOND)
+    let (mut time, mut work) = (0, 0);
+    for count in operators.iter().cycle().take(ticks as usize) {
+        if work >= A_MILLISECOND {
+            time += std::mem::take(&mut work) * CPU_HZ / 1000 / A_MILLISECOND;
+        }
+        work += 200 + count;
+    }
+    time
 }
 
 /// In a song of format 1, a backtick that was typed did nothing.

@@ -6,8 +6,8 @@ use super::script::Event;
 use super::storage::{BrowserFiles, LAST_SAVED, Tabs};
 use crate::editor::outside::Summary;
 use crate::editor::{
-    Code, Document, Editor, Key, Mouse, Preferences, Request, Status, Storage, System, default_bindings,
-    render_line,
+    Code, Document, Editor, EditorHost, Key, Mouse, Preferences, Request, Status, Storage, System,
+    default_bindings, render_line,
 };
 use crate::engine::{Change, Input, Performance, Wants};
 use crate::error::{Error, Result, bail};
@@ -166,13 +166,7 @@ impl Page {
             self.editor.complain(error);
             true
         });
-        let mut requests = VecDeque::from(self.editor.take_requests());
-        while let Some(request) = requests.pop_front() {
-            if let Err(error) = self.grant(request) {
-                self.editor.complain(error);
-            }
-            requests.extend(self.editor.take_requests());
-        }
+        self.grant_requests();
         was_used
     }
 
@@ -323,6 +317,12 @@ impl Page {
         send_to_worklet(&message)?;
         self.on_their_way.push_back(message);
         Ok(())
+    }
+}
+
+impl EditorHost for Page {
+    fn editor(&mut self) -> &mut Editor {
+        &mut self.editor
     }
 
     fn grant(&mut self, request: Request) -> Result<()> {

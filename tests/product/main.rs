@@ -30,6 +30,7 @@ mod songs;
 mod stored;
 mod support;
 mod tunes;
+mod upgrading;
 mod video;
 mod voices;
 mod wav;

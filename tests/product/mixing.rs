@@ -155,8 +155,6 @@ fn exports_are_stereo_when_the_song_is_and_keep_its_echoes() {
 
     folder.write_song("format = 2\nhardware = true", "`0|A|\nE0p0");
     assert_mentions(&folder.chipgrid("check song.toml").stderr, &["no pan", "leaves it out"]);
-    folder.write_song("", "*P04A\nE0p0\n*;level:-9");
-    assert_eq!(folder.chipgrid("check song.toml").stderr.matches("needs format = 2").count(), 2);
 }
 
 #[test]

@@ -244,12 +244,6 @@ fn a_ring_can_be_a_disc_and_a_sprite_can_grow_and_animate() {
 }
 
 #[test]
-fn format_1_has_none_of_this() {
-    draw("", &format!("{CARD} D1 *|1m1"), 1).assert_is(&card());
-    assert_eq!(draw(SQUARE, "*O001z..7", 1).bounds(WHITE), Some([0, 0, 2, 2]));
-}
-
-#[test]
 fn a_songs_own_palette_reaches_the_screen_and_a_gif() {
     let settings = format!("{STEPPED}\n[palettes]\na = '#102030 #aabbcc'");
     assert_eq!(draw(&settings, "Va *[003", 1).pixels[4..6], [0xaabbcc, 0x102030]);

@@ -95,7 +95,7 @@ fn each_mistake_gets_one_message_with_its_file_line_and_column() {
         ("grid = '.'\nswign = 60", "line 2, column 1", "`swing`"),
         ("grid = '.'\n[instruments.a]\nvolum = '1'", "line 3, column 1", "`volume`"),
         ("[schedule]\na = '1'\ngrid = '.'", "line 3, column 1", "above"),
-        ("format = 3\nnovelty = 1\ngrid = '.'", "line 1, column 10", "newer"),
+        ("format = 4\nnovelty = 1\ngrid = '.'", "line 1, column 10", "newer"),
         ("grid = '.'\nbars = 2.5", "line 2, column 8", "whole"),
         ("grid = '.'\nbpm = 'fast'", "line 2, column 7", "number"),
         ("grid = '.'\nchip = 'vrc7'", "line 2, column 8", "vrc6"),

@@ -270,7 +270,6 @@ fn what_conflicts_with_the_order_is_refused_at_its_line() {
     assert_mentions(&refusal(&with("order = 'a'\nloop = 1")), &["remove `loop`"]);
     assert_mentions(&refusal(&with("order = 'a'\n[schedule]\na = '1'")), &["line 7,", "part a"]);
     assert_mentions(&refusal(&with("order = 'a:0'")), &["a:0"]);
-    assert_mentions(&refusal("order = 'a'"), &["format = 2"]);
 }
 
 #[test]
@@ -285,7 +284,7 @@ fn an_instrument_can_step_sixty_times_a_second() {
 }
 
 #[test]
-fn each_built_in_instrument_of_format_2_is_in_tune_and_its_own() {
+fn each_built_in_instrument_is_in_tune_and_its_own() {
     let sound = |format: &str, name: char| play_raw(format, &format!("`0{name}5|A-|"), 1.6);
     let mut seen = vec![sound(NEW, '0').samples];
     for name in 'a'..='s' {
@@ -294,7 +293,6 @@ fn each_built_in_instrument_of_format_2_is_in_tune_and_its_own() {
         assert!(sound.between(1.5, 1.6).peak() < 0.01 && !seen.contains(&sound.samples), "{name}");
         seen.push(sound.samples);
     }
-    assert_eq!(play_raw("", "*Pa4A4", 0.5).samples, play_raw("", "*P04A4", 0.5).samples);
 }
 
 fn warnings(settings: &str, grid: &str) -> Vec<String> {
@@ -307,13 +305,6 @@ fn assert_warns(settings: &str, grid: &str, phrases: &[&str]) {
     let found = warnings(settings, grid);
     assert_eq!(found.len(), 1, "{grid}: {found:?}");
     assert_mentions(&found[0], phrases);
-}
-
-#[test]
-fn in_format_1_a_tune_is_inert_and_gets_one_warning() {
-    let grid = "`024A|E...B.C.|A.C.| .....|B..CD.E.| o....|55555555|";
-    assert_warns("", grid, &["line 2, column 1", "format = 2"]);
-    assert!(play("", grid, 1.0).is_silent());
 }
 
 #[test]

@@ -1,36 +1,41 @@
 //! A line runs an action, changes a setting, or gives a musical command.
 
-use super::completion::first_words;
-use super::songs;
+use super::{songs, table};
 use crate::command::{Command, Timed, VOCABULARY};
+use crate::editor::completion::first_words;
+use crate::editor::edits::settings;
 use crate::editor::panels::prompt::Prompt;
-use crate::editor::{Editor, actions};
+use crate::editor::workspace::Workspace;
 use crate::error::{Result, bail, excerpt, suggestion};
 use crate::song::{SETTINGS, Setting};
 
-pub fn run_line(editor: &mut Editor, line: &str) -> Result<()> {
+pub fn run_line(workspace: &mut Workspace, line: &str) -> Result<()> {
     match read_line(line)? {
         Line::Action(action, _)
-            if editor.model.preferences.bindings.system.lacks.contains(&action.name()) =>
+            if workspace.model.preferences.bindings.system.lacks.contains(&action.name()) =>
         {
             bail!("`{}` needs the desktop program", action.name())
         }
         Line::Action(action, "") if action.needs_argument() => {
-            editor.open(Prompt::new(&format!("{} ", action.name())))
+            workspace.open(Prompt::new(&format!("{} ", action.name())))
         }
         Line::Action(action, argument) if !argument.is_empty() && !action.takes_argument() => {
             bail!("`{}` takes nothing after it, so `{}` was not run", action.name(), excerpt(line))
         }
-        Line::Action(action, argument) => (action.run)(editor, argument),
-        Line::Setting(setting, value) => editor.model.change_setting(setting, value),
-        Line::Musical(timed) if matches!(timed.command, Command::Next(_)) => songs::go_on(editor, 1, timed),
-        Line::Musical(timed) => editor.model.command(timed),
+        Line::Action(action, argument) => (action.run)(workspace, argument),
+        Line::Setting(setting, value) => {
+            workspace.model.edit(|cx| settings::type_setting(cx, setting, value))
+        }
+        Line::Musical(timed) if matches!(timed.command, Command::Next(_)) => {
+            songs::go_on(workspace, 1, timed)
+        }
+        Line::Musical(timed) => workspace.model.command(timed),
         Line::Empty => Ok(()),
     }
 }
 
 enum Line<'a> {
-    Action(&'static actions::Action, &'a str),
+    Action(&'static table::Action, &'a str),
     Setting(&'static Setting, &'a str),
     Musical(Timed),
     Empty,
@@ -42,7 +47,7 @@ fn read_line(line: &str) -> Result<Line<'_>> {
     let name = name.as_str();
     let is_musical = VOCABULARY.iter().any(|word| name.split([':', '@']).next() == Some(word.name()));
     match (
-        actions::all().find(|action| action.name() == name),
+        table::all().find(|action| action.name() == name),
         SETTINGS.iter().find(|setting| setting.key == name),
     ) {
         (Some(action), _) => Ok(Line::Action(action, argument.trim())),
@@ -50,7 +55,8 @@ fn read_line(line: &str) -> Result<Line<'_>> {
         _ if line.is_empty() => Ok(Line::Empty),
         _ if is_musical => Timed::parse(line).map(Line::Musical),
         _ => {
-            let known: Vec<String> = first_words().map(|word| word.line.trim_end().to_string()).collect();
+            let known: Vec<String> =
+                first_words(&table::catalogue()).map(|word| word.line.trim_end().to_string()).collect();
             let advice = Some(suggestion(name, known.iter().map(String::as_str)))
                 .filter(|advice| advice.ends_with('?'));
             bail!("`{}` is not a command{}", excerpt(name), advice.unwrap_or("; the guide lists them".into()))

@@ -1,35 +1,35 @@
 //! Playing and looping from a cursor: the timeline's while that is open, and else the grid's.
 
-use crate::editor::Editor;
 use crate::editor::panels::timeline::Timeline;
+use crate::editor::workspace::Workspace;
 use crate::error::{Result, bail};
 
 /// The cursor's bars are those of the song on the screen, and mean nothing in another.
-fn require_playing_song(editor: &Editor) -> Result<()> {
-    if editor.model.list.aside.is_some() {
+fn require_playing_song(workspace: &Workspace) -> Result<()> {
+    if workspace.model.list.aside.is_some() {
         bail!("this song is not playing; `look` goes back to the one that is");
     }
     Ok(())
 }
 
-pub fn play_here(editor: &mut Editor, _: &str) -> Result<()> {
-    require_playing_song(editor)?;
-    match editor.panel_as::<Timeline>().map(|timeline| timeline.cursor.x) {
-        Some(bar) => editor.model.play_from(bar),
-        None => editor.model.play_from_cursor(),
+pub fn play_here(workspace: &mut Workspace, _: &str) -> Result<()> {
+    require_playing_song(workspace)?;
+    match workspace.panel_as::<Timeline>().map(|timeline| timeline.cursor.x) {
+        Some(bar) => workspace.model.play_from(bar),
+        None => workspace.model.play_from_cursor(),
     }
 }
 
-pub fn loop_bars(editor: &mut Editor, argument: &str) -> Result<()> {
-    require_playing_song(editor)?;
+pub fn loop_bars(workspace: &mut Workspace, argument: &str) -> Result<()> {
+    require_playing_song(workspace)?;
     let words = argument.split([' ', '-', ':']).filter(|word| !word.is_empty());
     let numbers: Option<Vec<usize>> = words.map(|word| word.parse().ok()).collect();
-    let bars = match (numbers.as_deref(), editor.panel_as::<Timeline>()) {
-        (Some([]), Some(timeline)) => timeline.chosen_bars(&editor.model),
-        (Some([]), None) => editor.model.bars_at_cursor()?,
+    let bars = match (numbers.as_deref(), workspace.panel_as::<Timeline>()) {
+        (Some([]), Some(timeline)) => timeline.chosen_bars(&workspace.model),
+        (Some([]), None) => workspace.model.bars_at_cursor()?,
         (Some(&[bar @ 1..=usize::MAX]), _) => bar - 1..bar,
         (Some(&[first @ 1..=usize::MAX, last]), _) if first <= last => first - 1..last,
         _ => bail!("give the first and the last bar, as in loop-bars 5 8"),
     };
-    editor.model.toggle_loop(bars)
+    workspace.model.toggle_loop(bars)
 }

@@ -3,7 +3,6 @@
 //! `table` declares the actions. The files beside it carry out those that may have to ask a question.
 
 mod assets;
-pub(super) mod completion;
 mod line;
 mod looping;
 mod output;
@@ -16,4 +15,6 @@ mod table;
 pub(super) mod watching;
 
 pub use line::{check_line, run_line};
-pub use table::{Action, GROUPS, all, default_bindings, repeats, steers_the_show, works_on_the_grid};
+#[cfg(test)]
+pub use table::{Action, GROUPS, all};
+pub use table::{default_bindings, repeats};

@@ -2,7 +2,7 @@
 //! so each such sample goes first, as a comment.
 
 use crate::chips::LONGEST_SAMPLE;
-use crate::editor::Document;
+use crate::editor::document::Document;
 use crate::error::Result;
 use crate::song::{Asset, Source};
 use base64::Engine as _;

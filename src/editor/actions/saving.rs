@@ -2,20 +2,22 @@
 
 use super::recovering::{back_up, discard_copy};
 use super::songs::show;
-use crate::editor::model::Edit;
+use crate::editor::document::Document;
+use crate::editor::host::Request;
+use crate::editor::keys::Code;
 use crate::editor::panels::prompt::Prompt;
 use crate::editor::panels::question::Question;
-use crate::editor::{Code, Document, Editor, Request, Storage};
+use crate::editor::storage::Storage;
+use crate::editor::workspace::Workspace;
 use crate::error::{Error, Result, bail};
 use crate::files;
-use crate::grid::Patch;
 use crate::song::{Form, Home, LARGEST_SONG, Song, Source, rewrite};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-fn refuse_input(editor: &Editor, output: &Path) -> Result<()> {
-    let storage = &editor.model.host.storage;
-    if editor.model.list.asset_paths().any(|input| storage.is_same_file(&input, output)) {
+fn refuse_input(workspace: &Workspace, output: &Path) -> Result<()> {
+    let storage = &workspace.model.host.storage;
+    if workspace.model.list.asset_paths().any(|input| storage.is_same_file(&input, output)) {
         let cause = "this file is one of the inputs, so it is not overwritten; choose another name";
         return Err(Error::new(cause).in_file(output.display()));
     }
@@ -23,69 +25,69 @@ fn refuse_input(editor: &Editor, output: &Path) -> Result<()> {
 }
 
 pub fn confirm_replacing(
-    editor: &mut Editor,
+    workspace: &mut Workspace,
     path: &Path,
-    write: impl FnOnce(&mut Editor) -> Result<()> + 'static,
+    write: impl FnOnce(&mut Workspace) -> Result<()> + 'static,
 ) -> Result<()> {
-    refuse_input(editor, path)?;
-    if !editor.model.host.storage.has(path) {
-        return write(editor);
+    refuse_input(workspace, path)?;
+    if !workspace.model.host.storage.has(path) {
+        return write(workspace);
     }
-    editor.open(
+    workspace.open(
         Question::new(format!("{} exists.", path.display()))
             .answer(Code::Enter, "replace it", write)
             .or_go_back(),
     )
 }
 
-pub fn save(editor: &mut Editor) -> Result<()> {
-    let Some(path) = editor.model.document().path.clone() else {
-        return editor.open(Prompt::new(&format!(
+pub fn save(workspace: &mut Workspace) -> Result<()> {
+    let Some(path) = workspace.model.document().path.clone() else {
+        return workspace.open(Prompt::new(&format!(
             "save-as {}.toml",
-            files::stem(Path::new(&editor.model.document().name()))
+            files::stem(Path::new(&workspace.model.document().name()))
         )));
     };
-    let on_disk = editor.model.host.storage.read_text(&path, LARGEST_SONG);
-    if on_disk.is_ok_and(|text| text != editor.model.document().disk_text) {
+    let on_disk = workspace.model.host.storage.read_text(&path, LARGEST_SONG);
+    if on_disk.is_ok_and(|text| text != workspace.model.document().disk_text) {
         let question = Question::new(format!("{} was changed by another program.", path.display()));
-        let question =
-            question.answer(Code::Enter, "replace it with this version", |editor| save_to(editor, path));
-        return editor.open(
+        let question = question
+            .answer(Code::Enter, "replace it with this version", |workspace| save_to(workspace, path));
+        return workspace.open(
             question.answer(Code::Tab, "load that version; undo brings this one back", reload).or_go_back(),
         );
     }
-    save_to(editor, path)
+    save_to(workspace, path)
 }
 
-pub fn save_as(editor: &mut Editor, name: &str) -> Result<()> {
-    let path = editor.model.host.typed_path(name);
+pub fn save_as(workspace: &mut Workspace, name: &str) -> Result<()> {
+    let path = workspace.model.host.typed_path(name);
     let path = if path.extension().is_none() { path.with_extension("toml") } else { path };
-    let identity = editor.model.host.storage.song_identity(&path);
+    let identity = workspace.model.host.storage.song_identity(&path);
     let is_there = |open: &Document| open.identity == identity;
-    if editor
+    if workspace
         .model
         .list
         .documents
         .iter()
         .position(is_there)
-        .is_some_and(|index| index != editor.model.list.shown())
+        .is_some_and(|index| index != workspace.model.list.shown())
     {
         bail!("not saved: {} is open as another song; choose another name", path.display());
     }
-    confirm_replacing(editor, &path.clone(), |editor| save_to(editor, path))
+    confirm_replacing(workspace, &path.clone(), |workspace| save_to(workspace, path))
 }
 
-fn save_to(editor: &mut Editor, path: PathBuf) -> Result<()> {
+fn save_to(workspace: &mut Workspace, path: PathBuf) -> Result<()> {
     let Some(form) = Form::of(&path) else { bail!("a song's name ends in .toml, .txt, .grid or .orca") };
-    let document = editor.model.document();
+    let document = workspace.model.document();
     let was_toml = document.path.as_ref() == Some(&path) && document.disk_text.contains("'''");
     if form == Form::Toml || (was_toml && document.song.source.form == Form::Toml) {
-        return write_file(editor, path, document.text()?.to_string());
+        return write_file(workspace, path, document.text()?.to_string());
     }
     let lost = document.text()?.settings(document.song.dialect, form);
     let rows = rewrite::rows(&document.song, &document.grid);
     if lost.is_empty() {
-        return write_file(editor, path, rows);
+        return write_file(workspace, path, rows);
     }
     let song_file = path.with_extension("toml").display().to_string();
     let question = Question::new(format!(
@@ -93,30 +95,31 @@ fn save_to(editor: &mut Editor, path: PathBuf) -> Result<()> {
         path.display(),
         lost.join(", ")
     ));
-    let question = question
-        .answer(Code::Enter, &format!("save as {song_file}"), move |editor| save_as(editor, &song_file));
-    editor.open(
+    let question = question.answer(Code::Enter, &format!("save as {song_file}"), move |workspace| {
+        save_as(workspace, &song_file)
+    });
+    workspace.open(
         question
-            .answer(Code::Tab, "save only the grid", |editor| write_file(editor, path, rows))
+            .answer(Code::Tab, "save only the grid", |workspace| write_file(workspace, path, rows))
             .or_go_back(),
     )
 }
 
-fn write_file(editor: &mut Editor, path: PathBuf, text: String) -> Result<()> {
+fn write_file(workspace: &mut Workspace, path: PathBuf, text: String) -> Result<()> {
     let folder = files::folder_of(&path).to_path_buf();
     let unsaved = |error: Error| Error::new(format!("not saved: {error}"));
-    let storage = editor.model.host.storage.clone();
-    bring_along(&*storage, editor.model.document(), &folder).map_err(unsaved)?;
+    let storage = workspace.model.host.storage.clone();
+    bring_along(&*storage, workspace.model.document(), &folder).map_err(unsaved)?;
     let had_crlf =
         storage.read(&path, LARGEST_SONG).is_ok_and(|old| old.windows(2).any(|pair| pair == b"\r\n"));
-    refuse_input(editor, &path).map_err(unsaved)?;
+    refuse_input(workspace, &path).map_err(unsaved)?;
     storage
         .write(&path, text.replace('\n', if had_crlf { "\r\n" } else { "\n" }).as_bytes())
         .map_err(unsaved)?;
-    editor.model.say(format!("saved {}", path.display()));
-    editor.model.messages.disk_fault = None;
-    let document = editor.model.list.current_mut();
-    if let Some(recovery) = &editor.model.host.recovery {
+    workspace.model.say(format!("saved {}", path.display()));
+    workspace.model.messages.disk_fault = None;
+    let document = workspace.model.list.current_mut();
+    if let Some(recovery) = &workspace.model.host.recovery {
         discard_copy(&**recovery, document);
     }
     Arc::make_mut(&mut document.song).source.name = path.display().to_string();
@@ -127,53 +130,44 @@ fn write_file(editor: &mut Editor, path: PathBuf, text: String) -> Result<()> {
     Ok(())
 }
 
-/// Makes the song what `source` says, as one undo step.
-pub fn replace_song(editor: &mut Editor, source: Source) -> Result<()> {
-    let song = Song::read(&source, &editor.model.document().home)?;
-    editor.model.commit(Edit {
-        cells: Some(Patch::between(&editor.model.document().grid, &song.grid)),
-        song: Some(song.source),
-    })
-}
-
-pub fn reload(editor: &mut Editor) -> Result<()> {
-    let Some(path) = editor.model.document().path.clone() else { bail!("this song has no file yet") };
-    let (source, _) = Source::open_with(&path, editor.model.host.storage.clone())?;
-    replace_song(editor, source.clone())?;
-    editor.model.list.current_mut().mark_saved(source.text, &*editor.model.host.storage);
-    editor.model.messages.disk_fault = None;
-    editor.model.say(format!("reloaded {}", path.display()));
+pub fn reload(workspace: &mut Workspace) -> Result<()> {
+    let Some(path) = workspace.model.document().path.clone() else { bail!("this song has no file yet") };
+    let (source, _) = Source::open_with(&path, workspace.model.host.storage.clone())?;
+    workspace.model.edit(|cx| Ok(cx.replace_song(Song::read(&source, &cx.document.home)?)))?;
+    workspace.model.list.current_mut().mark_saved(source.text, &*workspace.model.host.storage);
+    workspace.model.messages.disk_fault = None;
+    workspace.model.say(format!("reloaded {}", path.display()));
     Ok(())
 }
 
-pub fn quit(editor: &mut Editor) -> Result<()> {
-    let documents = &editor.model.list.documents;
+pub fn quit(workspace: &mut Workspace) -> Result<()> {
+    let documents = &workspace.model.list.documents;
     let unsaved: Vec<usize> = (0..documents.len()).filter(|index| documents[*index].is_unsaved()).collect();
-    let Some(&first) = unsaved.iter().min_by_key(|index| **index != editor.model.list.shown()) else {
-        return editor.model.request(Request::Quit);
+    let Some(&first) = unsaved.iter().min_by_key(|index| **index != workspace.model.list.shown()) else {
+        return workspace.model.request(Request::Quit);
     };
     let names: Vec<String> = unsaved.iter().map(|index| documents[*index].name()).collect();
     let question = Question::new(format!("Not saved: {}.", names.join(", ")));
     let question =
-        question.answer(Code::Enter, &format!("save {}", documents[first].name()), move |editor| {
-            if first != editor.model.list.shown() {
-                show(editor, first);
+        question.answer(Code::Enter, &format!("save {}", documents[first].name()), move |workspace| {
+            if first != workspace.model.list.shown() {
+                show(workspace, first);
             }
-            save(editor)?;
-            if editor.model.document().is_unsaved() { Ok(()) } else { quit(editor) }
+            save(workspace)?;
+            if workspace.model.document().is_unsaved() { Ok(()) } else { quit(workspace) }
         });
-    let question = question.answer(Code::Tab, "quit, and offer the work again next time", |editor| {
-        back_up(editor).and_then(|_| editor.model.request(Request::Quit))
+    let question = question.answer(Code::Tab, "quit, and offer the work again next time", |workspace| {
+        back_up(workspace).and_then(|_| workspace.model.request(Request::Quit))
     });
-    let question = question.answer(Code::Delete, "quit, and throw the work away", |editor| {
-        if let Some(recovery) = editor.model.host.recovery.take() {
-            for document in &mut editor.model.list.documents {
+    let question = question.answer(Code::Delete, "quit, and throw the work away", |workspace| {
+        if let Some(recovery) = workspace.model.host.recovery.take() {
+            for document in &mut workspace.model.list.documents {
                 discard_copy(&*recovery, document);
             }
         }
-        editor.model.request(Request::Quit)
+        workspace.model.request(Request::Quit)
     });
-    editor.open(question.or_go_back())
+    workspace.open(question.or_go_back())
 }
 
 /// Copies a song's samples and maps to a folder that lacks them, so that the song still opens from there.

@@ -1,11 +1,14 @@
 //! Going from one song to another.
 
-use super::recovering::offer_own_recovery;
+use super::recovering::{self, offer_own_recovery};
 use crate::command::{Command, Handover, Timed};
-use crate::editor::model::NextSong;
+use crate::editor::document::Document;
+use crate::editor::keys::Code;
 use crate::editor::panels::prompt::Prompt;
 use crate::editor::panels::question::Question;
-use crate::editor::{Code, Document, Editor};
+use crate::editor::set_list::NextSong;
+use crate::editor::storage::Recovered;
+use crate::editor::workspace::Workspace;
 use crate::engine::{Change, Input};
 use crate::error::{Result, bail};
 use crate::grid::{Patch, Place};
@@ -16,31 +19,31 @@ use std::time::Duration;
 const STILL_TYPING: Duration = Duration::from_secs(2);
 
 /// The engine has changed song by itself. Keys meant for the last one must not land in this one.
-pub fn follow_to(editor: &mut Editor, index: usize) {
-    let was_busy = (editor.panel.is_some() && !editor.is_open::<Prompt>())
-        || editor.model.list.last_edit.is_some_and(|then| editor.model.host.now < then + STILL_TYPING);
-    let left = editor.model.document().name();
-    catch_up(editor, index);
-    if let Some(aside) = editor.model.list.aside {
+pub fn follow_to(workspace: &mut Workspace, index: usize) {
+    let was_busy = (workspace.panel.is_some() && !workspace.is_open::<Prompt>())
+        || workspace.model.list.last_edit.is_some_and(|then| workspace.model.host.now < then + STILL_TYPING);
+    let left = workspace.model.document().name();
+    catch_up(workspace, index);
+    if let Some(aside) = workspace.model.list.aside {
         // What is on the screen stays there.
-        let list = &mut editor.model.list;
+        let list = &mut workspace.model.list;
         list.playing = index;
         list.aside = (aside != index).then_some(aside);
-        return cue_planned(editor);
+        return cue_planned(workspace);
     }
-    turn_to(editor, index);
-    if was_busy && editor.panel.is_none() {
+    turn_to(workspace, index);
+    if was_busy && workspace.panel.is_none() {
         let text = format!(
             "The set has gone on to {}. Your edits to {left} are kept.",
-            editor.model.document().name()
+            workspace.model.document().name()
         );
-        editor.panel = Some(Box::new(Question::new(text).answer(Code::Escape, "go on", |_| Ok(()))));
+        workspace.panel = Some(Box::new(Question::new(text).answer(Code::Escape, "go on", |_| Ok(()))));
     }
 }
 
 /// Sends the edits that were made to a song after it was last cued.
-fn catch_up(editor: &mut Editor, index: usize) {
-    let model = &mut editor.model;
+fn catch_up(workspace: &mut Workspace, index: usize) {
+    let model = &mut workspace.model;
     let Some(cued) = model.list.cued.take() else { return };
     let document = &model.list.documents[index];
     if cued.place == index && cued.revision != document.revision {
@@ -48,39 +51,39 @@ fn catch_up(editor: &mut Editor, index: usize) {
             Input::Song(Change::Settings, document.song.clone()),
             Input::Edit(Patch::between(&cued.song.grid, &document.grid)),
         ];
-        inputs.into_iter().for_each(|input| model.send_for(index, input));
+        inputs.into_iter().for_each(|input| model.engine.send_for(index, input));
     }
 }
 
 /// Cues the next song again if it has been edited.
-pub fn refresh_cue(editor: &mut Editor) -> Result<()> {
-    let list = &editor.model.list;
+pub fn refresh_cue(workspace: &mut Workspace) -> Result<()> {
+    let list = &workspace.model.list;
     match list.cued.as_ref().filter(|cued| cued.revision != list.documents[cued.place].revision) {
-        Some(&NextSong { place, change, .. }) => cue_song(editor, place, change),
+        Some(&NextSong { place, change, .. }) => cue_song(workspace, place, change),
         None => Ok(()),
     }
 }
 
 /// With no name, goes back to the song that plays, or else on to the set's next.
-pub fn look_at(editor: &mut Editor, name: &str) -> Result<()> {
-    let list = &editor.model.list;
+pub fn look_at(workspace: &mut Workspace, name: &str) -> Result<()> {
+    let list = &workspace.model.list;
     let index = match name {
         "" if list.aside.is_some() => list.playing,
         "" if list.playing + 1 < list.documents.len() => list.playing + 1,
-        "" => return editor.open(Prompt::new("look ")),
-        _ => place_of_song(editor, name)?,
+        "" => return workspace.open(Prompt::new("look ")),
+        _ => place_of_song(workspace, name)?,
     };
-    if editor.model.engine_view.held.is_some() {
+    if workspace.model.engine.held.is_some() {
         bail!("land the held edits first, with `hold`");
     }
-    show(editor, index);
+    show(workspace, index);
     Ok(())
 }
 
 /// Puts a song on the screen, whichever is playing.
-pub fn show(editor: &mut Editor, index: usize) {
-    let model = &mut editor.model;
-    if model.engine_view.held.is_some() {
+pub fn show(workspace: &mut Workspace, index: usize) {
+    let model = &mut workspace.model;
+    if model.engine.held.is_some() {
         model.toggle_hold().ok();
     }
     model.memory.cursors.insert(model.list.shown(), model.cursor.place);
@@ -90,119 +93,153 @@ pub fn show(editor: &mut Editor, index: usize) {
     model.go_to(model.memory.cursors.get(&index).copied().unwrap_or_default(), false);
 }
 
-fn turn_to(editor: &mut Editor, index: usize) {
-    editor.model.list.aside = None;
-    editor.model.list.cued = None;
-    editor.model.list.playing = index;
-    editor.model.engine_view.begin(
-        editor.model.document().current_song().unwrap_or_else(|_| editor.model.document().song.clone()),
+fn turn_to(workspace: &mut Workspace, index: usize) {
+    workspace.model.list.aside = None;
+    workspace.model.list.cued = None;
+    workspace.model.list.playing = index;
+    workspace.model.engine.begin(
+        workspace.model.document().current_song().unwrap_or_else(|_| workspace.model.document().song.clone()),
     );
-    if !editor.is_open::<Prompt>() {
-        editor.panel = None;
+    if !workspace.is_open::<Prompt>() {
+        workspace.panel = None;
     }
-    editor.model.messages.disk_fault = None;
-    editor.model.viewport.scroll = Place::default();
-    editor.model.go_to(Place::default(), false);
-    arrive(editor);
+    workspace.model.messages.disk_fault = None;
+    workspace.model.roll = Default::default();
+    workspace.model.viewport.swaps_picture = false;
+    workspace.model.viewport.scroll = Place::default();
+    workspace.model.go_to(Place::default(), false);
+    arrive(workspace);
 }
 
-pub fn arrive(editor: &mut Editor) {
-    let song = editor.model.document().song.clone();
-    if let Some(report) = editor.model.list.current_mut().import_report.take() {
-        editor.model.say(report);
+pub fn arrive(workspace: &mut Workspace) {
+    let song = workspace.model.document().song.clone();
+    if let Some(report) = workspace.model.list.current_mut().import_report.take() {
+        workspace.model.say(report);
     }
     if let Some(warning) = song.file_warnings().first() {
-        editor.model.complain(warning);
+        workspace.model.complain(warning);
     }
-    cue_planned(editor);
-    offer_own_recovery(editor);
+    cue_planned(workspace);
+    offer_own_recovery(workspace);
 }
 
-fn cue_planned(editor: &mut Editor) {
-    let next = editor.model.list.playing + 1;
-    if next < editor.model.list.planned {
-        let outcome = cue_song(editor, next, Change::AtEnd);
-        editor.model.conclude(outcome);
+fn cue_planned(workspace: &mut Workspace) {
+    let next = workspace.model.list.playing + 1;
+    if next < workspace.model.list.planned {
+        let outcome = cue_song(workspace, next, Change::AtEnd);
+        workspace.model.conclude(outcome);
     }
 }
 
-pub fn cue_song(editor: &mut Editor, index: usize, change: Change) -> Result<()> {
-    let document = &editor.model.list.documents[index];
+pub fn cue_song(workspace: &mut Workspace, index: usize, change: Change) -> Result<()> {
+    let document = &workspace.model.list.documents[index];
     let song = document.current_song()?;
-    editor.model.list.cued =
+    workspace.model.list.cued =
         Some(NextSong { place: index, change, revision: document.revision, song: song.clone() });
-    editor.model.send_for(index, Input::Song(change, song));
+    workspace.model.engine.send_for(index, Input::Song(change, song));
     if change == Change::Now {
-        turn_to(editor, index);
+        turn_to(workspace, index);
     }
     Ok(())
 }
 
-pub fn open_document(editor: &mut Editor, document: Document) -> Result<()> {
-    let index = editor.model.list.place_of(document);
-    cue_song(editor, index, Change::Now)
+pub fn open_document(workspace: &mut Workspace, document: Document) -> Result<()> {
+    let index = workspace.model.list.place_of(document);
+    cue_song(workspace, index, Change::Now)
 }
 
-pub fn open_song(editor: &mut Editor, name: &str) -> Result<()> {
-    let index = place_of_song(editor, name)?;
-    cue_song(editor, index, Change::Now)
+pub fn open_song(workspace: &mut Workspace, name: &str) -> Result<()> {
+    let index = place_of_song(workspace, name)?;
+    cue_song(workspace, index, Change::Now)
 }
 
 /// Opens it, unless it is open already. One that is open need not have a file.
-fn place_of_song(editor: &mut Editor, name: &str) -> Result<usize> {
-    let path = editor.model.host.typed_path(name);
-    let storage = &editor.model.host.storage;
+fn place_of_song(workspace: &mut Workspace, name: &str) -> Result<usize> {
+    let path = workspace.model.host.typed_path(name);
+    let storage = &workspace.model.host.storage;
     let identity = storage.song_identity(&path);
     let is_it = |open: &Document| {
         open.identity == identity || (Path::new(&open.name()) == path && !storage.has(&path))
     };
-    if let Some(index) = editor.model.list.documents.iter().position(is_it) {
+    if let Some(index) = workspace.model.list.documents.iter().position(is_it) {
         return Ok(index);
     }
     if bundled::find(&path).is_none() && link::fragment(&path).is_none() {
-        editor.model.host.storage.read(&path, crate::song::LARGEST_SONG)?;
+        workspace.model.host.storage.read(&path, crate::song::LARGEST_SONG)?;
     }
-    let document = Document::open(&path, &editor.model.host.storage)?;
-    Ok(editor.model.list.place_of(document))
+    let document = Document::open(&path, &workspace.model.host.storage)?;
+    Ok(workspace.model.list.place_of(document))
 }
 
-pub fn new_song(editor: &mut Editor, dialect: &str) -> Result<()> {
+pub fn new_song(workspace: &mut Workspace, dialect: &str) -> Result<()> {
     let form = match dialect.to_lowercase().as_str() {
         "" => Form::Toml,
         "orca" => Form::Orca,
         _ => bail!("write `new`, or `new orca`; `save-as` names the file"),
     };
     let names = std::iter::once("untitled".into()).chain((2..).map(|number| format!("untitled {number}")));
-    let mut free = names.filter(|name| editor.model.list.documents.iter().all(|open| open.identity != *name));
+    let mut free =
+        names.filter(|name| workspace.model.list.documents.iter().all(|open| open.identity != *name));
     open_document(
-        editor,
-        Document::unnamed(form, &free.next().unwrap_or_default(), &editor.model.host.storage)?,
+        workspace,
+        Document::unnamed(form, &free.next().unwrap_or_default(), &workspace.model.host.storage)?,
     )
 }
 
 /// From a built-in song that is not in a set list, the neighbour is the next built-in one.
-pub fn step_song(editor: &mut Editor, step: isize) -> Result<()> {
+pub fn step_song(workspace: &mut Workspace, step: isize) -> Result<()> {
     let names = bundled::names();
-    let is_planned = editor.model.list.planned > 1 && editor.model.list.playing < editor.model.list.planned;
+    let is_planned =
+        workspace.model.list.planned > 1 && workspace.model.list.playing < workspace.model.list.planned;
     let built_in = names
         .iter()
-        .position(|name| *name == editor.model.document().song.source.name)
-        .filter(|_| !is_planned && editor.model.list.aside.is_none());
-    if let Some(index) = built_in.filter(|_| editor.model.document().path.is_none()) {
-        return open_song(editor, &names[(index as isize + step).rem_euclid(names.len() as isize) as usize]);
+        .position(|name| *name == workspace.model.document().song.source.name)
+        .filter(|_| !is_planned && workspace.model.list.aside.is_none());
+    if let Some(index) = built_in.filter(|_| workspace.model.document().path.is_none()) {
+        return open_song(
+            workspace,
+            &names[(index as isize + step).rem_euclid(names.len() as isize) as usize],
+        );
     }
-    go_on(editor, step, Timed::now(Command::Next(Handover::default())))
+    go_on(workspace, step, Timed::now(Command::Next(Handover::default())))
 }
 
 /// Gives a `next`, for the song that is being looked at, or else for a neighbour in the list.
-pub fn go_on(editor: &mut Editor, step: isize, next: Timed) -> Result<()> {
-    let list = &editor.model.list;
+pub fn go_on(workspace: &mut Workspace, step: isize, next: Timed) -> Result<()> {
+    let list = &workspace.model.list;
     let neighbour = list.playing.checked_add_signed(step).filter(|index| *index < list.documents.len());
     let Some(index) = list.aside.filter(|_| step > 0).or(neighbour) else {
         bail!("there is no song {} this one", if step > 0 { "after" } else { "before" });
     };
     // This change of song will be no surprise.
-    editor.model.list.last_edit = None;
-    cue_song(editor, index, Change::Ready)?;
-    editor.model.command(next)
+    workspace.model.list.last_edit = None;
+    cue_song(workspace, index, Change::Ready)?;
+    workspace.model.command(next)
+}
+
+pub fn offer_any_recovery(workspace: &mut Workspace) {
+    if let Some(copy) = recovering::abandoned(workspace).next() {
+        recovering::offer(workspace, copy, open_and_recover);
+    }
+}
+
+/// Recovers the newest work on the song that is open, or with `of_any` on any song, without asking.
+#[cfg(all(feature = "web", target_arch = "wasm32"))]
+pub fn take_up_work(workspace: &mut Workspace, of_any: bool) -> Result<()> {
+    let own = |copy: &Recovered| copy.work.owner == workspace.model.document().identity;
+    let Some(copy) = recovering::abandoned(workspace).find(|copy| of_any || own(copy)) else { return Ok(()) };
+    workspace.panel = None;
+    open_and_recover(workspace, &copy)
+}
+
+fn open_and_recover(workspace: &mut Workspace, copy: &Recovered) -> Result<()> {
+    let owner = &copy.work.owner;
+    if *owner != workspace.model.document().identity {
+        let storage = &workspace.model.host.storage;
+        let document = Document::open(Path::new(owner), storage)
+            .or_else(|_| Document::unnamed(Form::Toml, owner, storage))?;
+        open_document(workspace, document)?;
+        workspace.panel = None;
+    }
+    recovering::recover(workspace, copy)
 }

@@ -2,6 +2,7 @@
 
 use super::Model;
 use crate::command::{Command, Timed};
+use crate::editor::edits::arranging::Blocks;
 use crate::error::{Result, bail};
 use crate::eval::Kind;
 use crate::eval::tune::Tune;
@@ -23,7 +24,11 @@ fn bar_near(tune: &Tune, place: Place) -> usize {
 impl Model {
     /// The song's length with the tunes as they are now.
     pub fn extent(&self) -> Extent {
-        self.document().song.extent_with(self.analysis().tunes())
+        self.context().extent()
+    }
+
+    pub fn blocks(&self) -> Blocks {
+        Blocks::of(&self.context())
     }
 
     /// Where the sections of `order` fall.
@@ -44,10 +49,7 @@ impl Model {
 
     /// The bars that a performer is looping.
     pub fn looped_bars(&self) -> Option<Range<usize>> {
-        self.engine_view
-            .snapshot
-            .repeat
-            .map(|(first, last)| (first as usize).saturating_sub(1)..last as usize)
+        self.engine.snapshot.repeat.map(|(first, last)| (first as usize).saturating_sub(1)..last as usize)
     }
 
     fn part_at(&self, place: Place) -> Option<u8> {
@@ -120,13 +122,13 @@ impl Model {
 
     fn seek_and_play(&mut self, bar: usize) -> Result<()> {
         let tick = self.document().song.meter.start_of(bar as u32 + 1);
-        let is_paused = !self.engine_view.is_playing();
-        if is_paused && self.engine_view.snapshot.t == tick {
+        let is_paused = !self.engine.is_playing();
+        if is_paused && self.engine.snapshot.t == tick {
             return self.play_or_pause();
         }
         self.seek(&(bar + 1).to_string())?;
         // To play at once would sound the old place until the seek lands.
-        self.engine_view.plays_on_reaching = is_paused.then_some(tick);
+        self.engine.plays_on_reaching = is_paused.then_some(tick);
         Ok(())
     }
 
@@ -166,7 +168,7 @@ impl Model {
             bars.start + 1,
             bars.end
         ));
-        let is_there = self.engine_view.is_playing() && bars.contains(&self.bar_index());
+        let is_there = self.engine.is_playing() && bars.contains(&self.bar_index());
         if is_there { Ok(()) } else { self.seek_and_play(bars.start) }
     }
 }

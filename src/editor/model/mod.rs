@@ -1,42 +1,28 @@
-//! What is being edited, and every change that needs no panel. It is the context that a panel is given.
+//! The state of the editor, but for its panel. Its parts are types of their own; the files here join them up.
 
-mod arranging;
-mod audition;
 mod bars;
-mod commenting;
-mod confining;
-mod cursor;
-mod document;
-mod draft;
+mod clipboard;
 mod editing;
-mod engine_view;
-mod instruments;
+mod engine;
 mod messages;
 mod midi_entry;
-mod nudging;
-mod pasting;
+mod moving;
 mod roll;
-mod set_list;
-mod settings;
 mod transport;
-mod tune_commenting;
-mod tune_pitch;
-mod tune_shaping;
-mod tune_typing;
-
-pub use cursor::places;
-pub use document::{Document, Edit};
-pub use set_list::NextSong;
 
 use super::bindings::Bindings;
+use super::cursor::Cursor;
+use super::document::Document;
+use super::edits::SetAside;
+use super::engine_link::EngineLink;
 use super::host::{Host, Request};
 use super::layout::{Layout, Viewport};
+use super::messages::Messages;
+use super::roll::Roll;
+use super::set_list::SetList;
 use crate::error::Result;
+use crate::eval::tune::Step;
 use crate::view::{Theme, ThemeName};
-use cursor::Cursor;
-use engine_view::EngineView;
-use messages::Messages;
-use set_list::SetList;
 use std::time::Duration;
 
 #[derive(Clone, Default)]
@@ -58,15 +44,23 @@ pub struct Memory {
     pub typing: Option<crate::engine::Typing>,
     /// Where the cursor was left in each song.
     pub cursors: std::collections::BTreeMap<usize, crate::grid::Place>,
-    offcuts: confining::Offcuts,
-    covered: pasting::Covered,
-    recording: midi_entry::Recording,
+    /// With the song, and its revision, that the edit left.
+    set_aside: Option<((usize, u64), SetAside)>,
+    /// How many have begun.
+    gestures: u64,
+    /// When the tick that is playing was first reported.
+    tick_began: Duration,
+    /// The MIDI key that was last recorded and is still down, with the step that it went to.
+    key_down: Option<(u8, Step)>,
 }
 
 pub struct Model {
     pub list: SetList,
-    pub engine_view: EngineView,
+    pub engine: EngineLink,
+    pub roll: Roll,
     pub cursor: Cursor,
+    /// The number of the gesture that is under way, such as a drag.
+    pub gesture: Option<u64>,
     pub viewport: Viewport,
     pub messages: Messages,
     pub memory: Memory,
@@ -80,9 +74,11 @@ pub struct Model {
 impl Model {
     pub fn new(documents: Vec<Document>, preferences: Preferences, host: Host) -> Self {
         Self {
-            engine_view: EngineView::new(documents[0].song.clone()),
+            engine: EngineLink::new(documents[0].song.clone()),
             list: SetList::new(documents),
+            roll: Roll::default(),
             cursor: Cursor::default(),
+            gesture: None,
             viewport: Viewport::new(preferences.zoom),
             messages: Messages::default(),
             memory: Memory::default(),
@@ -106,7 +102,7 @@ impl Model {
     }
 
     pub fn request(&mut self, request: Request) -> Result<()> {
-        self.host.requests.push(request);
+        self.host.requests.push_back(request);
         Ok(())
     }
 }

@@ -1,28 +1,12 @@
 //! The notes that the piano roll shows, kept in step with edits and with the parts that a performer switches.
 
 use super::Model;
-use crate::engine::{PlayedNote, Preview, Switches};
+use crate::engine::Preview;
 use crate::song::explain;
 use std::ops::Range;
 
 /// A few milliseconds' worth.
 const OPERATORS_A_FRAME: u64 = 15_000;
-
-#[derive(Default)]
-pub struct Roll {
-    shown: Option<Preview>,
-    /// It takes over once it has caught up, so that the roll does not blink at each key.
-    coming: Option<Preview>,
-    /// The document's revision that the newer of those is of.
-    revision: Option<u64>,
-    switches: Switches,
-}
-
-impl Roll {
-    pub fn notes(&self) -> &[PlayedNote] {
-        self.shown.as_ref().map_or(&[], |preview| preview.notes())
-    }
-}
 
 impl Model {
     /// Whether the piano roll is in the picture's place.
@@ -33,19 +17,19 @@ impl Model {
             families.flat_map(|family| family.operators).map(|each| each.glyph).collect();
         let draws = analysis.operators().any(|(_, operator)| painters.contains(&operator.glyph));
         let needs_picture = draws || !self.document().song.arrangement.zones.is_empty();
-        needs_picture == self.engine_view.swaps_picture
+        needs_picture == self.viewport.swaps_picture
     }
 
     /// The ticks that the roll spans. It may begin before the song does.
     pub fn roll_ticks(&self) -> Range<f64> {
         let bar = self.document().song.meter.ticks_per_bar();
-        crate::view::roll::ticks_around(self.engine_view.snapshot.t as f64, bar)
+        crate::view::roll::ticks_around(self.engine.snapshot.t as f64, bar)
     }
 
     /// Finds some more of the notes. It does a bounded amount of work, so call it for each frame.
     pub fn tend_roll(&mut self) {
         let revision = Some(self.document().revision);
-        let is_stale = self.engine_view.roll.revision != revision;
+        let is_stale = self.roll.revision != revision;
         let until = self.roll_ticks().end as u64;
         let until = self.song_loop().map_or(until, |ticks| until.min(ticks.end));
         if !self.shows_roll() {
@@ -54,12 +38,11 @@ impl Model {
         let has_switched = self.note_switches();
         if is_stale || has_switched {
             let document = self.document();
-            let switches = self.engine_view.roll.switches.clone();
-            self.engine_view.roll.coming =
-                Some(Preview::new(document.song.clone(), document.grid.clone(), switches));
-            self.engine_view.roll.revision = revision;
+            let switches = self.roll.switches.clone();
+            self.roll.coming = Some(Preview::new(document.song.clone(), document.grid.clone(), switches));
+            self.roll.revision = revision;
         }
-        let roll = &mut self.engine_view.roll;
+        let roll = &mut self.roll;
         if let Some(preview) = roll.coming.as_mut().or(roll.shown.as_mut()).filter(|it| it.reached() < until)
         {
             preview.advance(until, OPERATORS_A_FRAME);
@@ -72,8 +55,8 @@ impl Model {
 
     /// Notes how the parts stand, if that is not as the roll expected. Says whether that is news.
     fn note_switches(&mut self) -> bool {
-        let snapshot = &self.engine_view.snapshot;
-        let roll = &self.engine_view.roll;
+        let snapshot = &self.engine.snapshot;
+        let roll = &self.roll;
         let is_comparable = snapshot.playing && snapshot.t > 0 && roll.coming.is_none();
         let expected = roll.shown.as_ref().and_then(|preview| preview.silenced_at(snapshot.t));
         let Some(expected) = expected.filter(|_| is_comparable) else { return false };
@@ -89,7 +72,7 @@ impl Model {
         if !a_part_differs || roll.switches.get(&bar_start) == Some(&stored) {
             return false;
         }
-        let switches = &mut self.engine_view.roll.switches;
+        let switches = &mut self.roll.switches;
         switches.retain(|tick, _| *tick < bar_start);
         switches.insert(bar_start, stored);
         true

@@ -1,7 +1,8 @@
 //! The transport and the performer's controls.
 
-use super::{Document, Model};
+use super::Model;
 use crate::command::{Command, Timed, Wait};
+use crate::editor::document::Document;
 use crate::engine::Input;
 use crate::error::{Error, Result, bail};
 use crate::eval::GridAnalysis;
@@ -26,18 +27,18 @@ impl Model {
         };
         self.send(Input::Command(timed));
         if let Some(playing) = playing {
-            self.engine_view.plays_on_reaching = None;
-            self.engine_view.wished_playing = Some((playing, self.engine_view.inputs_sent));
+            self.engine.plays_on_reaching = None;
+            self.engine.wished_playing = Some((playing, self.engine.inputs_sent));
         }
         Ok(())
     }
 
     pub fn play_or_pause(&mut self) -> Result<()> {
-        self.command(Timed::now(if self.engine_view.is_playing() { Command::Stop } else { Command::Play }))
+        self.command(Timed::now(if self.engine.is_playing() { Command::Stop } else { Command::Play }))
     }
 
     pub fn step(&mut self) -> Result<()> {
-        if self.engine_view.is_playing() {
+        if self.engine.is_playing() {
             self.play_or_pause()?;
         }
         self.command(Timed::now(Command::Step))
@@ -61,7 +62,7 @@ impl Model {
         let Some(bar) = bar.parse().ok().filter(|bar| (1..=MOST_BARS).contains(bar)) else {
             bail!("a bar is 1 to {MOST_BARS}")
         };
-        self.engine_view.plays_on_reaching = None;
+        self.engine.plays_on_reaching = None;
         self.send(Input::Seek(bar));
         Ok(())
     }
@@ -74,7 +75,7 @@ impl Model {
         else {
             bail!("there is no part {number}: the grid has {}, each begun by ] and a name", parts.len());
         };
-        let wait = if self.engine_view.is_playing() { Wait::Bar } else { Wait::Now };
+        let wait = if self.engine.is_playing() { Wait::Bar } else { Wait::Now };
         // Its row of the timeline is not on the screen.
         if self.list.aside.is_some() {
             let playing = self.list.documents[self.list.playing].name();
@@ -123,7 +124,7 @@ impl Model {
 
     /// The bar that is playing, from 0.
     pub fn bar_index(&self) -> usize {
-        self.document().song.meter.bar_of(self.engine_view.snapshot.t) as usize - 1
+        self.document().song.meter.bar_of(self.engine.snapshot.t) as usize - 1
     }
 
     /// A click on a window in which the screen fills `screen`.

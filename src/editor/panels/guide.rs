@@ -1,10 +1,14 @@
 //! The guide to operators and keys.
 
-use super::{Panel, Response};
 use crate::command::VOCABULARY;
-use crate::editor::actions::snippets;
+use crate::editor::bindings::{ActionInfo, Bindings};
+use crate::editor::cursor::stepped;
+use crate::editor::edits::pasting;
+use crate::editor::keys::{Code, Key, Mouse};
 use crate::editor::model::Model;
-use crate::editor::{Code, Key, Mouse, actions, stepped, view};
+use crate::editor::snippet_files;
+use crate::editor::view;
+use crate::editor::workspace::{Panel, Response};
 use crate::error::Result;
 use crate::eval::{EFFECTS, GridAnalysis, Operator};
 use crate::grid::{Grid, Place};
@@ -98,8 +102,11 @@ impl Guide {
 fn entries(model: &Model, tab: Tab) -> Vec<Entry> {
     let headed = |heading, entries: Vec<Entry>| std::iter::once(Entry::Heading(heading)).chain(entries);
     if tab == Tab::Snippets {
-        return headed("Snippets", snippets::names(&model.host).into_iter().map(Entry::Snippet).collect())
-            .collect();
+        return headed(
+            "Snippets",
+            snippet_files::names(&model.host).into_iter().map(Entry::Snippet).collect(),
+        )
+        .collect();
     }
     if tab == Tab::Operators {
         let dialect = model.document().song.dialect;
@@ -109,24 +116,11 @@ fn entries(model: &Model, tab: Tab) -> Vec<Entry> {
         let effects = headed("Effects", EFFECTS.iter().map(|(_, effect)| Entry::Operator(effect)).collect());
         return operators.chain(effects.filter(|_| !dialect.is_orca())).collect();
     }
-    let entry = |action: &actions::Action| {
-        Entry::Action(model.preferences.bindings.keys_for(action.name()), action.usage, action.summary)
-    };
-    let lacks = model.preferences.bindings.system.lacks;
-    let groups = actions::GROUPS
-        .into_iter()
-        .map(|(name, actions)| {
-            (
-                name,
-                actions
-                    .iter()
-                    .filter(|action| !lacks.contains(&action.name()))
-                    .map(entry)
-                    .collect::<Vec<_>>(),
-            )
-        })
-        .filter(|(_, entries)| !entries.is_empty())
-        .flat_map(|(name, entries)| headed(name, entries));
+    let bindings = &model.preferences.bindings;
+    let entry =
+        |action: &ActionInfo| Entry::Action(bindings.keys_for(action.name), action.usage, action.summary);
+    let groups = bindings.actions.chunk_by(|one, other| one.group == other.group);
+    let groups = groups.flat_map(|group| headed(group[0].group, group.iter().map(entry).collect()));
     let commands =
         VOCABULARY.iter().map(|word| Entry::Action(String::new(), word.example, word.summary)).collect();
     groups.chain(headed("Musical commands; @beat or @bar at the end waits", commands)).collect()
@@ -134,7 +128,7 @@ fn entries(model: &Model, tab: Tab) -> Vec<Entry> {
 
 fn insert_example(model: &mut Model, operator: &Operator) -> Result<()> {
     let example = Grid::parse(operator.example, 1)?.0;
-    model.put_block(&example, model.room_for(&example))?;
+    model.edit(|cx| pasting::put_block(cx, &example, pasting::room_for(cx, &example)))?;
     model.cursor.anchor = model.cursor.place;
     Ok(())
 }
@@ -155,20 +149,15 @@ impl Panel for Guide {
             }
             Code::Enter => match entries.get(self.chosen) {
                 Some(&Entry::Operator(operator)) => {
-                    return Ok(Response::close_then(move |editor| {
-                        insert_example(&mut editor.model, operator)
+                    return Ok(Response::close_then(move |workspace| {
+                        insert_example(&mut workspace.model, operator)
                     }));
                 }
-                Some(Entry::Snippet(name)) => {
-                    let name = name.clone();
-                    return Ok(Response::close_then(move |editor| {
-                        snippets::insert(&mut editor.model, &name)
-                    }));
-                }
+                Some(Entry::Snippet(name)) => return Ok(Response::Run(format!("snippet {name}"))),
                 Some(&Entry::Action(_, usage, _)) => {
                     let start = usage.split_inclusive(' ').next().unwrap_or_default();
-                    return Ok(Response::close_then(move |editor| {
-                        editor.open(super::prompt::Prompt::new(start))
+                    return Ok(Response::close_then(move |workspace| {
+                        workspace.open(super::prompt::Prompt::new(start))
                     }));
                 }
                 _ => {}
@@ -267,7 +256,7 @@ impl Panel for Guide {
     }
 
     /// An undo would change the song unseen.
-    fn lets_through(&self, line: &str) -> bool {
-        !matches!(line, "undo" | "redo") && !actions::works_on_the_grid(line)
+    fn lets_through(&self, line: &str, bindings: &Bindings) -> bool {
+        !matches!(line, "undo" | "redo") && !bindings.works_on_the_grid(line)
     }
 }

@@ -1,9 +1,11 @@
 //! The panel in which an instrument's sequences are shaped as bars. Each change plays it.
 
-use super::{Panel, Response};
 use crate::chips::Voice;
+use crate::editor::cursor::stepped;
+use crate::editor::edits::settings;
+use crate::editor::keys::{Code, Key, Mouse};
 use crate::editor::model::Model;
-use crate::editor::{Code, Key, Mouse, stepped};
+use crate::editor::workspace::{Panel, Response};
 use crate::engine::Input;
 use crate::error::Result;
 use crate::eval::Kind;
@@ -75,7 +77,7 @@ impl InstrumentPanel {
         if model.document().song.kit.instrument(slot).is_none() {
             instrument.name = Instrument::default_name(slot);
         }
-        model.write_instrument(slot, &instrument)?;
+        model.edit(|_| Ok(settings::set_instrument(slot, instrument)))?;
         self.audition(model);
         Ok(())
     }
@@ -201,7 +203,7 @@ impl Panel for InstrumentPanel {
     }
 
     fn paste(&mut self, model: &mut Model, text: &str) -> Result<()> {
-        model.paste_instrument(self.slot as u8, text)?;
+        model.edit(|_| settings::paste_instrument(self.slot as u8, text))?;
         self.step = 0;
         self.audition(model);
         Ok(())

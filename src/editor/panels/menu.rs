@@ -1,8 +1,8 @@
 //! The menu: a plain letter or two for each action whose own key a desktop, a laptop or a browser may lack.
 
-use super::{Panel, Response};
+use crate::editor::keys::Key;
 use crate::editor::model::Model;
-use crate::editor::{Key, actions};
+use crate::editor::workspace::{Panel, Response};
 use crate::error::{Result, bail};
 use crate::view::Canvas;
 
@@ -26,9 +26,7 @@ impl Panel for Menu {
         let found =
             model.preferences.bindings.menu.iter().find(|(keys, _)| keys.starts_with(&typed)).cloned();
         Ok(match found {
-            Some((keys, line)) if keys == typed => {
-                Response::close_then(move |editor| actions::run_line(editor, &line))
-            }
+            Some((keys, line)) if keys == typed => Response::Run(line),
             Some(_) => Response::Used,
             None => Response::close_then(move |_| bail!("`{typed}` is not in the menu")),
         })
@@ -38,8 +36,11 @@ impl Panel for Menu {
         let layout = model.layout();
         let theme = model.theme();
         let font = layout.font;
-        let entries: Vec<(String, &str)> = actions::all()
-            .map(|action| (model.preferences.bindings.menu_keys_for(action.name()), action.name()))
+        let bindings = &model.preferences.bindings;
+        let entries: Vec<(String, &str)> = bindings
+            .actions
+            .iter()
+            .map(|action| (bindings.menu_keys_for(action.name), action.name))
             .filter(|(keys, _)| !keys.is_empty() && keys.starts_with(&self.typed))
             .collect();
         let columns = (layout.grid_view.area.width / font.width / COLUMN_WIDTH).max(1);

@@ -1,12 +1,12 @@
 //! The prompt, at which a line is typed, completed and recalled.
 
-use super::{Panel, Response};
-use crate::editor::actions::{
-    self,
-    completion::{Completion, completions},
-};
+use crate::editor::bindings::Bindings;
+use crate::editor::completion::{Completion, completions};
+use crate::editor::cursor::stepped;
+use crate::editor::keys::{Code, Key, Mouse};
 use crate::editor::model::Model;
-use crate::editor::{Code, Key, Mouse, stepped, view};
+use crate::editor::view;
+use crate::editor::workspace::{Panel, Response};
 use crate::error::Result;
 use crate::view::{Area, Canvas};
 
@@ -53,13 +53,7 @@ impl Prompt {
     /// What Tab offers, and which of those is in the line.
     fn choices(&self, model: &Model) -> (Vec<Completion>, Option<usize>) {
         self.cycle.clone().map_or_else(
-            || {
-                let mut choices = completions(model, &self.text());
-                choices.retain(|choice| {
-                    !model.preferences.bindings.system.lacks.contains(&choice.line.trim_end())
-                });
-                (choices, None)
-            },
+            || (completions(model, &self.text()), None),
             |(choices, index)| (choices, Some(index)),
         )
     }
@@ -109,7 +103,7 @@ impl Panel for Prompt {
 
                 model.memory.prompt_history.retain(|earlier| *earlier != line);
                 model.memory.prompt_history.extend((!line.is_empty()).then(|| line.clone()));
-                return Ok(Response::close_then(move |editor| actions::run_line(editor, &line)));
+                return Ok(Response::Run(line));
             }
             _ => return Ok(Response::Ignored),
         }
@@ -167,7 +161,7 @@ impl Panel for Prompt {
     }
 
     /// An undo would change the song unseen.
-    fn lets_through(&self, line: &str) -> bool {
-        !matches!(line, "undo" | "redo") && !actions::works_on_the_grid(line)
+    fn lets_through(&self, line: &str, bindings: &Bindings) -> bool {
+        !matches!(line, "undo" | "redo") && !bindings.works_on_the_grid(line)
     }
 }

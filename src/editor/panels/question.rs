@@ -1,8 +1,11 @@
 //! A question that must be answered before going on. No answer is a letter, so typing on cannot give one.
 
-use super::{Callback, Panel, Response};
+use crate::editor::bindings::{Bindings, steers_the_show};
+use crate::editor::host::Request;
+use crate::editor::keys::{Code, Key};
 use crate::editor::model::Model;
-use crate::editor::{Code, Editor, Key, Request, actions};
+use crate::editor::workspace::Workspace;
+use crate::editor::workspace::{Callback, Panel, Response};
 use crate::error::Result;
 use crate::view::{Canvas, wrap};
 
@@ -20,7 +23,7 @@ impl Question {
         mut self,
         code: Code,
         label: &str,
-        callback: impl FnOnce(&mut Editor) -> Result<()> + 'static,
+        callback: impl FnOnce(&mut Workspace) -> Result<()> + 'static,
     ) -> Self {
         self.lines.push(format!("{:<11}{label}", Key::plain(code).to_string()));
         self.answers.push((Key::plain(code), Box::new(callback)));
@@ -68,7 +71,7 @@ impl Panel for Question {
         false
     }
 
-    fn lets_through(&self, line: &str) -> bool {
-        actions::steers_the_show(line)
+    fn lets_through(&self, line: &str, _: &Bindings) -> bool {
+        steers_the_show(line)
     }
 }

@@ -1,14 +1,15 @@
 //! The panel in which a sprite is drawn.
 
-use super::{Panel, Response};
+use crate::editor::cursor::stepped;
+use crate::editor::edits::settings;
+use crate::editor::keys::{Code, Key, Mouse};
 use crate::editor::model::Model;
-use crate::editor::{Code, Key, Mouse, stepped};
+use crate::editor::workspace::{Panel, Response};
 use crate::error::Result;
 use crate::eval::Kind;
 use crate::grid::Place;
 use crate::grid::cell::{self, VALUES};
 use crate::picture::{CLEAR, INK, SPRITE_SIDE, Sprite, palette::PALETTES};
-use crate::song::rewrite;
 use crate::view::{Area, Canvas};
 
 const HELP: &str = "arrows move · Enter or # inks, in O's colour · 0 to f paint a fixed colour · a dot clears · the mouse paints, \
@@ -35,8 +36,7 @@ impl SpritePanel {
             return Ok(());
         }
         sprite.pixels[index] = pixel;
-        let slot = cell::digit(self.slot as i32).to_string();
-        model.set_values(vec![(vec!["sprites", &slot], Some(rewrite::rows_value(&sprite.to_string())))])
+        model.edit(|_| Ok(settings::set_sprite(self.slot as u8, sprite)))
     }
 
     /// The title's line, the large sprite, and the place of each small one.

@@ -1,9 +1,11 @@
 //! The timeline's keys and clicks. It has a row for each part and a column for each bar.
 
-use super::{Panel, Response};
+use crate::editor::cursor::stepped;
+use crate::editor::edits::arranging;
+use crate::editor::keys::{Code, Key, Mouse};
 use crate::editor::model::Model;
 use crate::editor::view::timeline::{self, Chart};
-use crate::editor::{Code, Key, Mouse, stepped};
+use crate::editor::workspace::{Panel, Response};
 use crate::error::{Result, bail};
 use crate::grid::Place;
 use crate::grid::cell::EMPTY;
@@ -42,7 +44,7 @@ impl Timeline {
 
     fn selected_blocks(&self, model: &Model) -> Range<usize> {
         let bars = self.selected_bars();
-        model.block_at(bars.start)..model.block_at(bars.end - 1) + 1
+        model.blocks().block_at(bars.start)..model.blocks().block_at(bars.end - 1) + 1
     }
 
     /// The selection, or with none the cursor's section.
@@ -62,7 +64,7 @@ impl Timeline {
         let Some(name) = timeline::rows(model).get(self.cursor.y).map(|part| part.name) else {
             bail!("the grid has no parts to schedule; ] and a name begin one")
         };
-        model.schedule(name, self.cursor.x, stored)
+        model.edit(|cx| arranging::schedule(cx, name, self.cursor.x, stored))
     }
 
     fn paste_blocks(&mut self, model: &mut Model) -> Result<()> {
@@ -71,30 +73,34 @@ impl Timeline {
         else {
             bail!("copy some bars or a section first")
         };
-        let at = model.block_at(self.cursor.x);
-        model.splice_blocks(at..at, copied.clone().map(Slot::Copied))?;
+        let at = model.blocks().block_at(self.cursor.x);
+        model.edit(|cx| arranging::splice_blocks(cx, at..at, copied.clone().map(Slot::Copied)))?;
         self.copied = Some((at..at + copied.len(), model.document().revision));
-        self.go_to_bar(model.first_bar_of(at + copied.len()));
+        self.go_to_bar(model.blocks().first_bar_of(at + copied.len()));
         Ok(())
     }
 
     /// Swaps the selection with the block before or after it.
     fn move_blocks(&mut self, model: &mut Model, step: i32) -> Result<()> {
         let blocks = self.selected_blocks(model);
-        let count = model.block_count();
+        let count = model.blocks().count;
         let first = if step < 0 && blocks.start > 0 && blocks.end <= count {
             let swapped = blocks.clone().chain([blocks.start - 1]);
-            model.splice_blocks(blocks.start - 1..blocks.end, swapped.map(Slot::Kept))?;
+            model.edit(|cx| {
+                arranging::splice_blocks(cx, blocks.start - 1..blocks.end, swapped.map(Slot::Kept))
+            })?;
             blocks.start - 1
         } else if step > 0 && blocks.end < count {
             let swapped = [blocks.end].into_iter().chain(blocks.clone());
-            model.splice_blocks(blocks.start..blocks.end + 1, swapped.map(Slot::Kept))?;
+            model.edit(|cx| {
+                arranging::splice_blocks(cx, blocks.start..blocks.end + 1, swapped.map(Slot::Kept))
+            })?;
             blocks.start + 1
         } else {
             return Ok(());
         };
-        self.go_to_bar(model.first_bar_of(first));
-        self.anchor = model.first_bar_of(first + blocks.len() - 1);
+        self.go_to_bar(model.blocks().first_bar_of(first));
+        self.anchor = model.blocks().first_bar_of(first + blocks.len() - 1);
         Ok(())
     }
 
@@ -102,30 +108,30 @@ impl Timeline {
     fn shortcut(&mut self, model: &mut Model, line: &str) -> Result<Response> {
         let blocks = self.selected_blocks(model);
         match line {
-            "insert-rows" | "insert-columns" => {
-                model.splice_blocks(blocks.start..blocks.start, blocks.map(|_| Slot::Empty))?
-            }
+            "insert-rows" | "insert-columns" => model.edit(|cx| {
+                arranging::splice_blocks(cx, blocks.start..blocks.start, blocks.map(|_| Slot::Empty))
+            })?,
             "delete-rows" | "delete-columns" => {
-                model.splice_blocks(blocks.clone(), std::iter::empty())?;
-                self.go_to_bar(model.first_bar_of(blocks.start.min(model.block_count() - 1)));
+                model.edit(|cx| arranging::splice_blocks(cx, blocks.clone(), std::iter::empty()))?;
+                self.go_to_bar(model.blocks().first_bar_of(blocks.start.min(model.blocks().count - 1)));
             }
             "copy" => {
                 self.copied =
-                    Some((blocks.start..blocks.end.min(model.block_count()), model.document().revision));
+                    Some((blocks.start..blocks.end.min(model.blocks().count), model.document().revision));
                 model.say("copied; paste puts it before the cursor");
             }
             "paste" => self.paste_blocks(model)?,
             "move left" => self.move_blocks(model, -1)?,
             "move right" => self.move_blocks(model, 1)?,
-            "nudge up" => model.lengthen_section(self.cursor.x, 1)?,
+            "nudge up" => model.edit(|cx| arranging::lengthen_section(cx, self.cursor.x, 1))?,
             "nudge down" => {
-                model.lengthen_section(self.cursor.x, -1)?;
-                self.go_to_bar(self.cursor.x.min(model.first_bar_of(blocks.end) - 1));
+                model.edit(|cx| arranging::lengthen_section(cx, self.cursor.x, -1))?;
+                self.go_to_bar(self.cursor.x.min(model.blocks().first_bar_of(blocks.end) - 1));
             }
-            "leap left" => {
-                self.go_to_bar(model.first_bar_of(model.block_at(self.cursor.x.saturating_sub(1))))
-            }
-            "leap right" => self.go_to_bar(model.first_bar_of(blocks.end.min(model.block_count()))),
+            "leap left" => self.go_to_bar(
+                model.blocks().first_bar_of(model.blocks().block_at(self.cursor.x.saturating_sub(1))),
+            ),
+            "leap right" => self.go_to_bar(model.blocks().first_bar_of(blocks.end.min(model.blocks().count))),
             _ => return Ok(Response::Ignored),
         }
         Ok(Response::Used)
@@ -135,7 +141,7 @@ impl Timeline {
 impl Panel for Timeline {
     fn key(&mut self, model: &mut Model, key: Key) -> Result<Response> {
         match (key.code, key.code.arrow(), key.typed().filter(|typed| !typed.is_whitespace())) {
-            (_, _, Some('|')) => model.mark_loop(self.cursor.x)?,
+            (_, _, Some('|')) => model.edit(|cx| arranging::mark_loop(cx, self.cursor.x))?,
             _ if key.ctrl || key.alt => {
                 let line = model.preferences.bindings.line(key).unwrap_or_default().to_string();
                 return self.shortcut(model, &line);
@@ -146,12 +152,16 @@ impl Panel for Timeline {
                 self.anchor = if key.shift { self.anchor } else { self.cursor.x };
             }
             (_, _, Some(typed)) => {
-                let block = model.block_at(self.cursor.x);
+                let block = model.blocks().block_at(self.cursor.x);
                 self.store(model, typed)?;
                 let order = model.document().song.order.as_ref();
                 let part = timeline::rows(model).get(self.cursor.y).map(|part| part.name);
                 let is_ordered = order.zip(part).is_some_and(|(order, part)| order.names(part));
-                self.go_to_bar(if is_ordered { model.first_bar_of(block + 1) } else { self.cursor.x + 1 });
+                self.go_to_bar(if is_ordered {
+                    model.blocks().first_bar_of(block + 1)
+                } else {
+                    self.cursor.x + 1
+                });
             }
             (Code::Backspace | Code::Delete, ..) => {
                 self.go_to_bar(self.cursor.x.saturating_sub(usize::from(key.code == Code::Backspace)));

@@ -91,7 +91,7 @@ fn the_grid_grows_as_needed_up_to_its_limit() {
     let mut app = Harness::with("", "");
     app.keys(&"{ctrl+right}{ctrl+down}".repeat(9)).keys("D");
     assert_eq!(app.sequencer.state.machine.grid().size(), (74, 74));
-    assert_eq!(app.keys("{ctrl+z}").editor.model.document().grid.size(), (64, 32));
+    assert_eq!(app.keys("{ctrl+z}").editor.workspace.model.document().grid.size(), (64, 32));
     app.clipboard = "1".repeat(500);
     assert_eq!(
         (app.keys("{ctrl+v}").source().as_str(), app.message()),
@@ -138,7 +138,7 @@ fn nothing_edits_the_grid_behind_the_guide_or_the_prompt() {
 #[test]
 fn the_hint_of_an_empty_song_makes_a_sound() {
     let mut app = Harness::with("", "");
-    let keys = app.editor.hint().split_once("type ").unwrap().1.replace(", then Enter, then ", "{enter}");
+    let keys = app.hint().split_once("type ").unwrap().1.replace(", then Enter, then ", "{enter}");
     assert!(app.keys(&keys).play(1).sequencer.snapshot(None).voices[0].note.is_some());
 }
 
@@ -173,7 +173,7 @@ fn random_edits_during_play_all_undone_restore_the_source() {
         let mut app =
             Harness::around(Document::open(Path::new("first-light"), &disk::storage(None)).unwrap(), None);
         let text = app.text();
-        let grid = app.editor.model.document().grid.clone();
+        let grid = app.editor.workspace.model.document().grid.clone();
         let mut canvas = Canvas::default();
         for _ in 0..250 {
             app.keys(random.choice(&keys).unwrap()).play(random.usize(..3));
@@ -191,9 +191,9 @@ fn random_edits_during_play_all_undone_restore_the_source() {
         }
         assert_ne!(app.text(), text, "seed {seed} must edit");
         app.keys("{escape}").keys(&"{ctrl+z}".repeat(400));
-        assert_eq!((app.text(), &app.editor.model.document().grid), (text, &grid), "seed {seed}");
-        assert!(!app.editor.model.document().is_unsaved());
-        app.keys(if app.editor.model.engine_view.held.is_some() { "{ctrl+h}" } else { "" })
+        assert_eq!((app.text(), &app.editor.workspace.model.document().grid), (text, &grid), "seed {seed}");
+        assert!(!app.editor.workspace.model.document().is_unsaved());
+        app.keys(if app.editor.workspace.model.engine.held.is_some() { "{ctrl+h}" } else { "" })
             .prompt("stop")
             .keys("{ctrl+r}");
         assert_eq!(app.sequencer.state.machine.grid(), &grid, "the engine's source, with seed {seed}");

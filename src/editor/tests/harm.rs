@@ -187,8 +187,8 @@ fn while_looking_the_part_keys_are_not_shown_on_the_other_songs_parts() {
     let has_key_label = |harness: &mut Harness| {
         let mut canvas = Canvas::default();
         harness.editor.draw(&mut canvas);
-        let labels = view::timeline::Chart::new(&harness.editor.model, None).labels;
-        let ruler = harness.editor.model.theme().ruler;
+        let labels = view::timeline::Chart::new(&harness.editor.workspace.model, None).labels;
+        let ruler = harness.editor.workspace.model.theme().ruler;
         (labels.y..labels.y + 16).any(|y| canvas.pixels[y * canvas.width + labels.x..][..24].contains(&ruler))
     };
     assert!(has_key_label(&mut harness));

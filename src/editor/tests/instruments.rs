@@ -3,7 +3,7 @@ use super::*;
 const OWN: &str = "[instruments.1]\nname = 'say \"hi\"'\nvolume = '9 | 5 4 / 1'\nrate = 60";
 
 fn instrument(app: &Harness, slot: u8) -> crate::sound::Instrument {
-    app.editor.model.document().song.kit.playable(slot).clone()
+    app.editor.workspace.model.document().song.kit.playable(slot).clone()
 }
 
 #[test]

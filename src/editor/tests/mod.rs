@@ -1,5 +1,6 @@
 //! The editor joined to a real sequencer, with no window and no threads.
 
+mod amending;
 mod editing;
 mod harm;
 mod instruments;
@@ -44,6 +45,31 @@ fn document(rows: &str, rest: &str) -> Document {
     Document::new(&Source::new("song", Form::Toml, text), Home::Nowhere, None).unwrap()
 }
 
+impl EditorHost for Harness {
+    fn editor(&mut self) -> &mut Editor {
+        &mut self.editor
+    }
+
+    fn grant(&mut self, request: Request) -> Result<()> {
+        match request {
+            Request::Engine(input, document) => {
+                self.cued = self.cued.max(document);
+                self.inputs_seen += 1;
+                self.sequencer.apply(input);
+            }
+            Request::Copy(text) => self.clipboard = text,
+            Request::Paste => self.editor.paste(&self.clipboard),
+            Request::Render(words) => {
+                let export = render_line::read(&words, &self.editor)?;
+                self.editor.export(export)?;
+            }
+            Request::Quit => self.has_quit = true,
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
 impl Harness {
     fn around(document: Document, recovery_folder: Option<&Path>) -> Self {
         Self::of_set(vec![document], recovery_folder)
@@ -83,30 +109,6 @@ impl Harness {
         self.keys("{ctrl+k}").keys(line).keys("{enter}")
     }
 
-    fn grant_requests(&mut self) {
-        for request in self.editor.take_requests() {
-            match request {
-                Request::Engine(input, document) => {
-                    self.cued = self.cued.max(document);
-                    self.inputs_seen += 1;
-                    self.sequencer.apply(input);
-                }
-                Request::Copy(text) => self.clipboard = text,
-                Request::Paste => {
-                    self.editor.paste(&self.clipboard.clone());
-                    self.grant_requests();
-                }
-                Request::Render(words) => {
-                    let outcome =
-                        render_line::read(&words, &self.editor).and_then(|export| self.editor.export(export));
-                    self.editor.model.conclude(outcome);
-                }
-                Request::Quit => self.has_quit = true,
-                _ => {}
-            }
-        }
-    }
-
     fn play(&mut self, ticks: usize) -> &mut Self {
         self.grant_requests();
         self.sequencer.apply(Input::Land);
@@ -123,19 +125,23 @@ impl Harness {
     /// Keeps the unsaved work, and is then gone, as after a crash.
     fn crash(&mut self) {
         self.editor.tend_files();
-        self.editor.model.host.recovery = None;
+        self.editor.workspace.model.host.recovery = None;
     }
 
     fn source(&self) -> String {
-        brief(&self.editor.model.document().grid)
+        brief(&self.editor.workspace.model.document().grid)
     }
 
     fn shown(&self) -> String {
-        brief(self.editor.model.analysis().grid())
+        brief(self.editor.workspace.model.analysis().grid())
     }
 
     fn picture(&self) -> crate::picture::Picture {
         self.sequencer.state.picture(&self.sequencer.song)
+    }
+
+    fn hint(&self) -> String {
+        view::hint(&self.editor.workspace)
     }
 
     fn running(&self) -> String {
@@ -143,17 +149,18 @@ impl Harness {
     }
 
     fn text(&self) -> String {
-        self.editor.model.document().text().unwrap().to_string()
+        self.editor.workspace.model.document().text().unwrap().to_string()
     }
 
     fn message(&self) -> &str {
         self.editor
+            .workspace
             .model
             .messages
             .latest
             .as_ref()
             .map(|message| &message.text)
-            .or(self.editor.model.messages.standing_fault())
+            .or(self.editor.workspace.model.messages.standing_fault())
             .map_or("", String::as_str)
     }
 }

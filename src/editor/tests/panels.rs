@@ -15,7 +15,7 @@ fn the_cell_under_the_cursor_explains_itself() {
         ("r=d/..1Kr/.P14", 2, "= store → P pulse · note d = D♯4, not 13"),
     ];
     for (grid, column, expected) in cases {
-        assert_eq!(Harness::with(grid, "").keys(&"{right}".repeat(column)).editor.hint(), expected);
+        assert_eq!(Harness::with(grid, "").keys(&"{right}".repeat(column)).hint(), expected);
     }
 }
 
@@ -23,7 +23,7 @@ fn the_cell_under_the_cursor_explains_itself() {
 fn roles_and_idleness_are_known_while_paused() {
     let mut app = Harness::with("1D1.#a#.01Tb/]p/2C4", "");
     app.play(1).prompt("set:p:-").keys("{space}").play(1);
-    let analysis = app.editor.model.analysis();
+    let analysis = app.editor.workspace.model.analysis();
     let at = Place::new;
     let roles =
         [(0, 0), (1, 0), (3, 0), (5, 0), (11, 0), (10, 1), (1, 1)].map(|(x, y)| analysis.role(at(x, y)));
@@ -32,18 +32,20 @@ fn roles_and_idleness_are_known_while_paused() {
         [Role::Input, Role::Operator, Role::Loose, Role::Comment, Role::Data, Role::Output, Role::Bang]
     );
     let mut app = Harness::with("]p/2C4", "");
-    assert!(!app.editor.model.analysis().is_idle(at(1, 1)));
-    assert!(app.keys("{space}").prompt("set:p:-").play(1).editor.model.analysis().is_idle(at(2, 1)));
+    assert!(!app.editor.workspace.model.analysis().is_idle(at(1, 1)));
+    assert!(
+        app.keys("{space}").prompt("set:p:-").play(1).editor.workspace.model.analysis().is_idle(at(2, 1))
+    );
 }
 
 #[test]
 fn mistakes_are_shown_where_they_are_and_go_when_mended() {
-    let mut app = Harness::with("./.Pq4C", "");
+    let mut app = Harness::with("./.Pz4C", "");
     assert_eq!(
-        app.editor.model.mistakes().keys().copied().collect::<Vec<_>>(),
+        app.editor.workspace.model.mistakes().keys().copied().collect::<Vec<_>>(),
         [Place::new(1, 1), Place::new(2, 1)]
     );
-    assert!(app.keys("D{enter}{right}{right}1").editor.model.mistakes().is_empty());
+    assert!(app.keys("D{enter}{right}{right}1").editor.workspace.model.mistakes().is_empty());
 }
 
 #[test]
@@ -58,23 +60,26 @@ fn the_guide_inserts_a_working_example_without_overwriting() {
 fn the_prompt_completes_recalls_and_changes_settings() {
     let mut app = Harness::with("1", "");
     app.keys("{ctrl+k}chi{tab}v{tab}{enter}").prompt("bpm 133.5").prompt("title a \"b\" \\c");
-    assert_eq!(app.text(), "chip = \"vrc6\"\nbpm = 133.5\ntitle = 'a \"b\" \\c'\ngrid = '''\n1\n'''\n");
+    assert_eq!(
+        app.text(),
+        "format = 3\nchip = \"vrc6\"\nbpm = 133.5\ntitle = 'a \"b\" \\c'\ngrid = '''\n1\n'''\n"
+    );
     assert_eq!(
         app.keys("{ctrl+k}{up}{up}{backspace}{backspace}{enter}").sequencer.state.tempo.bpm.value(),
         133.0
     );
     assert_eq!(app.prompt("bpm 9").message(), "`bpm` is 9, outside 20 to 400");
     assert_eq!(app.prompt("sav").message(), "`sav` is not a command; did you mean `save`?");
-    assert_eq!(app.keys(&"{ctrl+z}".repeat(4)).text(), "grid = '''\n1\n'''\n");
+    assert_eq!(app.keys(&"{ctrl+z}".repeat(4)).text(), "format = 3\ngrid = '''\n1\n'''\n");
 }
 
 #[test]
 fn the_instrument_panel_writes_sequences_and_plays_each_change() {
-    let mut app = Harness::with("Pa4C", "");
+    let mut app = Harness::with("Pz4C", "");
     app.keys("{f2}{down}{right}{down}{down}{right}/{down}{left}|{tab}{shift+up}");
     assert!(app.text().ends_with("volume = \"14 | 12 / 11\"\narpeggio = \"12\"\n"), "{}", app.text());
-    assert_eq!(app.sequencer.state.driver.held(Voice::PULSE_2).unwrap().note.instrument, 10);
-    assert_eq!(app.source(), "Pa4C");
+    assert_eq!(app.sequencer.state.driver.held(Voice::PULSE_2).unwrap().note.instrument, 35);
+    assert_eq!(app.source(), "Pz4C");
 }
 
 #[test]
@@ -96,7 +101,7 @@ fn the_timeline_edits_the_schedule_and_seeks() {
 fn a_part_key_waits_for_the_bar_and_shows_that_it_does() {
     let mut app = Harness::with("]a/]b", "");
     assert_eq!(
-        app.play(3).keys("{f6}").play(13).editor.model.engine_view.snapshot.waiting[0].to_string(),
+        app.play(3).keys("{f6}").play(13).editor.workspace.model.engine.snapshot.waiting[0].to_string(),
         "toggle:b@bar"
     );
     assert_eq!(app.play(1).sequencer.state.machine.variables.get(11), '-');
@@ -123,7 +128,7 @@ fn keys_pause_step_fire_mute_and_tap() {
 #[test]
 fn the_mouse_selects_cells_and_clicks_zones() {
     let mut app = Harness::with("abc/def", "[[zones]]\narea = [31, 23, 1, 1]\ndo = 'set:z:7'");
-    let layout = app.editor.model.layout();
+    let layout = app.editor.workspace.model.layout();
     let within = |x, y| layout.grid_view.cell(Place::new(x, y)).map(|cell| (cell.x + 1, cell.y + 1)).unwrap();
     app.editor.mouse(Mouse::Press { point: within(1, 0), right: false });
     app.editor.mouse(Mouse::Drag { point: within(2, 1), right: false });
@@ -144,8 +149,8 @@ fn the_screen_is_shown_whole_at_a_whole_number_scale_in_any_window() {
         app.editor.draw(&mut canvas);
         assert_eq!(red(&canvas), 160 * 120 * scale * scale);
         assert!(
-            app.editor.model.layout().grid_view.span() >= (64, 30)
-                && app.editor.model.layout().grid_view.span().1 >= 30
+            app.editor.workspace.model.layout().grid_view.span() >= (64, 30)
+                && app.editor.workspace.model.layout().grid_view.span().1 >= 30
         );
         app.editor.draw_projection(&mut canvas, size);
         assert_eq!(red(&canvas), 160 * 120 * projected * projected);

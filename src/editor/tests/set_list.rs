@@ -17,7 +17,7 @@ fn keys_meant_for_a_song_that_has_just_ended_do_not_land_in_the_next() {
     let mut app = two_songs();
     assert_eq!(app.keys("1").play(17).keys("23").source(), "cd");
     assert_eq!(app.keys("{escape}4").source(), "4d");
-    assert_eq!(brief(&app.editor.model.list.documents[0].grid), "1b");
+    assert_eq!(brief(&app.editor.workspace.model.list.documents[0].grid), "1b");
 }
 
 #[test]
@@ -29,7 +29,7 @@ fn a_change_of_song_that_was_asked_for_holds_no_key_back() {
 fn the_show_can_be_steered_while_a_question_waits() {
     let mut app = Harness::with("]a", "");
     app.keys("{down}1{ctrl+q}{f5}").play(1);
-    assert!(app.editor.is_open::<Question>());
+    assert!(app.editor.workspace.is_open::<Question>());
     assert_eq!(app.sequencer.state.machine.variables.get(10), '-');
 }
 

@@ -21,17 +21,17 @@ impl Harness {
     /// The colours near a cell's top right and at its bottom left.
     fn paper(&mut self, x: usize, y: usize) -> (u32, u32) {
         let canvas = self.frame();
-        let cell = self.editor.model.layout().grid_view.cell(Place::new(x, y)).unwrap();
+        let cell = self.editor.workspace.model.layout().grid_view.cell(Place::new(x, y)).unwrap();
         let pixel = |x, y| canvas.pixels[y * canvas.width + x];
         (pixel(cell.right() - 1, cell.y), pixel(cell.x, cell.bottom() - 1))
     }
 
     fn bar(&self) -> u64 {
-        self.editor.model.bar_index() as u64 + 1
+        self.editor.workspace.model.bar_index() as u64 + 1
     }
 
     fn order(&self) -> String {
-        self.editor.model.document().text().unwrap().get("order").unwrap()
+        self.editor.workspace.model.document().text().unwrap().get("order").unwrap()
     }
 }
 
@@ -54,13 +54,13 @@ fn tunes_patterns_and_tracks_have_a_playhead_and_shaded_beats() {
 #[test]
 fn the_cursors_line_gives_the_true_pitch_and_the_place_in_the_bar() {
     let mut app = Harness::with(SONG, ORDER);
-    let hint = app.at(12, 3).editor.hint();
+    let hint = app.at(12, 3).hint();
     assert!(hint.contains("C = C5") && hint.ends_with("bar 1 of 4, beat 2 + 1/2 · 16 cells"), "{hint}");
-    assert!(app.at(6, 5).editor.hint().ends_with("bar 3 of 4, beat 1 · 7 cells, an odd count"));
-    assert!(app.at(10, 4).editor.hint().contains("volume lane · 9 = 9 of 15"));
-    assert!(app.at(24, 5).editor.hint().contains("silent"));
-    assert!(Harness::with("111)C/....'4A", "").at(4, 0).editor.hint().ends_with("= C5"));
-    assert!(Harness::with("111)B/....'4A", "").at(4, 0).editor.hint().ends_with("= B4"));
+    assert!(app.at(6, 5).hint().ends_with("bar 3 of 4, beat 1 · 7 cells, an odd count"));
+    assert!(app.at(10, 4).hint().contains("volume lane · 9 = 9 of 15"));
+    assert!(app.at(24, 5).hint().contains("silent"));
+    assert!(Harness::with("111)C/....'4A", "").at(4, 0).hint().ends_with("= C5"));
+    assert!(Harness::with("111)B/....'4A", "").at(4, 0).hint().ends_with("= B4"));
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn play_starts_where_the_cursors_bar_sounds() {
 fn a_section_or_some_bars_loop_until_asked_again() {
     let mut app = Harness::with(SONG, ORDER);
     app.at(7, 3).keys("{ctrl+shift+o}").play(65);
-    assert_eq!((app.editor.model.looped_bars(), app.bar()), (Some(2..6), 3));
+    assert_eq!((app.editor.workspace.model.looped_bars(), app.bar()), (Some(2..6), 3));
     assert_eq!(app.keys("{ctrl+shift+o}").play(64).bar(), 7);
     assert_eq!(app.prompt("loop-bars 1 2").play(33).bar(), 1);
     assert_eq!(app.prompt("loop-bars 5 99").message(), "the song has only 12 bars");
@@ -89,17 +89,18 @@ fn the_roll_shows_coming_notes_follows_edits_and_leads_to_their_cells() {
     let notes = |app: &mut Harness| -> Vec<(i16, i64, i64)> {
         app.frame();
         let thirds = |ticks: f64| (3.0 * ticks).round() as i64;
-        let notes = app.editor.model.engine_view.roll.notes().iter().take(4);
+        let notes = app.editor.workspace.model.roll.notes().iter().take(4);
         notes.map(|played| (played.note.pitch, thirds(played.start), thirds(played.end))).collect()
     };
     assert_eq!(notes(&mut app), [(48, 0, 16), (50, 16, 32), (52, 32, 48), (55, 48, 72)]);
     assert_eq!(notes(app.at(3, 0).keys("A"))[1], (57, 16, 32));
-    let screen = app.editor.model.layout().screen;
+    let screen = app.editor.workspace.model.layout().screen;
     let x = screen.x + screen.width * 3 / 5;
-    let y =
-        (screen.y..screen.bottom()).find(|y| roll::cell_at(&app.editor.model, (x, *y)).is_some()).unwrap();
+    let y = (screen.y..screen.bottom())
+        .find(|y| roll::cell_at(&app.editor.workspace.model, (x, *y)).is_some())
+        .unwrap();
     app.editor.mouse(Mouse::Press { point: (x, y), right: false });
-    assert_eq!(app.editor.model.cursor.place, Place::new(6, 0));
+    assert_eq!(app.editor.workspace.model.cursor.place, Place::new(6, 0));
 }
 
 #[test]
@@ -107,24 +108,31 @@ fn the_roll_drops_a_part_that_is_switched_off() {
     let mut app = Harness::with("]a/`|C|", "format = 2");
     app.play(2).frame();
     app.keys("{f5}").play(16).frame();
-    assert_eq!(app.editor.model.engine_view.roll.notes().len(), 1);
+    assert_eq!(app.editor.workspace.model.roll.notes().len(), 1);
 }
 
 #[test]
 fn the_roll_has_the_pictures_place_only_if_the_song_needs_none() {
-    assert!(Harness::with("P14C", "").editor.model.shows_roll());
-    assert!(!Harness::with("P14C", "[[zones]]\narea = [0, 0, 1, 1]\ndo = 'stop'").editor.model.shows_roll());
+    assert!(Harness::with("P14C", "").editor.workspace.model.shows_roll());
+    assert!(
+        !Harness::with("P14C", "[[zones]]\narea = [0, 0, 1, 1]\ndo = 'stop'")
+            .editor
+            .workspace
+            .model
+            .shows_roll()
+    );
     let mut app = Harness::with("V02", "");
-    assert!(!app.editor.model.shows_roll());
-    assert!(app.keys("{shift+f3}").editor.model.shows_roll());
+    assert!(!app.editor.workspace.model.shows_roll());
+    assert!(app.keys("{shift+f3}").editor.workspace.model.shows_roll());
 }
 
 #[test]
 fn the_timeline_rearranges_sections_one_undo_step_at_a_time() {
     let mut app = Harness::with(SONG, &format!("{ORDER}\n[[cues]]\nbar = 11\ndo = 'bpm:90'"));
     let before = app.text();
-    let cue_bars =
-        |app: &Harness| Vec::from_iter(app.editor.model.document().song.arrangement.cues.keys().copied());
+    let cue_bars = |app: &Harness| {
+        Vec::from_iter(app.editor.workspace.model.document().song.arrangement.cues.keys().copied())
+    };
     assert_eq!(app.keys("{f4}{end}{left}{ctrl+shift+left}").order(), "i | ad bd ad");
     assert_eq!(app.keys("{ctrl+c}{end}{ctrl+v}").order(), "i | ad bd ad bd");
     assert_eq!(cue_bars(&app), [7, 13]);
@@ -148,7 +156,7 @@ fn bars_take_their_schedule_cues_and_loop_with_them() {
 #[test]
 fn the_count_of_bars_follows_edits_to_tunes() {
     let mut app = Harness::with("]a/`|C|", "format = 2\norder = 'a a'");
-    assert_eq!(app.at(4, 1).keys("D|").editor.model.bar_count(), 4);
+    assert_eq!(app.at(4, 1).keys("D|").editor.workspace.model.bar_count(), 4);
 }
 
 #[test]
@@ -156,7 +164,7 @@ fn the_timelines_playhead_stays_inside_any_song() {
     for (bars, seek) in [(4, 30), (100, 100), (900, 700)] {
         let mut app = Harness::with("]a", &format!("bars = {bars}"));
         let canvas = app.prompt(&format!("seek {seek}")).play(1).frame();
-        let cells = Chart::new(&app.editor.model, None).cells;
+        let cells = Chart::new(&app.editor.workspace.model, None).cells;
         let row = &canvas.pixels[(cells.y + 4) * canvas.width..][cells.x..cells.right()];
         assert!(row.contains(&ThemeName::Dark.colours().playhead), "{bars} bars");
     }
@@ -165,7 +173,7 @@ fn the_timelines_playhead_stays_inside_any_song() {
 #[test]
 fn parts_have_their_own_labels_and_sections_are_explained() {
     let app = Harness::with("]a.]b.#bass#/]c/#kit#", "format = 2\norder = 'a | bc:2'");
-    let song = &app.editor.model.document().song;
+    let song = &app.editor.workspace.model.document().song;
     let rows = crate::song::explain::timeline(song);
     let rows: Vec<String> =
         rows.iter().map(|(part, cells)| part.label.clone() + &String::from_iter(cells)).collect();
@@ -220,7 +228,7 @@ fn a_larger_window_shows_more_rows() {
     let mut app = Harness::with("", "");
     let [small, large] = [(1280, 720), (1920, 1080)].map(|size| {
         app.editor.update(Duration::ZERO, size, Status::default());
-        app.editor.model.layout().grid_view.span().1
+        app.editor.workspace.model.layout().grid_view.span().1
     });
     assert!(large >= small * 4 / 3, "{small} and {large}");
 }
@@ -232,9 +240,9 @@ fn a_frame_between_ticks_leaves_the_window_as_a_whole_drawing_would() {
     let mut canvas = app.play(0).frame();
     let before = canvas.clone();
     app.sequencer.run_until(100_000);
-    let snapshot = app.sequencer.snapshot(Some(&app.editor.model.engine_view.snapshot));
+    let snapshot = app.sequencer.snapshot(Some(&app.editor.workspace.model.engine.snapshot));
     app.editor.accept(Report { snapshot, inputs_seen: 0, document: 0 });
-    assert!(app.editor.needs_drawing() && !app.editor.model.needs_drawing);
+    assert!(app.editor.needs_drawing() && !app.editor.workspace.model.needs_drawing);
     app.editor.draw(&mut canvas);
     assert!(canvas != before && canvas == app.frame());
 }

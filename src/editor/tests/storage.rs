@@ -2,7 +2,7 @@ use super::*;
 use std::fs;
 use tempfile::TempDir;
 
-const SONG: &str = "# Mine.\ntitle = 'x'   # why\n\ngrid = '''\nab\n'''\nbpm = 99\n\n[instruments.a] # soft\nvolume = \"3 2\"\n";
+const SONG: &str = "# Mine.\nformat = 3\ntitle = 'x'   # why\n\ngrid = '''\nab\n'''\nbpm = 99\n\n[instruments.a] # soft\nvolume = \"3 2\"\n";
 
 struct Disk(TempDir);
 
@@ -57,8 +57,8 @@ fn any_grid_reads_back_as_it_was_saved() {
             let (disk, mut app) = Disk::with(name, if name == "a.toml" { "grid = ''" } else { "" });
             app.keys(keys).keys("{ctrl+s}");
             assert_eq!(
-                disk.open(name).editor.model.document().grid,
-                app.editor.model.document().grid,
+                disk.open(name).editor.workspace.model.document().grid,
+                app.editor.workspace.model.document().grid,
                 "{keys} in {name}"
             );
         }
@@ -85,7 +85,7 @@ fn an_orca_file_stays_bare_rows_and_a_song_file_is_offered_for_settings() {
     app.prompt("bpm 90").keys("{ctrl+s}{enter}");
     assert_eq!(
         disk.read("a.toml"),
-        "format = 1\ndialect = \"orca\"\nbpm = 90\ngrid = '''\n5A2\n...\n.3.\n'''\n"
+        "format = 3\ndialect = \"orca\"\nbpm = 90\ngrid = '''\n5A2\n...\n.3.\n'''\n"
     );
 }
 
@@ -96,8 +96,8 @@ fn a_built_in_song_is_saved_with_its_maps() {
         Harness::around(Document::open(Path::new("fern-valley"), &disk::storage(None)).unwrap(), None);
     app.prompt(&format!("save-as {}", disk.path("mine.toml").display()));
     assert_eq!(
-        disk.open("mine.toml").editor.model.document().song.source.files,
-        app.editor.model.document().song.source.files
+        disk.open("mine.toml").editor.workspace.model.document().song.source.files,
+        app.editor.workspace.model.document().song.source.files
     );
 }
 
@@ -112,6 +112,7 @@ fn a_song_changed_elsewhere_reloads_while_it_plays_and_a_broken_one_does_not() {
     disk.change("a.toml", "bpm = 7", &mut app);
     assert!(
         app.editor
+            .workspace
             .model
             .messages
             .disk_fault
@@ -175,6 +176,7 @@ fn a_map_is_added_after_its_summary_as_one_undo_step_and_reloads_when_it_changes
     app.prompt(&format!("map 0 {}", disk.path("sky.png").display()));
     assert!(
         app.editor
+            .workspace
             .panel_as::<Question>()
             .is_some_and(|question| question.lines[1].starts_with("size: 80 × 60"))
     );
@@ -210,12 +212,12 @@ fn a_sample_that_a_snippet_brought_is_recovered_with_the_work() {
     fs::write(disk.path("a.toml"), "format = 2\ngrid = ''\n[samples]\n0 = 'own.dmc'\n").unwrap();
     let mut app = disk.open("a.toml");
     app.prompt("snippet beat-four").crash();
-    let files = &app.editor.model.document().song.source.files;
+    let files = &app.editor.workspace.model.document().song.source.files;
     assert_eq!(files.len(), 2);
     let mut again = disk.open("a.toml");
     assert_eq!(again.keys("{enter}").text(), app.text());
     again.keys("{ctrl+s}");
-    assert_eq!(disk.open("a.toml").editor.model.document().song.source.files, *files);
+    assert_eq!(disk.open("a.toml").editor.workspace.model.document().song.source.files, *files);
 }
 
 #[test]
@@ -223,7 +225,7 @@ fn two_windows_on_one_song_each_keep_their_own_work() {
     let (disk, mut first) = Disk::with("a.toml", SONG);
     first.keys("1").editor.back_up().unwrap();
     let mut second = disk.open("a.toml");
-    assert!(second.editor.panel.is_none(), "an open window's work is not offered");
+    assert!(second.editor.workspace.panel.is_none(), "an open window's work is not offered");
     second.keys("2").editor.tend_files();
     first.keys("1").crash();
     second.crash();
@@ -252,8 +254,8 @@ fn a_save_in_one_window_leaves_the_others_copy() {
 fn an_edit_converts_no_sample_and_no_map_again() {
     for name in ["stained-glass", "fern-valley"] {
         let mut app = Harness::around(Document::open(Path::new(name), &disk::storage(None)).unwrap(), None);
-        let before = app.editor.model.document().song.clone();
-        let after = app.prompt("swing 60").editor.model.document().song.clone();
+        let before = app.editor.workspace.model.document().song.clone();
+        let after = app.prompt("swing 60").editor.workspace.model.document().song.clone();
         assert!(!std::ptr::eq(&*before, &*after));
         assert!(std::ptr::eq(before.art.map(0).unwrap(), after.art.map(0).unwrap()));
         let address = |song: &crate::song::Song| song.kit.sample(10).map(std::ptr::from_ref);
@@ -268,6 +270,7 @@ fn recovery_says_when_the_file_has_changed_since() {
     let warns = || {
         disk.open("a.toml")
             .editor
+            .workspace
             .panel_as::<Question>()
             .is_some_and(|question| question.lines[1].contains("changed since"))
     };
@@ -292,7 +295,7 @@ fn saving_under_a_new_name_takes_no_open_song_nor_anothers_sample() {
     let (disk, mut app) = Disk::with("a.toml", SONG);
     let save_as = |name: &str| format!("save-as {}", disk.path(name).display());
     assert!(app.prompt("open fern-valley").prompt(&save_as("a.toml")).message().contains("is open"));
-    let map = app.editor.model.document().song.source.files.keys().next().unwrap().clone();
+    let map = app.editor.workspace.model.document().song.source.files.keys().next().unwrap().clone();
     fs::create_dir(disk.path("maps")).unwrap();
     fs::write(disk.path(&map), "mine").unwrap();
     assert!(app.prompt(&save_as("b.toml")).message().contains("is another file"));
@@ -350,5 +353,8 @@ fn a_midi_file_opens_as_an_unsaved_song_and_is_never_written_over() {
         "{}",
         app.message()
     );
-    assert!(app.editor.model.document().is_unsaved() && app.editor.model.document().path.is_none());
+    assert!(
+        app.editor.workspace.model.document().is_unsaved()
+            && app.editor.workspace.model.document().path.is_none()
+    );
 }

@@ -1,6 +1,5 @@
 use super::*;
 use crate::chips::Voice;
-use crate::engine::Engine;
 
 fn new_format(rows: &str) -> Harness {
     Harness::with(rows, "format = 2")
@@ -22,19 +21,13 @@ fn assert_cases(cases: &[(&str, &str, &str)]) {
 
 impl Harness {
     pub(super) fn at(&mut self, x: usize, y: usize) -> &mut Self {
-        self.editor.model.go_to(Place::new(x, y), false);
+        self.editor.workspace.model.go_to(Place::new(x, y), false);
         self
     }
 
     /// The instrument and the pitch.
     fn sounding(&self, voice: Voice) -> Option<(u8, i16)> {
         self.sequencer.state.driver.held(voice).map(|held| (held.note.instrument, held.note.pitch))
-    }
-
-    fn samples(&self) -> Vec<f32> {
-        let mut samples = vec![0.0; 22_050];
-        Engine::new(&Song::from_toml(&self.text()).unwrap(), 22_050).unwrap().render(&mut samples);
-        samples
     }
 
     fn midi(&mut self, keys: &[u8]) -> &mut Self {
@@ -164,42 +157,13 @@ fn splicing_can_be_confined() {
     ]);
 }
 
-#[test]
-fn a_raised_song_plays_as_before_and_keeps_its_comments() {
-    let rows = "`0|CE|.D2/.......*Pb4C/D121)c5/*Y.N";
-    for rest in
-        ["# mine\nbpm = 150 # brisk", "# mine\n[instruments.0]\nvolume = '9 5 / 2' # brisk\nnoise = 9"]
-    {
-        let mut app = Harness::with(rows, rest);
-        let text = app.text();
-        let samples = app.samples();
-        assert!(samples.iter().any(|sample| sample.abs() > 0.01));
-        let merely_renumbered = Harness::with(rows, &format!("format = 2\n{rest}"));
-        assert!(merely_renumbered.samples() != samples);
-        app.at(0, 6).keys("`");
-        assert!(app.message().contains("row 1, column 1"), "{}", app.message());
-        assert!(app.samples() == samples, "{}", app.text());
-        assert!(["format = 2", "# mine", "# brisk"].iter().all(|kept| app.text().contains(kept)));
-        assert_eq!(app.keys("{ctrl+z}").text(), text);
-    }
-}
-
-#[test]
-fn only_something_new_raises_a_song() {
-    let mut app = Harness::with("]a", "");
-    let text = app.text();
-    assert!(app.prompt("order a a").text().contains("format = 2"));
-    assert_eq!(app.keys("{ctrl+z}").text(), text);
-    assert!(!app.keys("{down}#`").text().contains("format"));
-}
-
 /// The voices that sound in the first bar after these keys, of which there are at most `most`.
 fn voices_after(keys: &[&str], most: usize) -> Vec<Voice> {
     let count = |keys: &&str| if keys.starts_with('{') { 1 } else { keys.len() };
     assert!(keys.iter().map(count).sum::<usize>() <= most);
     let mut app = Harness::with("", "");
     app.prompt("new").keys(&keys.concat()).play(16);
-    assert!(app.editor.model.mistakes().is_empty());
+    assert!(app.editor.workspace.model.mistakes().is_empty());
     let mut voices = Vec::new();
     for _ in 0..16 {
         app.play(1);

@@ -72,7 +72,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme, 
         .messages
         .latest
         .as_ref()
-        .map(|message| (&message.text, if message.is_error { theme.mistake } else { theme.output }));
+        .map(|message| (&message.text, if message.is_error() { theme.mistake } else { theme.output }));
     let fault = model
         .mistakes()
         .get(&model.cursor.place)

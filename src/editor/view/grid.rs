@@ -1,12 +1,12 @@
 //! The grid, with the selection, the marks, the cursor and the scroll bars.
 
+use crate::editor::cursor::places;
 use crate::editor::model::Model;
-use crate::editor::model::places;
 use crate::view::{Area, Canvas, GridView, Theme, cells};
 
 pub fn draw(model: &Model, canvas: &mut Canvas, grid_view: GridView, theme: &Theme, has_keyboard: bool) {
     let analysis = model.analysis();
-    let snapshot = &model.engine_view.snapshot;
+    let snapshot = &model.engine.snapshot;
     let thickness = grid_view.font.width / 4;
     grid_view.paint(
         canvas,
@@ -30,7 +30,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, grid_view: GridView, theme: &The
         .mistakes()
         .keys()
         .map(|place| (*place, theme.mistake))
-        .chain(model.engine_view.waiting_cells().map(|place| (place, theme.bang)));
+        .chain(model.engine.waiting_cells().map(|place| (place, theme.bang)));
     for (mut cell, colour) in marked.filter_map(|(place, colour)| Some((grid_view.cell(place)?, colour))) {
         canvas.fill(cell.cut_bottom(thickness), colour);
     }

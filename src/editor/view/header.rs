@@ -6,7 +6,7 @@ use crate::view::{Canvas, Theme};
 
 pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme) {
     let font = layout.font;
-    let snapshot = &model.engine_view.snapshot;
+    let snapshot = &model.engine.snapshot;
     let document = model.document();
     let status = &model.host.status;
     canvas.fill(layout.header, theme.panel);
@@ -18,7 +18,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme) 
         String::new()
     };
     let (state, colour) =
-        if model.engine_view.is_playing() { (" PLAYING", theme.output) } else { (" PAUSED ", theme.sound) };
+        if model.engine.is_playing() { (" PLAYING", theme.output) } else { (" PAUSED ", theme.sound) };
     canvas.write(font, &mut line, state, colour);
     let bpm = (snapshot.tempo.bpm.value() * 100.0).round() / 100.0;
     let bar = meter.bar_of(snapshot.t);
@@ -46,7 +46,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme) 
         (status.export_percent.map(|percent| format!("export {percent}%")), theme.logic),
         (model.cursor.stays.then(|| "CURSOR STAYS".into()), theme.logic),
         (model.cursor.enters_notes.then(|| "NOTE ENTRY".into()), theme.logic),
-        (model.engine_view.held.is_some().then(|| "HOLDING EDITS".into()), theme.bang),
+        (model.engine.held.is_some().then(|| "HOLDING EDITS".into()), theme.bang),
         (snapshot.edits_are_waiting.then(|| "edits on the bar".into()), theme.bang),
         (snapshot.song_is_waiting.then(|| "next song on the bar".into()), theme.bang),
         ((!waiting.is_empty()).then(|| waiting.join(" ")), theme.bang),

@@ -8,19 +8,19 @@ pub mod roll;
 pub mod snippet;
 pub mod timeline;
 
-use super::Editor;
 use super::model::Model;
-use super::panels::timeline::Timeline;
+use crate::editor::workspace::Workspace;
 use crate::view::{Area, Canvas};
 
-pub fn draw(editor: &Editor, canvas: &mut Canvas) {
-    let model = &editor.model;
+/// The timeline is left out while a panel draws it.
+pub fn draw(workspace: &Workspace, canvas: &mut Canvas, shows_timeline: bool) {
+    let model = &workspace.model;
     let layout = model.layout();
     let theme = model.theme();
     let screen = layout.screen;
     canvas.reset(model.viewport.size, theme.background);
     header::draw(model, canvas, &layout, theme);
-    grid::draw(model, canvas, layout.grid_view, theme, editor.panel.is_none());
+    grid::draw(model, canvas, layout.grid_view, theme, workspace.panel.is_none());
     let frame = Area::new(
         screen.x.saturating_sub(1),
         screen.y.saturating_sub(1),
@@ -29,13 +29,19 @@ pub fn draw(editor: &Editor, canvas: &mut Canvas) {
     );
     canvas.outline(frame, 1, theme.dot);
     draw_frame(model, canvas);
-    if !editor.is_open::<Timeline>() {
+    if shows_timeline {
         timeline::draw(model, canvas, None);
     }
-    footer::draw(model, canvas, &layout, theme, &editor.hint());
-    if let Some(panel) = &editor.panel {
+    footer::draw(model, canvas, &layout, theme, &hint(workspace));
+    if let Some(panel) = &workspace.panel {
         panel.draw(model, canvas);
     }
+}
+
+/// How the open panel works, or what the cell under the cursor means.
+pub fn hint(Workspace { model, panel }: &Workspace) -> String {
+    let help = panel.as_ref().and_then(|panel| panel.help());
+    help.map_or_else(|| footer::hint(model), |help| model.preferences.bindings.system.spell(help))
 }
 
 /// What moves between ticks.
@@ -46,10 +52,10 @@ pub fn draw_frame(model: &Model, canvas: &mut Canvas) {
     if model.shows_roll() {
         roll::draw(model, canvas, theme);
     } else {
-        canvas.picture(model.engine_view.snapshot.frame.picture(), screen.x, screen.y, layout.screen_scale());
+        canvas.picture(model.engine.snapshot.frame.picture(), screen.x, screen.y, layout.screen_scale());
     }
     for (voice, area) in &layout.scopes {
         let kit = &model.document().song.kit;
-        crate::view::scope::draw(canvas, layout.font, *voice, *area, &model.engine_view.snapshot, kit, theme);
+        crate::view::scope::draw(canvas, layout.font, *voice, *area, &model.engine.snapshot, kit, theme);
     }
 }

@@ -24,7 +24,7 @@ pub fn draw(
         HEIGHT * scale,
     );
     canvas.reset((width, height), 0);
-    let picture = model.engine_view.snapshot.frame.picture();
+    let picture = model.engine.snapshot.frame.picture();
     match &mut model.viewport.tamer {
         Some((tamer, drawn)) => {
             let passed = model.host.now.saturating_sub(std::mem::replace(drawn, model.host.now));
@@ -75,10 +75,10 @@ fn draw_overlay(model: &Model, canvas: &mut Canvas, prompt: Option<String>) {
     {
         let (ink, paper) = match cells::colours(analysis, place, theme) {
             _ if place == model.cursor.place => (theme.background, Some(theme.cursor)),
-            _ if model.engine_view.snapshot.fired.binary_search(&place).is_ok() => {
+            _ if model.engine.snapshot.fired.binary_search(&place).is_ok() => {
                 (theme.background, Some(theme.flash))
             }
-            _ if model.engine_view.snapshot.tune_playheads.binary_search(&place).is_ok() => {
+            _ if model.engine.snapshot.tune_playheads.binary_search(&place).is_ok() => {
                 (theme.background, Some(theme.playhead))
             }
             colours => colours,

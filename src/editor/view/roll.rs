@@ -12,7 +12,7 @@ const REACH: usize = 4;
 
 fn sheet(model: &Model) -> Sheet {
     let layout = model.layout();
-    Sheet::new(layout.screen, layout.font, model.roll_ticks(), Rows::of(model.engine_view.roll.notes()))
+    Sheet::new(layout.screen, layout.font, model.roll_ticks(), Rows::of(model.roll.notes()))
 }
 
 /// The song's ticks that show, a stretch for each time round the performer's loop or else the song's. With each
@@ -21,7 +21,7 @@ fn passes(model: &Model) -> Vec<(Range<f64>, f64)> {
     let shown = model.roll_ticks();
     let bar = model.document().song.meter.ticks_per_bar();
     let looped = model.looped_bars().map(|bars| bars.start as u64 * bar..bars.end as u64 * bar);
-    let is_ahead = |ticks: &Range<u64>| model.engine_view.snapshot.t < ticks.end && !ticks.is_empty();
+    let is_ahead = |ticks: &Range<u64>| model.engine.snapshot.t < ticks.end && !ticks.is_empty();
     let Some(round) = looped.filter(is_ahead).or(model.song_loop().filter(is_ahead)) else {
         return vec![(shown.start.max(0.0)..shown.end, 0.0)];
     };
@@ -39,7 +39,7 @@ fn passes(model: &Model) -> Vec<(Range<f64>, f64)> {
 fn boxes<'a>(model: &'a Model, sheet: &Sheet) -> Vec<(&'a PlayedNote, Area)> {
     let mut boxes = Vec::new();
     for (pass, later) in passes(model) {
-        let notes = model.engine_view.roll.notes().iter();
+        let notes = model.roll.notes().iter();
         for played in
             notes.take_while(|played| played.start < pass.end).filter(|played| played.end > pass.start)
         {
@@ -63,7 +63,7 @@ pub fn cell_at(model: &Model, (x, y): (usize, usize)) -> Option<Place> {
 
 pub fn draw(model: &Model, canvas: &mut Canvas, theme: &Theme) {
     let sheet = sheet(model);
-    let snapshot = &model.engine_view.snapshot;
+    let snapshot = &model.engine.snapshot;
     let meter = model.document().song.meter;
     sheet.draw_keys(canvas, theme);
     for (pass, later) in passes(model) {

@@ -1,7 +1,7 @@
 //! A snippet's preview.
 
-use crate::editor::actions::snippets;
 use crate::editor::model::Model;
+use crate::editor::snippet_files;
 use crate::grid::Place;
 use crate::view::{Area, Canvas, GridView, wrap};
 
@@ -9,7 +9,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, mut area: Area, name: &str) {
     let layout = model.layout();
     let theme = model.theme();
     let font = layout.font;
-    let snippet = snippets::open(&model.host, name);
+    let snippet = snippet_files::open(&model.host, name);
     let caption = snippet.as_ref().map_or_else(ToString::to_string, |snippet| snippet.settings.title.clone());
     for line in wrap(&caption, area.width / font.width) {
         canvas.write(font, &mut area.cut_top(font.height), line, theme.text);

@@ -114,7 +114,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, editing: Option<(Place, Range<us
     // Past the song's end, or on another page, the playhead waits at the edge.
     let ticks = model.document().song.meter.ticks_per_bar();
     let song = chart.span(whole, 0..model.bar_count());
-    let ticks_in = model.engine_view.snapshot.t.saturating_sub(chart.first.x as u64 * ticks);
+    let ticks_in = model.engine.snapshot.t.saturating_sub(chart.first.x as u64 * ticks);
     let x = ((ticks_in * chart.bar_width as u64 / ticks) as usize).min(song.width.saturating_sub(thickness));
     canvas.fill(Area { x: song.x + x, width: thickness, ..whole }, theme.playhead);
     if let Some((cursor, bars)) = editing {
@@ -167,7 +167,7 @@ fn draw_sections(model: &Model, canvas: &mut Canvas, chart: &Chart) {
 
 fn draw_label(model: &Model, canvas: &mut Canvas, chart: &Chart, y: usize, part: &PartLine) {
     let theme = model.theme();
-    let snapshot = &model.engine_view.snapshot;
+    let snapshot = &model.engine.snapshot;
     let is_off = snapshot.variables.get(part.name) == OFF;
     // The part keys, and what waits for the bar, belong to the song that is playing.
     let is_playing = model.list.aside.is_none();

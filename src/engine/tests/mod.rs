@@ -308,7 +308,7 @@ fn a_damaged_or_newer_take_is_refused_with_its_line() {
     let (text, ..) = perform(two_songs(), 3, 700);
     let refusal = |text: &str| take::read(text.as_bytes()).err().unwrap().to_string();
     assert!(
-        refusal(&text.replacen("take 2", "take 3", 1)).starts_with("line 1: take format 3 is from a newer")
+        refusal(&text.replacen("take 3", "take 4", 1)).starts_with("line 1: take format 4 is from a newer")
     );
     assert!(
         refusal(&text.replacen("\"base64\":\"eyJ", "\"base64\":\"fyJ", 1)).ends_with("its checksum differs")

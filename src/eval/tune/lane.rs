@@ -62,6 +62,12 @@ impl Lane {
         LANES.iter().find(|info| info.letter == letter).map(|info| info.lane)
     }
 
+    /// What a mark in it stands for, wrapped as its kind is. A dot has no value.
+    #[inline(always)]
+    pub fn value_of(self, mark: char) -> Option<u8> {
+        self.info().kind.at(0).read(mark).given()
+    }
+
     pub fn info(self) -> &'static LaneInfo {
         &LANES[self as usize]
     }

@@ -14,5 +14,5 @@ pub use lane::{LANES, Lane};
 pub use lane::{LaneInfo, Lasts};
 pub use play::{Hit, Playing, TUNE, play_hits};
 pub use reader::{Input, Sound, Step, TuneReader};
-pub use shape::{BAR_LINE, Row, Spot, Tune, Tunes};
+pub use shape::{BAR_LINE, LaneRow, REPEAT, Row, Spot, Tune, Tunes};
 pub use timing::swings;

@@ -57,7 +57,7 @@ pub struct TuneReader<'a> {
     pub leader: &'a Tune,
 }
 
-/// One cell of a reader. Both count from 0.
+/// One cell of a tune. Both count from 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Step {
     pub bar: usize,
@@ -121,8 +121,7 @@ impl<'a> TuneReader<'a> {
     /// A mark's value, wrapped as its kind is.
     #[inline(always)]
     pub fn value(&self, lane: Lane, step: Step) -> Option<u8> {
-        let mark = self.mark(lane, step)?;
-        lane.info().kind.at(0).read(mark).given()
+        lane.value_of(self.mark(lane, step)?)
     }
 
     /// A lasting mark's value, if it is written under this very step.

@@ -7,7 +7,7 @@ use crate::grid::{Grid, Place};
 use std::ops::Range;
 
 pub const BAR_LINE: char = '|';
-const REPEAT: char = '%';
+pub const REPEAT: char = '%';
 const FOLLOW: char = '=';
 
 /// For each lane, the index of a cell in the grid.
@@ -46,6 +46,25 @@ pub struct LaneRow {
     pub y: usize,
     /// From its letter to a `#` or to the grid's edge.
     pub columns: Range<usize>,
+}
+
+impl Row {
+    /// Its own row of the grid, and then its lanes'.
+    pub fn ys(&self) -> impl Iterator<Item = usize> + '_ {
+        std::iter::once(self.y).chain(self.lanes.iter().map(|lane| lane.y))
+    }
+
+    /// The first row of the grid after its lanes.
+    pub fn y_below(&self) -> usize {
+        self.lanes.last().map_or(self.y, |lane| lane.y) + 1
+    }
+}
+
+impl LaneRow {
+    /// Whether a mark in this column is read.
+    pub fn holds(&self, x: usize) -> bool {
+        self.columns.start < x && x < self.columns.end
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -191,8 +210,7 @@ impl Tune {
     fn written_mark(&self, grid: &Grid, lane: Lane, bar: usize, cell: usize) -> Option<u32> {
         let x = self.bars[bar].columns.start + cell;
         let rows = self.rows[self.bars[bar].row].lanes.iter().filter(|row| row.lane == lane);
-        let places =
-            rows.filter(|row| row.columns.start < x && x < row.columns.end).map(|row| Place::new(x, row.y));
+        let places = rows.filter(|row| row.holds(x)).map(|row| Place::new(x, row.y));
         let marked = places.rev().find(|place| cell::value(grid.get(*place)).is_some())?;
         grid.index(marked).map(|index| index as u32)
     }

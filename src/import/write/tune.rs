@@ -2,15 +2,10 @@
 
 use super::bars::{Bar, Cell, Sound};
 use crate::chips::Voice;
-use crate::eval::tune::{LANES, Lane};
+use crate::eval::tune::Lane;
 use crate::grid::cell::{self, EMPTY, OFF};
+use crate::score;
 use std::collections::BTreeMap;
-
-/// A bar's cells, and under them each lane's marks.
-struct Written {
-    cells: String,
-    lanes: [Vec<char>; Lane::COUNT],
-}
 
 /// The marks that last.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,19 +56,16 @@ impl Speller {
     }
 
     /// `state` is what holds at the bar's start, and then at its end. A bar that is repeated must set what it changes.
-    fn spell(&self, bar: &Bar, state: &mut Lasting, is_repeated: bool) -> Written {
-        let mut written =
-            Written { cells: String::new(), lanes: std::array::from_fn(|_| vec![EMPTY; bar.len()]) };
+    fn spell(&self, bar: &Bar, state: &mut Lasting, is_repeated: bool) -> score::Bar {
+        let mut written = score::Bar::new(vec![score::Cell::EMPTY; bar.len()]);
         let at_end = sounds(std::slice::from_ref(bar)).last().map(|sound| self.lasting(sound));
         let mut also_from = at_end.filter(|_| is_repeated);
-        for (index, cell) in bar.iter().enumerate() {
+        for (cell, written) in bar.iter().zip(&mut written.cells) {
             let (Cell::Note(sound) | Cell::Change(sound)) = cell else {
-                written.cells.push(if *cell == Cell::Off { OFF } else { EMPTY });
+                written.sign = if *cell == Cell::Off { OFF } else { EMPTY };
                 continue;
             };
-            let mut mark = |lane: Lane, value: Option<u8>| {
-                written.lanes[lane as usize][index] = value.map_or(EMPTY, digit)
-            };
+            let mut mark = |lane: Lane, value: Option<u8>| written.set_mark(lane, value.map_or(EMPTY, digit));
             let wanted = self.lasting(sound);
             let befores = [*state, also_from.take().unwrap_or(*state)];
             let mut lasting = |lane, of: fn(&Lasting) -> Option<u8>| {
@@ -85,7 +77,6 @@ impl Speller {
             lasting(Lane::Vibrato, |marks| Some(marks.vibrato));
             *state = wanted;
             if matches!(cell, Cell::Change(_)) {
-                written.cells.push(EMPTY);
                 continue;
             }
             let pitch = sound.pitch.unwrap_or(0);
@@ -94,11 +85,8 @@ impl Speller {
             mark(Lane::Chord, sound.chord);
             mark(Lane::Slide, sound.slide);
             mark(Lane::Delay, (sound.delay > 0).then_some(sound.delay));
-            written.cells.push(if self.voice.is_drum() {
-                digit(sound.instrument)
-            } else {
-                cell::spell(pitch.into())
-            });
+            written.sign =
+                if self.voice.is_drum() { digit(sound.instrument) } else { cell::spell(pitch.into()) };
         }
         written
     }
@@ -123,44 +111,14 @@ pub fn spell(voice: Voice, bars: &[Bar], holds_noise: bool, width: usize) -> Vec
     let mut written = Vec::new();
     for (index, bar) in bars.iter().enumerate() {
         written.push(if index > 0 && bars[index - 1] == *bar && bar.len() > 1 {
-            Written { cells: "%".into(), lanes: std::array::from_fn(|_| vec![EMPTY]) }
+            score::Bar::repeat()
         } else {
             speller.spell(bar, &mut state, bars.get(index + 1) == Some(bar))
         });
     }
     // Noise lasts a tick unless a length of 0 holds it.
     if holds_noise {
-        written[0].lanes[Lane::Length as usize][0] = '0';
+        written[0].cells[0].set_mark(Lane::Length, '0');
     }
-    rows(&speller.head(), &written, width)
-}
-
-fn rows(head: &str, mut bars: &[Written], width: usize) -> Vec<String> {
-    let mut rows = Vec::new();
-    let margin = head.chars().count();
-    while !bars.is_empty() {
-        let width_of =
-            |count: usize| margin + 1 + bars[..count].iter().map(|bar| bar.cells.len() + 1).sum::<usize>();
-        // A power of two, so that rows start where phrases do.
-        let count = [64, 32, 16, 8, 4, 2]
-            .into_iter()
-            .map(|count| count.min(bars.len()))
-            .find(|count| width_of(*count) <= width)
-            .unwrap_or(1);
-        let (row, rest) = bars.split_at(count);
-        let line = |start: &str, cells: Vec<String>| format!("{start:.<margin$}|{}|", cells.join("|"));
-        rows.push(line(
-            if rows.is_empty() { head } else { "" },
-            row.iter().map(|bar| bar.cells.clone()).collect(),
-        ));
-        for info in LANES {
-            let marks: Vec<String> =
-                row.iter().map(|bar| bar.lanes[info.lane as usize].iter().collect()).collect();
-            if marks.iter().any(|bar| bar.contains(|mark| mark != EMPTY)) {
-                rows.push(line(&info.letter.to_string(), marks));
-            }
-        }
-        bars = rest;
-    }
-    rows
+    score::spell(&speller.head(), &written, width)
 }

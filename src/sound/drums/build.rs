@@ -58,6 +58,8 @@ fn main() -> std::io::Result<()> {
         format!("({name:?}, {key}, &{steps:?}),")
     });
     println!("cargo::rerun-if-changed=src/sound/drums/build.rs");
+    // The songs are built into the program, and Cargo cannot see that by itself.
+    println!("cargo::rerun-if-changed=songs");
     let folder = std::env::var_os("OUT_DIR").expect("cargo sets it");
     std::fs::write(Path::new(&folder).join("drums.rs"), format!("&[{}]", rows.concat()))
 }

@@ -126,7 +126,7 @@ class Page {
     addEventListener("pagehide", tend);
     addEventListener("beforeunload", (event) => {
       tend();
-      if (this.summary?.is_recording || this.summary?.message.startsWith("no recovery copy")) event.preventDefault();
+      if (this.summary?.is_recording || this.summary?.is_at_risk) event.preventDefault();
     });
     addEventListener("hashchange", () => location.hash.startsWith("#chipgrid") && this.run(`open ${location.hash}`));
     addEventListener("dragover", (event) => event.preventDefault());

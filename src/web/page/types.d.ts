@@ -17,6 +17,7 @@ interface Summary {
   is_playing: boolean;
   is_recording: boolean;
   is_unsaved: boolean;
+  is_at_risk: boolean;
   parts: [string, boolean][];
   message: string;
 }
@@ -37,8 +38,25 @@ type Bytes = Uint8Array<ArrayBuffer>;
 /** Gives a text to answer a question, or false if it failed. */
 type Listener = (event: ModuleEvent, bytes: Bytes) => string | boolean;
 
+type PageCall =
+  | { key: [string, boolean] }
+  | { press: [number, number, boolean] }
+  | { drag: [number, number, boolean] }
+  | "release"
+  | { wheel: [number, number] }
+  | { paste: string }
+  | { line: string }
+  | { files: [string, string][] }
+  | "share"
+  | { played: [number, boolean] }
+  | { draw: { size: [number, number] | null; now: number; heard: number } }
+  | { tend: number }
+  | { export_progress: number | null }
+  | { say: string }
+  | { complain: string };
+
 /** Gives whether a key was used. */
-type Call = (call: object | string) => boolean;
+type Call = (call: PageCall) => boolean;
 
 declare class AudioWorkletProcessor {
   readonly port: MessagePort;

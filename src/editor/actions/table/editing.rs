@@ -1,35 +1,39 @@
 //! Actions that change the grid.
 
 use super::{Action, Arrows, Listed, action, flip, way};
+use crate::editor::edits::splice::{self, Lines};
+use crate::editor::edits::{cells, commenting, nudging, pasting, tune_shaping, tune_typing};
 use crate::error::bail;
 
 pub const ACTIONS: &[Action] = &[
-    action("erase", Listed(&["delete"]), "Empties the selection.", |editor, _| editor.model.erase()),
+    action("erase", Listed(&["delete"]), "Empties the selection.", |workspace, _| {
+        workspace.model.edit(cells::erase)
+    }),
     action(
         "erase-back",
         Listed(&["backspace"]),
         "Empties the cell to the left, or the selection. In a bar, closes the gap.",
-        |editor, _| editor.model.erase_back(),
+        |workspace, _| workspace.model.edit(cells::erase_back),
     ),
     action(
         "stay",
         Listed(&["insert", "ctrl+i"]),
         "Switches whether typing moves the cursor.",
-        |editor, _| flip(&mut editor.model.cursor.stays),
+        |workspace, _| flip(&mut workspace.model.cursor.stays),
     ),
     action(
         "nudge WAY",
         Listed(&["alt+up up", "alt+down down"]),
         "Changes values by 1, and notes by a semitone.",
-        |editor, to| editor.model.nudge(-way(to)?.1),
+        |workspace, to| workspace.model.edit(|cx| nudging::nudge(cx, -way(to)?.1)),
     ),
     action(
         "transpose SEMITONES",
         Listed(&[]),
         "Moves the selected notes, such as by 7 or -12.",
-        |editor, by| {
+        |workspace, by| {
             let Ok(by) = by.parse::<i8>() else { bail!("give a number of semitones, such as 7 or -12") };
-            editor.model.transpose(by.into())
+            workspace.model.edit(|cx| nudging::transpose(cx, by.into()))
         },
     )
     .in_menu(&["T"]),
@@ -37,9 +41,9 @@ pub const ACTIONS: &[Action] = &[
         "audition",
         Listed(&[]),
         "Switches whether a note sounds as it is typed or nudged.",
-        |editor, _| {
-            flip(&mut editor.model.cursor.types_silently)?;
-            editor.model.say(if editor.model.cursor.types_silently {
+        |workspace, _| {
+            flip(&mut workspace.model.cursor.types_silently)?;
+            workspace.model.say(if workspace.model.cursor.types_silently {
                 "typing is silent"
             } else {
                 "typed notes sound"
@@ -52,79 +56,79 @@ pub const ACTIONS: &[Action] = &[
         "tune [VOICE]",
         Listed(&["ctrl+shift+t"]),
         "Begins a tune: for a voice's number, or lead, bass or drums.",
-        |editor, voice| editor.model.begin_tune(voice),
+        |workspace, voice| workspace.model.edit(|cx| tune_typing::begin_tune(cx, voice)),
     )
     .in_menu(&["u"]),
     action(
         "lane LETTER",
         Listed(&["ctrl+shift+l"]),
         "Adds a lane under a tune's row, or goes to it.",
-        |editor, name| editor.model.add_lane(name),
+        |workspace, name| workspace.model.edit(|cx| tune_shaping::add_lane(cx, name)),
     ),
     action(
         "finer",
         Listed(&["ctrl+shift+f"]),
         "Doubles a bar's cells, or with swing makes as many as keep its timing.",
-        |editor, _| editor.model.change_grain(true),
+        |workspace, _| workspace.model.edit(tune_shaping::finer),
     ),
     action(
         "coarser",
         Listed(&["ctrl+shift+c"]),
         "Halves a bar's cells, unless that would lose something.",
-        |editor, _| editor.model.change_grain(false),
+        |workspace, _| workspace.model.edit(tune_shaping::coarser),
     ),
-    action("copy", Listed(&["ctrl+c"]), "Copies the selection as plain text.", |editor, _| {
-        editor.model.copy()
+    action("copy", Listed(&["ctrl+c"]), "Copies the selection as plain text.", |workspace, _| {
+        workspace.model.copy()
     }),
-    action("cut", Listed(&["ctrl+x"]), "Copies the selection and empties it.", |editor, _| {
-        editor.model.copy().and_then(|()| editor.model.erase())
+    action("cut", Listed(&["ctrl+x"]), "Copies the selection and empties it.", |workspace, _| {
+        workspace.model.copy().and_then(|()| workspace.model.edit(cells::erase))
     }),
-    action("move WAY", Arrows("ctrl+shift+"), "Moves the selected block.", |editor, to| {
-        editor.model.move_block(way(to)?)
+    action("move WAY", Arrows("ctrl+shift+"), "Moves the selected block.", |workspace, to| {
+        workspace.model.edit(|cx| pasting::move_block(cx, way(to)?))
     }),
     action(
         "insert-rows [WITHIN]",
         Listed(&["ctrl+j"]),
         "Inserts as many rows as are selected: in the grid, the `part` or the `pattern`.",
-        |editor, within| editor.model.splice_within(within, true, true),
+        |workspace, within| workspace.model.edit(|cx| splice::insert(cx, Lines::Rows, within)),
     ),
     action(
         "delete-rows [WITHIN]",
         Listed(&["ctrl+d"]),
         "Deletes the selected rows, likewise.",
-        |editor, within| editor.model.splice_within(within, true, false),
+        |workspace, within| workspace.model.edit(|cx| splice::delete(cx, Lines::Rows, within)),
     ),
     action(
         "insert-columns [WITHIN]",
         Listed(&["ctrl+shift+j"]),
         "Inserts as many columns as are selected, likewise.",
-        |editor, within| editor.model.splice_within(within, false, true),
+        |workspace, within| workspace.model.edit(|cx| splice::insert(cx, Lines::Columns, within)),
     ),
     action(
         "delete-columns [WITHIN]",
         Listed(&["ctrl+shift+d"]),
         "Deletes the selected columns, likewise.",
-        |editor, within| editor.model.splice_within(within, false, false),
+        |workspace, within| workspace.model.edit(|cx| splice::delete(cx, Lines::Columns, within)),
     ),
     action(
         "insert-cells",
         Listed(&["ctrl+shift+i"]),
         "Widens a pattern, a track or a bar at the cursor.",
-        |editor, _| editor.model.splice_within("pattern", false, true),
+        |workspace, _| workspace.model.edit(|cx| splice::insert(cx, Lines::Columns, "pattern")),
     ),
-    action("delete-cells", Listed(&["ctrl+shift+k"]), "Narrows it by the selected cells.", |editor, _| {
-        editor.model.splice_within("pattern", false, false)
+    action("delete-cells", Listed(&["ctrl+shift+k"]), "Narrows it by the selected cells.", |workspace, _| {
+        workspace.model.edit(|cx| splice::delete(cx, Lines::Columns, "pattern"))
     }),
     action(
         "comment",
         Listed(&["ctrl+e"]),
         "Comments the selection, the tune or the row out, or back in.",
-        |editor, _| editor.model.comment_out(),
+        |workspace, _| workspace.model.edit(commenting::comment_out),
     ),
     action(
         "keep",
         Listed(&["ctrl+l"]),
         "Makes what operators wrote part of the song: the selection, or all.",
-        |editor, _| editor.model.keep(),
+        |workspace, _| workspace.model.edit(cells::keep),
     ),
 ];

@@ -7,8 +7,9 @@ mod playing;
 mod song;
 mod window;
 
-use crate::editor::bindings::Bindings;
-use crate::editor::{Code, Editor, Key};
+use crate::editor::bindings::{ActionInfo, Bindings};
+use crate::editor::keys::{Code, Key};
+use crate::editor::workspace::Workspace;
 use crate::error::{Result, bail};
 use Keys::{Arrows, Eight, Listed};
 
@@ -19,7 +20,7 @@ pub struct Action {
     /// What is typed in the menu, likewise. A `#` stands for each of eight digits, as in `keys`.
     menu: &'static [&'static str],
     pub summary: &'static str,
-    pub run: fn(&mut Editor, &str) -> Result<()>,
+    pub run: fn(&mut Workspace, &str) -> Result<()>,
 }
 
 enum Keys {
@@ -53,7 +54,7 @@ const fn action(
     usage: &'static str,
     keys: Keys,
     summary: &'static str,
-    run: fn(&mut Editor, &str) -> Result<()>,
+    run: fn(&mut Workspace, &str) -> Result<()>,
 ) -> Action {
     Action { usage, keys, menu: &[], summary, run }
 }
@@ -81,31 +82,6 @@ pub const GROUPS: [(&str, &[Action]); 6] = [
 
 pub fn all() -> impl Iterator<Item = &'static Action> {
     GROUPS.into_iter().flat_map(|(_, actions)| actions)
-}
-
-/// Such a line is not run by a key while a panel hides the grid.
-pub fn works_on_the_grid(line: &str) -> bool {
-    moving::ACTIONS.iter().chain(editing::ACTIONS).any(|action| line.split(' ').next() == Some(action.name()))
-}
-
-/// Such a line is run by its key even while a question waits.
-pub fn steers_the_show(line: &str) -> bool {
-    let (name, argument) = line.split_once(' ').unwrap_or((line, ""));
-    matches!(
-        (name, argument.is_empty()),
-        (
-            "pause"
-                | "panic"
-                | "tap"
-                | "next"
-                | "previous"
-                | "record"
-                | "projector"
-                | "fullscreen"
-                | "blackout",
-            _
-        ) | ("part" | "mute" | "solo" | "tempo" | "phase" | "fader", false)
-    )
 }
 
 /// Such a line is run again and again while its key is held.
@@ -136,8 +112,23 @@ fn menu_entries(action: &Action) -> Vec<String> {
     (*first..first + 8).map(|digit| format!("{} {digit}", pattern.replace('#', &digit.to_string()))).collect()
 }
 
+pub fn catalogue() -> Vec<ActionInfo> {
+    let describe = |group, action: &Action| ActionInfo {
+        group,
+        name: action.name(),
+        usage: action.usage,
+        summary: action.summary,
+        works_on_the_grid: matches!(group, "Moving" | "Editing"),
+    };
+    GROUPS
+        .into_iter()
+        .flat_map(|(group, actions)| actions.iter().map(move |action| describe(group, action)))
+        .collect()
+}
+
 pub fn default_bindings() -> Bindings {
     let mut bindings = Bindings::default();
+    bindings.actions = catalogue();
     for action in all() {
         let keys: Vec<String> = match action.keys {
             Listed(keys) => keys.iter().map(|key| key.to_string()).collect(),

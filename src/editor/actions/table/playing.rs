@@ -2,8 +2,8 @@
 
 use super::{Action, Eight, Listed, action, flip};
 use crate::command::Timed;
-use crate::editor::Request;
 use crate::editor::actions::{looping, output, songs};
+use crate::editor::host::Request;
 use crate::error::bail;
 use crate::picture::flashing::Tamer;
 
@@ -12,17 +12,17 @@ pub const ACTIONS: &[Action] = &[
         "pause",
         Listed(&["space"]),
         "Plays or pauses. In a comment or a text, Space types a space.",
-        |editor, _| editor.model.play_or_pause(),
+        |workspace, _| workspace.model.play_or_pause(),
     ),
-    action("restart", Listed(&["ctrl+r"]), "Starts again from the song as it is written.", |editor, _| {
-        editor.model.command(Timed::parse("restart")?)
+    action("restart", Listed(&["ctrl+r"]), "Starts again from the song as it is written.", |workspace, _| {
+        workspace.model.command(Timed::parse("restart")?)
     }),
-    action("step", Listed(&["ctrl+u"]), "Pauses, and plays one tick.", |editor, _| editor.model.step()),
+    action("step", Listed(&["ctrl+u"]), "Pauses, and plays one tick.", |workspace, _| workspace.model.step()),
     action(
         "seek BAR",
         Listed(&["ctrl+b"]),
         "Goes to where playing from the start would be at a bar.",
-        |editor, argument| editor.model.seek(argument),
+        |workspace, argument| workspace.model.seek(argument),
     ),
     action(
         "play-here",
@@ -40,72 +40,73 @@ pub const ACTIONS: &[Action] = &[
         "fire",
         Listed(&["ctrl+enter"]),
         "Fires the operator under the cursor, or the one that reads it.",
-        |editor, _| editor.model.fire(),
+        |workspace, _| workspace.model.fire(),
     ),
     action(
         "part N",
         Eight("", 1),
         "Switches a part on or off at the next bar, counting down the grid.",
-        |editor, argument| editor.model.toggle_part(argument),
+        |workspace, argument| workspace.model.toggle_part(argument),
     )
     .in_menu(&["#"]),
     action(
         "mute VOICE",
         Eight("shift+", 0),
         "Mutes a voice. So does a click on its scope.",
-        |editor, voice| editor.model.command(Timed::parse(&format!("mute:{voice}"))?),
+        |workspace, voice| workspace.model.command(Timed::parse(&format!("mute:{voice}"))?),
     )
     .in_menu(&["m#"]),
     action(
         "solo VOICE",
         Eight("ctrl+", 0),
         "Solos a voice. So does a right click on its scope.",
-        |editor, voice| editor.model.command(Timed::parse(&format!("solo:{voice}"))?),
+        |workspace, voice| workspace.model.command(Timed::parse(&format!("solo:{voice}"))?),
     )
     .in_menu(&["s#"]),
-    action("tap", Listed(&["ctrl+t"]), "Taps the tempo.", |editor, _| editor.model.tap()).in_menu(&["k"]),
+    action("tap", Listed(&["ctrl+t"]), "Taps the tempo.", |workspace, _| workspace.model.tap())
+        .in_menu(&["k"]),
     action(
         "tempo BPM",
         Listed(&["alt+left -1", "alt+right +1"]),
         "Sets the tempo for this performance, as in 140, or nudges it, as in +5.",
-        |editor, argument| editor.model.nudge_tempo(argument),
+        |workspace, argument| workspace.model.nudge_tempo(argument),
     ),
     action(
         "phase MS",
         Listed(&["alt+shift+left -5", "alt+shift+right 5"]),
         "Moves the beat earlier or later, to sit with a band.",
-        |editor, by| editor.model.command(Timed::parse(&format!("phase:{by}"))?),
+        |workspace, by| workspace.model.command(Timed::parse(&format!("phase:{by}"))?),
     ),
     action(
         "fader DB",
         Listed(&["alt+shift+up 1", "alt+shift+down -1"]),
         "Moves the master fader up or down.",
-        |editor, by| editor.model.nudge_level(by),
+        |workspace, by| workspace.model.nudge_level(by),
     ),
     action(
         "blackout",
         Listed(&["ctrl+shift+b"]),
         "Makes the picture black, or shows it again.",
-        |editor, _| editor.model.command(Timed::parse("blackout")?),
+        |workspace, _| workspace.model.command(Timed::parse("blackout")?),
     ),
-    action("panic", Listed(&["shift+escape"]), "Cuts every note dead.", |editor, _| {
-        editor.model.command(Timed::parse("panic")?)
+    action("panic", Listed(&["shift+escape"]), "Cuts every note dead.", |workspace, _| {
+        workspace.model.command(Timed::parse("panic")?)
     }),
     action(
         "hold",
         Listed(&["ctrl+h"]),
         "Holds edits back. Given again, lands them whole on the next bar.",
-        |editor, _| editor.model.toggle_hold(),
+        |workspace, _| workspace.model.toggle_hold(),
     ),
     action(
         "next",
         Listed(&["ctrl+n"]),
         "Starts the set list's next song on the bar: or the one that you look at, or the next built-in one.",
-        |editor, _| songs::step_song(editor, 1),
+        |workspace, _| songs::step_song(workspace, 1),
     )
     .in_menu(&["n"]),
-    action("previous", Listed(&["ctrl+shift+n"]), "Likewise, the song before.", |editor, _| {
-        songs::step_song(editor, -1)
+    action("previous", Listed(&["ctrl+shift+n"]), "Likewise, the song before.", |workspace, _| {
+        songs::step_song(workspace, -1)
     })
     .in_menu(&["b"]),
     action(
@@ -118,24 +119,24 @@ pub const ACTIONS: &[Action] = &[
         "projector [DISPLAY]",
         Listed(&["ctrl+p"]),
         "Opens or closes the projector window, or fills a display with it.",
-        |editor, number| {
+        |workspace, number| {
             let display = (!number.is_empty()).then(|| number.parse()).transpose();
             let Ok(display) = display else { bail!("give a display's number, such as 2") };
-            editor.model.request(Request::Projector(display))
+            workspace.model.request(Request::Projector(display))
         },
     ),
     action(
         "project-grid",
         Listed(&["ctrl+shift+p"]),
         "Shows or hides the grid on the projector.",
-        |editor, _| flip(&mut editor.model.viewport.projects_grid),
+        |workspace, _| flip(&mut workspace.model.viewport.projects_grid),
     ),
     action(
         "dim",
         Listed(&[]),
         "Makes the projector's grid fainter, in three steps, and then whole again.",
-        |editor, _| {
-            let viewport = &mut editor.model.viewport;
+        |workspace, _| {
+            let viewport = &mut workspace.model.viewport;
             viewport.grid_dimness = (viewport.grid_dimness + 1) % 4;
             Ok(())
         },
@@ -145,8 +146,8 @@ pub const ACTIONS: &[Action] = &[
         "tame",
         Listed(&[]),
         "Turns flashes on the projector into fades, or lets them through again.",
-        |editor, _| {
-            let model = &mut editor.model;
+        |workspace, _| {
+            let model = &mut workspace.model;
             let was_tame = model.viewport.tamer.take().is_some();
             model.viewport.tamer = (!was_tame).then(|| (Tamer::default(), model.host.now));
             model.say(if was_tame {

@@ -1,19 +1,19 @@
 //! Actions on the whole song and its files.
 
 use super::{Action, Listed, action};
-use crate::editor::Request;
 use crate::editor::actions::{assets, output, saving, snippets, songs};
+use crate::editor::host::Request;
 
 pub const ACTIONS: &[Action] = &[
-    action("undo", Listed(&["ctrl+z"]), "Undoes your last edit. The song plays on.", |editor, _| {
-        editor.model.travel(true)
+    action("undo", Listed(&["ctrl+z"]), "Undoes your last edit. The song plays on.", |workspace, _| {
+        workspace.model.undo()
     }),
-    action("redo", Listed(&["ctrl+y", "ctrl+shift+z"]), "Redoes it.", |editor, _| editor.model.travel(false)),
-    action("paste", Listed(&["ctrl+v"]), "Pastes plain text into the grid or the prompt.", |editor, _| {
-        editor.model.request(Request::Paste)
+    action("redo", Listed(&["ctrl+y", "ctrl+shift+z"]), "Redoes it.", |workspace, _| workspace.model.redo()),
+    action("paste", Listed(&["ctrl+v"]), "Pastes plain text into the grid or the prompt.", |workspace, _| {
+        workspace.model.request(Request::Paste)
     }),
-    action("save", Listed(&["ctrl+s"]), "Saves, keeping the file's comments and order.", |editor, _| {
-        saving::save(editor)
+    action("save", Listed(&["ctrl+s"]), "Saves, keeping the file's comments and order.", |workspace, _| {
+        saving::save(workspace)
     }),
     action("save-as FILE", Listed(&["ctrl+shift+s"]), "Saves under another name.", saving::save_as),
     action(
@@ -33,7 +33,7 @@ pub const ACTIONS: &[Action] = &[
         "snippet NAME",
         Listed(&[]),
         "Inserts a snippet, held back while the song plays.",
-        |editor, name| snippets::insert(&mut editor.model, name),
+        |workspace, name| snippets::insert(&mut workspace.model, name),
     )
     .in_menu(&["v"]),
     action(
@@ -44,8 +44,8 @@ pub const ACTIONS: &[Action] = &[
     )
     .in_menu(&["V"]),
     action("new [orca]", Listed(&[]), "Starts an empty song.", songs::new_song).in_menu(&["N"]),
-    action("reload", Listed(&[]), "Reads the file again, as one undo step.", |editor, _| {
-        saving::reload(editor)
+    action("reload", Listed(&[]), "Reads the file again, as one undo step.", |workspace, _| {
+        saving::reload(workspace)
     })
     .in_menu(&["L"]),
     action(
@@ -70,11 +70,11 @@ pub const ACTIONS: &[Action] = &[
         output::render,
     )
     .in_menu(&["e"]),
-    action("cancel", Listed(&[]), "Cancels the export.", |editor, _| {
-        editor.model.request(Request::CancelExport)
+    action("cancel", Listed(&[]), "Cancels the export.", |workspace, _| {
+        workspace.model.request(Request::CancelExport)
     })
     .in_menu(&["c"]),
-    action("quit", Listed(&["ctrl+q"]), "Quits, and asks first if there is unsaved work.", |editor, _| {
-        saving::quit(editor)
+    action("quit", Listed(&["ctrl+q"]), "Quits, and asks first if there is unsaved work.", |workspace, _| {
+        saving::quit(workspace)
     }),
 ];

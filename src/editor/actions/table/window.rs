@@ -1,7 +1,7 @@
 //! Actions that open panels and change the look.
 
 use super::{Action, Listed, action, flip, way};
-use crate::editor::Request;
+use crate::editor::host::Request;
 use crate::editor::panels::{
     guide::Guide, instrument::InstrumentPanel, menu::Menu, prompt::Prompt, sprite::SpritePanel,
     timeline::Timeline,
@@ -9,61 +9,63 @@ use crate::editor::panels::{
 use crate::view::ThemeName;
 
 pub const ACTIONS: &[Action] = &[
-    action("guide", Listed(&["f1"]), "Opens the guide to operators and keys.", |editor, _| {
-        editor.toggle(Guide::new)
+    action("guide", Listed(&["f1"]), "Opens the guide to operators and keys.", |workspace, _| {
+        workspace.toggle(Guide::new)
     })
     .in_menu(&["?"]),
-    action("instrument", Listed(&["f2"]), "Opens the instrument panel.", |editor, _| {
-        editor.toggle(InstrumentPanel::new)
+    action("instrument", Listed(&["f2"]), "Opens the instrument panel.", |workspace, _| {
+        workspace.toggle(InstrumentPanel::new)
     })
     .in_menu(&["i"]),
-    action("sprite", Listed(&["f3"]), "Opens the sprite panel.", |editor, _| editor.toggle(SpritePanel::new))
-        .in_menu(&["p"]),
-    action("timeline", Listed(&["f4"]), "Edits the schedule and the sections.", |editor, _| {
-        editor.toggle(Timeline::new)
+    action("sprite", Listed(&["f3"]), "Opens the sprite panel.", |workspace, _| {
+        workspace.toggle(SpritePanel::new)
+    })
+    .in_menu(&["p"]),
+    action("timeline", Listed(&["f4"]), "Edits the schedule and the sections.", |workspace, _| {
+        workspace.toggle(Timeline::new)
     })
     .in_menu(&["t"]),
-    action("roll", Listed(&["shift+f3"]), "Swaps the picture and the piano roll.", |editor, _| {
-        flip(&mut editor.model.engine_view.swaps_picture)
+    action("roll", Listed(&["shift+f3"]), "Swaps the picture and the piano roll.", |workspace, _| {
+        flip(&mut workspace.model.viewport.swaps_picture)
     })
     .in_menu(&["r"]),
     action(
         "prompt [TEXT]",
         Listed(&["ctrl+k"]),
         "Opens the prompt. Tab completes, and Up recalls.",
-        |editor, text| editor.open(Prompt::new(text)),
+        |workspace, text| workspace.open(Prompt::new(text)),
     ),
     action(
         "menu",
         Listed(&["ctrl+m"]),
         "Opens the menu, in which a letter stands for a function key.",
-        |editor, _| editor.toggle(Menu::new),
+        |workspace, _| workspace.toggle(Menu::new),
     ),
     action(
         "fullscreen",
         Listed(&["alt+enter"]),
         "Fills the display with the window that has the keyboard, or stops.",
-        |editor, _| editor.model.request(Request::ToggleFullscreen),
+        |workspace, _| workspace.model.request(Request::ToggleFullscreen),
     )
     .in_menu(&["f"]),
-    action("back", Listed(&["escape"]), "Closes a panel, or drops the selection.", |editor, _| {
-        editor.panel = None;
-        editor.model.cursor.anchor = editor.model.cursor.place;
+    action("back", Listed(&["escape"]), "Closes a panel, or drops the selection.", |workspace, _| {
+        workspace.panel = None;
+        workspace.model.cursor.anchor = workspace.model.cursor.place;
         Ok(())
     }),
     action(
         "zoom WAY",
         Listed(&["ctrl+pageup up", "ctrl+pagedown down"]),
         "Makes the grid larger or smaller.",
-        |editor, to| {
-            editor.model.viewport.zoom_by(-way(to)?.1);
-            editor.model.reveal_cursor();
+        |workspace, to| {
+            workspace.model.viewport.zoom_by(-way(to)?.1);
+            workspace.model.reveal_cursor();
             Ok(())
         },
     )
     .in_menu(&["+ up", "- down"]),
-    action("theme", Listed(&[]), "Switches between the dark and the light theme.", |editor, _| {
-        let theme = &mut editor.model.preferences.theme;
+    action("theme", Listed(&[]), "Switches between the dark and the light theme.", |workspace, _| {
+        let theme = &mut workspace.model.preferences.theme;
         *theme = if *theme == ThemeName::Dark { ThemeName::Light } else { ThemeName::Dark };
         Ok(())
     })

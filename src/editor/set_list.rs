@@ -1,6 +1,6 @@
 //! The open songs. Opening a song never closes one, so it loses nothing.
 
-use super::Document;
+use super::document::Document;
 use crate::engine::Change;
 use crate::song::Song;
 use std::path::PathBuf;

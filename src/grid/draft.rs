@@ -1,20 +1,16 @@
 //! A working copy of the grid, for a change that takes several moves and must land whole or not at all.
 
-use super::{Edit, Model};
+use super::cell::{COMMENT, EMPTY};
+use super::{Grid, LIMIT, Place};
 use crate::error::{Result, bail};
-use crate::eval::tune::TUNE;
-use crate::grid::cell::{COMMENT, EMPTY};
-use crate::grid::{Grid, LIMIT, Patch, Place};
-use crate::song::Source;
 use std::ops::Range;
 
 pub struct Draft {
     /// They may differ in length. Whatever lies beyond them is empty.
     rows: Vec<Vec<char>>,
+    /// They move with the rows that are inserted and removed.
     pub cursor: Place,
     pub anchor: Place,
-    /// The rest of the song, if that changes too.
-    pub song: Option<Source>,
 }
 
 /// The cells up to the last filled one.
@@ -23,6 +19,15 @@ pub fn trimmed(cells: &[char]) -> &[char] {
 }
 
 impl Draft {
+    pub fn of(grid: &Grid) -> Self {
+        let rows = (0..grid.height()).map(|y| trimmed(grid.row(y)).to_vec()).collect();
+        Self { rows, cursor: Place::default(), anchor: Place::default() }
+    }
+
+    /// It may end before the grid's edge.
+    pub fn row(&self, y: usize) -> &[char] {
+        self.rows.get(y).map_or(&[], Vec::as_slice)
+    }
     pub fn get(&self, place: Place) -> char {
         self.rows.get(place.y).and_then(|row| row.get(place.x)).copied().unwrap_or(EMPTY)
     }
@@ -87,79 +92,23 @@ impl Draft {
         }
     }
 
-    pub fn is_blank(&self, y: usize) -> bool {
+    fn is_blank(&self, y: usize) -> bool {
         self.rows.get(y).is_none_or(|row| trimmed(row).is_empty())
     }
 
-    fn grid(&self, (least_width, least_height): (usize, usize)) -> Result<Grid> {
+    /// It grows to hold all that was written.
+    pub fn grid(&self, (least_width, least_height): (usize, usize)) -> Result<Grid> {
         let width = self.rows.iter().map(|row| trimmed(row).len()).max().unwrap_or(0);
         let height = (0..self.rows.len()).rfind(|y| !self.is_blank(*y)).map_or(0, |y| y + 1);
         if width.max(height) > LIMIT {
             bail!("that would pass the grid's limit of {LIMIT} × {LIMIT}");
         }
         let mut grid = Grid::blank(width.max(least_width), height.max(least_height));
-        for (y, row) in self.rows.iter().enumerate() {
-            for (x, cell) in row.iter().enumerate() {
-                grid.set(Place::new(x, y), *cell);
-            }
+        let width = grid.width().max(1);
+        for (cells, row) in grid.cells_mut().chunks_mut(width).zip(&self.rows) {
+            let row = trimmed(row);
+            cells[..row.len()].copy_from_slice(row);
         }
         Ok(grid)
-    }
-}
-
-impl Model {
-    pub(super) fn draft(&self) -> Draft {
-        let grid = &self.document().grid;
-        Draft {
-            rows: (0..grid.height()).map(|y| grid.row(y).to_vec()).collect(),
-            cursor: self.cursor.place,
-            anchor: self.cursor.anchor,
-            song: None,
-        }
-    }
-
-    /// Makes it the song, as one undo step. The grid grows to hold it.
-    pub(super) fn commit_draft(&mut self, draft: Draft) -> Result<()> {
-        let old = &self.document().grid;
-        let cells = Some(Patch::between(old, &draft.grid(old.size())?));
-        self.commit(Edit { cells, song: draft.song })?;
-        let margin = self.cursor.margin;
-        self.cursor.anchor = draft.anchor;
-        self.go_to(draft.cursor, true);
-        self.cursor.margin = margin.min(draft.cursor.x);
-        Ok(())
-    }
-
-    /// An operator above row `y` that reads or writes that row, so that no row may come between. A tune does not mind.
-    pub(super) fn operator_reaching(&self, y: usize) -> Option<Place> {
-        let analysis = self.analysis();
-        let row = (0..analysis.grid().width()).map(|x| Place::new(x, y));
-        let users = row.flat_map(|place| {
-            [analysis.writer(place).map(|(at, _)| at), analysis.reader(place).map(|reading| reading.at)]
-        });
-        users.flatten().find(|at| at.y < y && analysis.grid().get(*at) != TUNE.glyph)
-    }
-
-    /// Makes row `y` empty from column `x` on, by inserting a row unless that would part an operator from its cells.
-    pub(super) fn open_row(&self, draft: &mut Draft, Place { x, y }: Place) -> Result<()> {
-        let Some(operator) = self.operator_reaching(y) else {
-            draft.insert_row(y);
-            return Ok(());
-        };
-        if !(x..self.document().grid.width()).all(|x| self.is_free(Place::new(x, y))) {
-            bail!(
-                "a new row {} would part the operator at {operator} from its cells; make room first",
-                y + 1
-            );
-        }
-        Ok(())
-    }
-
-    /// Nothing is typed there, and no operator reads or writes it.
-    pub(super) fn is_free(&self, place: Place) -> bool {
-        let analysis = self.analysis();
-        self.document().grid.get(place) == EMPTY
-            && analysis.reader(place).is_none()
-            && analysis.writer(place).is_none()
     }
 }

@@ -1,33 +1,17 @@
 //! A song being edited: what the person wrote, its history, and its place on disk.
 
+use super::edit::{Edit, History, SongEdit, Step};
 use crate::editor::storage::{Stamp, Storage};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::eval::Dialect;
 use crate::files;
-use crate::grid::{Grid, Patch, Place};
+use crate::grid::{Grid, Place};
 use crate::import;
 use crate::song::rewrite::Text;
 use crate::song::{Asset, Foreign, Form, Home, Song, Source, link};
-use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
-
-const MOST_STEPS: usize = 100_000;
-
-/// A change to the grid, to the rest of the song, or to both.
-#[derive(Clone, Default)]
-pub struct Edit {
-    pub cells: Option<Patch>,
-    pub song: Option<Source>,
-}
-
-struct Step {
-    /// What takes the document across this step, in the direction that it can go from here.
-    edit: Edit,
-    cursor: Place,
-    number: u64,
-}
 
 /// When each of a song's files was last changed, and its size. The song's own comes first.
 pub type Stamps = Vec<Option<Stamp>>;
@@ -41,8 +25,7 @@ pub struct Document {
     pub song: Arc<Song>,
     /// The grid as the person has typed it.
     pub grid: Grid,
-    done: VecDeque<Step>,
-    undone: Vec<Step>,
+    history: History,
     /// Counts every change, undoing included.
     pub revision: u64,
     saved_step: Option<u64>,
@@ -128,8 +111,7 @@ impl Document {
             home,
             grid: song.grid.clone(),
             song,
-            done: VecDeque::new(),
-            undone: Vec::new(),
+            history: History::default(),
             revision: 0,
             saved_step: Some(0),
             disk_text: source.text.clone(),
@@ -160,16 +142,12 @@ impl Document {
             .collect()
     }
 
-    fn last_step(&self) -> u64 {
-        self.done.back().map_or(0, |step| step.number)
-    }
-
     pub fn is_unsaved(&self) -> bool {
-        self.is_missing || self.saved_step != Some(self.last_step())
+        self.is_missing || self.saved_step != Some(self.history.state())
     }
 
     pub fn mark_saved(&mut self, text: String, storage: &dyn Storage) {
-        self.saved_step = Some(self.last_step());
+        self.saved_step = Some(self.history.state());
         self.disk_text = text;
         self.stamps = self.read_stamps(storage);
         self.is_missing = false;
@@ -184,6 +162,11 @@ impl Document {
         Source { form: Form::Toml, text, ..self.song.source.clone() }
     }
 
+    /// Reads a text that an edit has made. Its lines are not the file's, so an error names none.
+    pub fn read(&self, text: String) -> Result<Song> {
+        Song::read(&self.source_with(text), &self.home).map_err(|error| Error::new(error.cause()))
+    }
+
     /// The song with the grid as it is now.
     pub fn current_song(&self) -> Result<Arc<Song>> {
         if self.grid == self.song.grid {
@@ -194,8 +177,15 @@ impl Document {
 
     /// Makes the edit, or nothing of it, and gives its inverse.
     fn apply(&mut self, edit: &Edit) -> Result<Edit> {
-        let song = edit.song.as_ref().map(|source| Song::read(source, &self.home)).transpose()?;
-        let song = song.map(|song| std::mem::replace(&mut self.song, Arc::new(song)).source.clone());
+        let song = match &edit.song {
+            Some(SongEdit::Amend(amendment)) => {
+                Some(SongEdit::Amend(Arc::make_mut(&mut self.song).amend(amendment)?))
+            }
+            Some(SongEdit::Replace(song)) => {
+                Some(SongEdit::Replace(std::mem::replace(&mut self.song, song.clone())))
+            }
+            None => None,
+        };
         let cells = edit.cells.as_ref().map(|patch| patch.inverse(&self.grid));
         if let Some(patch) = &edit.cells {
             patch.apply(&mut self.grid);
@@ -204,30 +194,36 @@ impl Document {
         Ok(Edit { cells, song })
     }
 
-    pub fn edit(&mut self, edit: &Edit, cursor: Place) -> Result<()> {
-        if edit.song.is_some() || edit.cells.as_ref().is_some_and(|patch| patch.changes(&self.grid)) {
-            let edit = self.apply(edit)?;
-            self.undone.clear();
-            self.done.push_back(Step { edit, cursor, number: self.revision });
-            if self.done.len() > MOST_STEPS {
-                self.done.pop_front();
-                self.saved_step.take_if(|step| *step == 0);
-            }
+    /// Says whether it changed anything.
+    pub fn edit(&mut self, edit: &Edit, cursor: Place, gesture: Option<u64>) -> Result<bool> {
+        let changes =
+            edit.song.is_some() || edit.cells.as_ref().is_some_and(|patch| patch.changes(&self.grid));
+        if changes {
+            let inverse = self.apply(edit)?;
+            self.history.record(Step { edits: vec![inverse], cursor, number: self.revision, gesture });
         }
-        Ok(())
+        Ok(changes)
     }
 
-    /// Undoes a step, or redoes one. Gives what changed, and where the cursor was.
-    pub fn travel(&mut self, backward: bool) -> Result<Option<(Edit, Place)>> {
-        let Some(step) = (if backward { self.done.pop_back() } else { self.undone.pop() }) else {
-            return Ok(None);
-        };
-        let crossed = Step { edit: self.apply(&step.edit)?, ..step };
-        if backward {
-            self.undone.push(crossed)
-        } else {
-            self.done.push_back(crossed)
-        }
-        Ok(Some((step.edit, step.cursor)))
+    /// Gives the edits that it made, in order, and where the cursor was.
+    pub fn undo(&mut self) -> Result<Option<(Vec<Edit>, Place)>> {
+        let Some(mut step) = self.history.done.pop_back() else { return Ok(None) };
+        let made = (self.cross(&mut step)?, step.cursor);
+        self.history.undone.push(step);
+        Ok(Some(made))
+    }
+
+    pub fn redo(&mut self) -> Result<Option<(Vec<Edit>, Place)>> {
+        let Some(mut step) = self.history.undone.pop() else { return Ok(None) };
+        let made = (self.cross(&mut step)?, step.cursor);
+        self.history.done.push_back(step);
+        Ok(Some(made))
+    }
+
+    /// Makes a step's edits and gives them. Their inverses take their place.
+    fn cross(&mut self, step: &mut Step) -> Result<Vec<Edit>> {
+        let made: Vec<Edit> = step.edits.drain(..).rev().collect();
+        step.edits = made.iter().map(|edit| self.apply(edit)).collect::<Result<_>>()?;
+        Ok(made)
     }
 }

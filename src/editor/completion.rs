@@ -1,9 +1,10 @@
 //! What could follow the start of a line.
 
+use super::bindings::ActionInfo;
+use super::document::Document;
 use crate::command::VOCABULARY;
-use crate::editor::actions;
 use crate::editor::host::Host;
-use crate::editor::model::{Document, Model};
+use crate::editor::model::Model;
 use crate::song::{SETTINGS, bundled};
 use std::path::Path;
 
@@ -16,11 +17,11 @@ pub struct Completion {
     pub note: &'static str,
 }
 
-pub fn first_words() -> impl Iterator<Item = Completion> {
+pub fn first_words(known: &[ActionInfo]) -> impl Iterator<Item = Completion> + '_ {
     let ending = |takes_more: bool, separator: &'static str| if takes_more { separator } else { "" };
-    let actions = actions::GROUPS.into_iter().rev().flat_map(|(_, actions)| actions).map(move |action| {
+    let actions = known.chunk_by(|one, other| one.group == other.group).rev().flatten().map(move |action| {
         (
-            action.name().to_string() + ending(action.takes_argument(), " "),
+            action.name.to_string() + ending(action.usage.contains(' '), " "),
             action.usage.into(),
             action.summary,
         )
@@ -28,7 +29,7 @@ pub fn first_words() -> impl Iterator<Item = Completion> {
     let settings = SETTINGS
         .iter()
         .map(|setting| (format!("{} ", setting.key), format!("{} VALUE", setting.key), setting.summary));
-    let commands = VOCABULARY.iter().filter(|word| actions::all().all(|action| action.usage != word.example));
+    let commands = VOCABULARY.iter().filter(|word| known.iter().all(|action| action.usage != word.example));
     let commands = commands.map(move |word| {
         (word.name().to_string() + ending(word.example.contains(':'), ":"), word.example.into(), word.summary)
     });
@@ -47,7 +48,7 @@ fn files_starting(host: &Host, typed: &str) -> Vec<String> {
 pub fn completions(model: &Model, line: &str) -> Vec<Completion> {
     let host = &model.host;
     let Some((name, argument)) = line.split_once(' ') else {
-        return first_words()
+        return first_words(&model.preferences.bindings.actions)
             .filter(|word| word.line.starts_with(line.split(':').next().unwrap_or(line)))
             .collect();
     };
@@ -58,7 +59,7 @@ pub fn completions(model: &Model, line: &str) -> Vec<Completion> {
     };
     let choices: Vec<String> = match (name, SETTINGS.iter().find(|setting| setting.key == name)) {
         (_, Some(setting)) => setting.choices().iter().map(|choice| choice.to_string()).collect(),
-        ("snippet", _) => super::snippets::names(host),
+        ("snippet", _) => super::snippet_files::names(host),
         ("open" | "look", _) => {
             let has_no_file =
                 |open: &&Document| open.path.as_ref().is_none_or(|path| !host.storage.has(path));
@@ -76,7 +77,7 @@ pub fn completions(model: &Model, line: &str) -> Vec<Completion> {
         note: "",
     };
     let found: Vec<_> = choices.into_iter().filter(|choice| choice.starts_with(last)).map(complete).collect();
-    let usage = first_words()
+    let usage = first_words(&model.preferences.bindings.actions)
         .filter(|word| word.line.trim_end() == name)
         .map(|word| Completion { line: line.into(), ..word });
     if found.is_empty() { usage.collect() } else { found }

@@ -1,46 +1,15 @@
-//! The cursor and the selection.
+//! Moving the cursor, and keeping it in view.
 
 use super::Model;
-use crate::editor::stepped;
+use crate::editor::cursor::{places, stepped};
 use crate::error::{Error, Result, excerpt};
 use crate::eval::Kind;
 use crate::grid::{LIMIT, Place};
 use crate::view::Area;
 
-#[derive(Default)]
-pub struct Cursor {
-    pub place: Place,
-    /// The selection's other corner.
-    pub anchor: Place,
-    /// The column that Enter goes back to.
-    pub margin: usize,
-    /// Typing leaves the cursor where it is.
-    pub stays: bool,
-    /// A MIDI keyboard's notes go into the grid.
-    pub enters_notes: bool,
-    /// A note does not sound as it is typed or nudged.
-    pub types_silently: bool,
-    /// The button that is down went down on the grid.
-    pub is_selecting: bool,
-}
-
-impl Cursor {
-    pub fn selection(&self) -> Area {
-        let a = self.place;
-        let b = self.anchor;
-        Area::new(a.x.min(b.x), a.y.min(b.y), a.x.abs_diff(b.x) + 1, a.y.abs_diff(b.y) + 1)
-    }
-}
-
-pub fn places(area: Area) -> impl Iterator<Item = Place> + Clone {
-    (area.y..area.bottom()).flat_map(move |y| (area.x..area.right()).map(move |x| Place::new(x, y)))
-}
-
 impl Model {
     pub fn go_to(&mut self, place: Place, selecting: bool) {
-        self.cursor.place = Place::new(place.x.min(LIMIT - 1), place.y.min(LIMIT - 1));
-        self.cursor.anchor = if selecting { self.cursor.anchor } else { self.cursor.place };
-        self.cursor.margin = self.cursor.place.x;
+        self.cursor = self.cursor.selecting(if selecting { self.cursor.anchor } else { place }, place);
         self.reveal_cursor();
     }
 
@@ -63,19 +32,6 @@ impl Model {
             follow(self.viewport.scroll.x, self.cursor.place.x, columns),
             follow(self.viewport.scroll.y, self.cursor.place.y, rows),
         );
-    }
-
-    /// Moves along the row, as typing does.
-    pub fn advance(&mut self, distance: i32) {
-        let margin = self.cursor.margin;
-        self.go_to(
-            Place::new(
-                stepped(self.cursor.place.x, if self.cursor.stays { 0 } else { distance }, LIMIT),
-                self.cursor.place.y,
-            ),
-            false,
-        );
-        self.cursor.margin = margin.min(self.cursor.place.x);
     }
 
     pub fn find(&mut self, text: &str) -> Result<()> {

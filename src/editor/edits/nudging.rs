@@ -1,0 +1,201 @@
+//! Nudging values, and transposing notes such that they keep their shape.
+
+use super::context::{Context, Outcome};
+use super::splice::write_resizing;
+use crate::editor::cursor::places;
+use crate::error::{Result, bail};
+use crate::eval::tune::{Spot, Step};
+use crate::eval::{self, Kind};
+use crate::grid::Draft;
+use crate::grid::Place;
+use crate::grid::cell::{self, EMPTY, HIGHEST_OCTAVE};
+use crate::score::Score;
+use std::collections::BTreeMap;
+
+/// How an operator turns a note into a pitch. Only `'` has a lowest note other than C.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Register {
+    octave: i32,
+    lowest: i32,
+}
+
+impl Register {
+    pub fn pitch(self, semitone: i32) -> i32 {
+        12 * (self.octave + i32::from(semitone < self.lowest)) + semitone
+    }
+
+    fn letter_for(self, pitch: i32) -> Option<char> {
+        (self.pitch(pitch.rem_euclid(12)) == pitch).then(|| cell::spell(pitch))
+    }
+
+    /// Above B there is `b`, which is B♯, and from `h` on a letter counts semitones.
+    fn cell_for(self, pitch: i32) -> Option<char> {
+        let gives_it =
+            |note: &char| cell::semitone(*note).is_some_and(|semitone| self.pitch(semitone) == pitch);
+        self.letter_for(pitch).or_else(|| ('a'..='z').find(gives_it))
+    }
+}
+
+/// Moves the selected notes, or with none the marks that transpose. Nothing else has a pitch to move.
+pub fn transpose(cx: &Context, semitones: i32) -> Result<Outcome> {
+    let selected = places(cx.cursor.selection());
+    if selected.clone().any(|place| holds_note(cx, place)) {
+        return nudge(cx, semitones);
+    }
+    let transposes = |place: &Place| {
+        let reading = cx.analysis.destination(*place);
+        reading.is_some_and(|reading| reading.port.kind == Kind::Transpose)
+            && cx.document.grid.get(*place) != EMPTY
+    };
+    let cells: Vec<_> = selected
+        .filter(transposes)
+        .filter_map(|place| Some((place, nudged(cx, place, semitones)?)))
+        .collect();
+    if cells.is_empty() {
+        bail!("there is no pitched note here to transpose; select some first");
+    }
+    cx.write(cells)
+}
+
+/// Notes go by semitones and other values by ones. In a selection that has notes, only the notes move.
+pub fn nudge(cx: &Context, step: i32) -> Result<Outcome> {
+    let analysis = cx.analysis;
+    // A part's name is not a value to be stepped along with others.
+    let is_alone = cx.cursor.anchor == cx.cursor.place;
+    let names_a_part = |place| analysis.reader(place).is_some_and(|reading| reading.port.kind == Kind::Part);
+    let selected = places(cx.cursor.selection()).filter(|place| {
+        analysis.operator(*place).is_none()
+            && !analysis.is_prose(*place)
+            && (is_alone || !names_a_part(*place))
+    });
+    let (notes, others): (Vec<Place>, Vec<Place>) = selected.partition(|place| holds_note(cx, *place));
+    if notes.is_empty() {
+        let cells = others.iter().filter_map(|place| Some((*place, nudged(cx, *place, step)?))).collect();
+        return Ok(write_resizing(cx, cells)?.sounding(is_alone.then_some(cx.cursor.place)));
+    }
+    let mut draft = cx.draft();
+    let mut scores: Vec<Score> = Vec::new();
+    let mut by_reader: BTreeMap<Place, Vec<Place>> = BTreeMap::new();
+    for &note in &notes {
+        if let Some((tune, Spot::Cell { bar, cell })) = analysis.spot(note) {
+            let is_it = |score: &Score| score.written.tune.at == tune.at;
+            if !scores.iter().any(is_it) {
+                scores.extend(Score::read(cx.typed(), tune.at));
+            }
+            if let Some(score) = scores.iter_mut().find(|score| is_it(score)) {
+                score.transpose(Step { bar, cell }, step)?;
+            }
+        } else if let Some(reading) = analysis.destination(note) {
+            by_reader.entry(reading.at).or_default().push(note);
+        }
+    }
+    let mut wrapped = Vec::new();
+    for (reader, notes) in by_reader {
+        wrapped.extend(transpose_for_reader(cx, &mut draft, reader, &notes, step));
+    }
+    let warning = wrapped
+        .first()
+        .map(|place| format!("the note at {place} went round the octave, which its operator cannot carry"));
+    Ok(cx.finish_with(draft, &scores)?.sounding(notes[0]).warning(warning))
+}
+
+fn holds_note(cx: &Context, place: Place) -> bool {
+    let cell = cx.document.grid.get(place);
+    let port = cx.analysis.destination(place).map(|reading| reading.port);
+    match port.filter(|port| port.name != "lowest").map(|port| port.kind) {
+        Some(Kind::Note) => cell::semitone(cell).is_some(),
+        Some(Kind::OrcaNote) => eval::orca_semitone(cell).is_some(),
+        _ => false,
+    }
+}
+
+/// A cell that is not a note of the music. One that is empty is filled only if it is selected alone.
+fn nudged(cx: &Context, place: Place, step: i32) -> Option<char> {
+    let is_alone = cx.cursor.anchor == cx.cursor.place;
+    let cell = cx.document.grid.get(place);
+    let may_change = match cx.analysis.spot(place) {
+        None => true,
+        Some((_, Spot::Input(_))) => is_alone,
+        Some((_, Spot::Cell { .. } | Spot::Mark { .. })) => cell == EMPTY || cell::value(cell).is_some(),
+        Some(_) => false,
+    };
+    if !may_change || (!is_alone && cell::value(cell).is_none()) {
+        return None;
+    }
+    let port = cx.analysis.destination(place).map(|reading| reading.port);
+    Some(match (port.map(|port| port.kind), cell::semitone(cell)) {
+        (Some(Kind::Note | Kind::OrcaNote), None) => 'C',
+        (Some(Kind::Note | Kind::Transpose), semitone) => cell::spell(semitone.unwrap_or(0) + step),
+        _ => {
+            let value = cell::value(cell).map(i32::from).or(port.map(|port| port.read(cell).value));
+            cell::digit(value.unwrap_or(0) + step)
+        }
+    })
+}
+
+pub fn register_of(cx: &Context, operator: Place) -> Register {
+    let input = |name| cx.input_place(operator, name).map(|place| cx.analysis.grid().get(place));
+    Register {
+        octave: input("octave").and_then(cell::value).map_or(4, i32::from).min(HIGHEST_OCTAVE),
+        lowest: input("lowest").and_then(cell::semitone).unwrap_or(0),
+    }
+}
+
+/// Transposes notes that one operator reads, and gives those whose octave could not be kept.
+fn transpose_for_reader(
+    cx: &Context,
+    draft: &mut Draft,
+    reader: Place,
+    notes: &[Place],
+    by: i32,
+) -> Vec<Place> {
+    let analysis = cx.analysis;
+    let is_orca = analysis.operator(reader).is_some_and(|operator| operator.port(Kind::OrcaNote).is_some());
+    let semitone = if is_orca { eval::orca_semitone } else { cell::semitone };
+    let present = register_of(cx, reader);
+    let pitches: Vec<i32> =
+        notes.iter().map(|note| present.pitch(semitone(draft.get(*note)).unwrap_or(0)) + by).collect();
+    let cell_for = |register: Register, pitch| {
+        if is_orca { register.letter_for(pitch) } else { register.cell_for(pitch) }
+    };
+    let flaws = |register: &Register| {
+        let lost = pitches.iter().filter(|pitch| cell_for(*register, **pitch).is_none()).count();
+        (lost, pitches.iter().filter(|pitch| register.letter_for(**pitch).is_none()).count())
+    };
+    let register = registers_open_to(cx, reader, notes, by).into_iter().min_by_key(flaws).unwrap_or(present);
+    if let Some(place) = cx.input_place(reader, "octave").filter(|_| register.octave != present.octave) {
+        draft.set(place, cell::digit(register.octave));
+    }
+    if let Some(place) = cx.input_place(reader, "lowest").filter(|_| register.lowest != present.lowest) {
+        draft.set(place, cell::spell(register.lowest));
+    }
+    let mut wrapped = Vec::new();
+    for (note, pitch) in notes.iter().zip(&pitches) {
+        let cell = cell_for(register, *pitch);
+        wrapped.extend(cell.is_none().then_some(*note));
+        draft.set(*note, cell.unwrap_or(cell::spell(*pitch)));
+    }
+    wrapped
+}
+
+/// The present one first. It can change only if it is typed, and every note that it serves is moving.
+fn registers_open_to(cx: &Context, reader: Place, moving: &[Place], by: i32) -> Vec<Register> {
+    let analysis = cx.analysis;
+    let present = register_of(cx, reader);
+    let is_typed = |name| cx.input_place(reader, name).is_some_and(|place| analysis.writer(place).is_none());
+    let is_served = |place: &Place| {
+        analysis.writer(*place).is_none()
+            && analysis.destination(*place).is_some_and(|reading| reading.at == reader)
+            && holds_note(cx, *place)
+    };
+    let mut served = cx.document.grid.filled().map(|(place, _)| place).filter(is_served);
+    let mut registers = vec![present];
+    if is_typed("octave") && served.all(|place| moving.contains(&place)) {
+        let bottom = 12 * present.octave + present.lowest + by;
+        let moved = Register { octave: bottom.div_euclid(12), lowest: bottom.rem_euclid(12) };
+        registers.extend(is_typed("lowest").then_some(moved));
+        registers.extend((0..=HIGHEST_OCTAVE).rev().map(|octave| Register { octave, ..present }));
+    }
+    registers.retain(|register| (0..=HIGHEST_OCTAVE).contains(&register.octave));
+    registers
+}

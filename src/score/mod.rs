@@ -1,0 +1,16 @@
+//! A tune as values: bars of cells, each with its marks. It is read from the grid, changed, and written back, which
+//! touches only the bars that differ. Whatever edits or makes a tune does so through this, and never counts columns.
+
+mod bar;
+mod spelling;
+#[cfg(test)]
+mod tests;
+mod tune_score;
+mod typed_grid;
+mod writing;
+
+pub use bar::{Bar, Cell};
+pub use spelling::spell;
+pub use tune_score::Score;
+pub use typed_grid::TypedGrid;
+pub use writing::{open_lane, write};
