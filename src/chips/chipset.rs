@@ -133,7 +133,7 @@ impl Chipset {
     }
 
     /// Moves a voice to its own bus, or back. The levels are taken as they stand, so the move makes no step.
-    pub fn set_apart(&mut self, voice: Voice, is_apart: bool, buses: &mut Buses) {
+    pub fn route_to_bus(&mut self, voice: Voice, is_apart: bool, buses: &mut Buses) {
         let bus = &mut buses.own[voice];
         bus.is_in_use = is_apart;
         if is_apart {

@@ -107,22 +107,22 @@ impl VoiceWriter<'_> {
     /// holds `flags`, so it is always written when the voice is `enabling`.
     pub fn set_timer(&mut self, low: u16, timer: u32, flags: u8, enabling: bool) {
         let old = self.shadow().timer.replace(timer);
-        let page = timer >> 8;
+        let high = timer >> 8;
         let longest = self.spec.timer.longest;
         let low_changes = old.map(|old| old as u8) != Some(timer as u8);
-        let page_changes = enabling || old.map(|old| old >> 8) != Some(page);
-        // Leaving page 0, the page goes first, so that the triangle is never ultrasonic in between.
-        let page_first = !enabling && old.is_some_and(|old| old >> 8 == 0);
-        if low_changes && !page_first {
+        let high_changes = enabling || old.map(|old| old >> 8) != Some(high);
+        // Leaving a high byte of 0, that byte goes first, so that the triangle is never ultrasonic in between.
+        let high_first = !enabling && old.is_some_and(|old| old >> 8 == 0);
+        if low_changes && !high_first {
             self.set(low, timer as u8);
         }
-        if page_changes {
-            self.set(low + 1, flags | page.min(longest >> 8) as u8);
+        if high_changes {
+            self.set(low + 1, flags | high.min(longest >> 8) as u8);
             if timer > longest {
-                self.write(self.voice.wide_timer(), page as u8);
+                self.write(self.voice.wide_timer(), high as u8);
             }
         }
-        if low_changes && page_first {
+        if low_changes && high_first {
             self.set(low, timer as u8);
         }
     }

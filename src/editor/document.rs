@@ -200,7 +200,10 @@ impl Document {
             edit.song.is_some() || edit.cells.as_ref().is_some_and(|patch| patch.changes(&self.grid));
         if changes {
             let inverse = self.apply(edit)?;
-            self.history.record(Step { edits: vec![inverse], cursor, number: self.revision, gesture });
+            // A setting that is given the value it had leaves nothing to undo. The engine is still told.
+            if !edit.is_same_amendment(&inverse) {
+                self.history.record(Step { edits: vec![inverse], cursor, number: self.revision, gesture });
+            }
         }
         Ok(changes)
     }
@@ -208,22 +211,26 @@ impl Document {
     /// Gives the edits that it made, in order, and where the cursor was.
     pub fn undo(&mut self) -> Result<Option<(Vec<Edit>, Place)>> {
         let Some(mut step) = self.history.done.pop_back() else { return Ok(None) };
-        let made = (self.cross(&mut step)?, step.cursor);
+        let made = (self.apply_step(&mut step)?, step.cursor);
         self.history.undone.push(step);
         Ok(Some(made))
     }
 
     pub fn redo(&mut self) -> Result<Option<(Vec<Edit>, Place)>> {
         let Some(mut step) = self.history.undone.pop() else { return Ok(None) };
-        let made = (self.cross(&mut step)?, step.cursor);
+        let made = (self.apply_step(&mut step)?, step.cursor);
         self.history.done.push_back(step);
         Ok(Some(made))
     }
 
     /// Makes a step's edits and gives them. Their inverses take their place.
-    fn cross(&mut self, step: &mut Step) -> Result<Vec<Edit>> {
+    fn apply_step(&mut self, step: &mut Step) -> Result<Vec<Edit>> {
         let made: Vec<Edit> = step.edits.drain(..).rev().collect();
         step.edits = made.iter().map(|edit| self.apply(edit)).collect::<Result<_>>()?;
+        // A whole song from the history has its samples and maps as they were then, so they are looked at again.
+        if made.iter().any(|edit| matches!(edit.song, Some(SongEdit::Replace(_)))) {
+            self.stamps.truncate(1);
+        }
         Ok(made)
     }
 }

@@ -30,6 +30,13 @@ impl Edit {
     pub fn amending(amendment: Amendment) -> Self {
         Self { cells: None, song: Some(SongEdit::Amend(amendment)) }
     }
+
+    pub fn is_same_amendment(&self, other: &Self) -> bool {
+        match (&self.cells, &self.song, &other.song) {
+            (None, Some(SongEdit::Amend(one)), Some(SongEdit::Amend(other))) => one == other,
+            _ => false,
+        }
+    }
 }
 
 /// What one undo takes back.

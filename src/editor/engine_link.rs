@@ -13,7 +13,8 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-struct Unseen {
+/// An edit that was sent, and that no snapshot includes yet.
+struct Unacknowledged {
     number: u64,
     patch: Patch,
     waits_for_bar: bool,
@@ -24,7 +25,9 @@ pub struct EngineLink {
     pub inputs_sent: u64,
     /// Reports from before this input are of another song.
     pub song_began: u64,
-    unseen: Vec<Unseen>,
+    unacknowledged: Vec<Unacknowledged>,
+    /// Another song than the playing one is on the screen.
+    is_aside: bool,
     /// The cells edited since holding began.
     pub held: Option<BTreeSet<Place>>,
     /// Whether the song will be playing, and the input that asked for that.
@@ -44,7 +47,8 @@ impl EngineLink {
             snapshot,
             inputs_sent: 0,
             song_began: 0,
-            unseen: Vec::new(),
+            unacknowledged: Vec::new(),
+            is_aside: false,
             held: None,
             wished_playing: None,
             plays_on_reaching: None,
@@ -58,11 +62,15 @@ impl EngineLink {
         self.wished_playing.map_or(self.snapshot.playing, |(playing, _)| playing)
     }
 
+    fn unacknowledged_on_screen(&self) -> &[Unacknowledged] {
+        if self.is_aside { &[] } else { &self.unacknowledged }
+    }
+
     /// The cells that have been edited but do not sound yet.
     pub fn waiting_cells(&self) -> impl Iterator<Item = Place> + '_ {
-        let on_bar = self.unseen.iter().filter(|unseen| unseen.waits_for_bar);
+        let on_bar = self.unacknowledged_on_screen().iter().filter(|edit| edit.waits_for_bar);
         on_bar
-            .flat_map(|unseen| unseen.patch.cells().map(|(place, _)| place))
+            .flat_map(|edit| edit.patch.cells().map(|(place, _)| place))
             .chain(self.held.iter().flatten().copied())
     }
 
@@ -93,14 +101,15 @@ impl EngineLink {
             snapshot.grid = self.snapshot.grid.clone();
             snapshot.show_instead(&list.current().grid);
         }
-        let unseen_before = self.unseen.len();
-        self.unseen.retain(|unseen| {
-            unseen.number > inputs_seen || (unseen.waits_for_bar && snapshot.edits_are_waiting)
+        let count_before = self.unacknowledged.len();
+        self.unacknowledged.retain(|unacknowledged| {
+            unacknowledged.number > inputs_seen
+                || (unacknowledged.waits_for_bar && snapshot.edits_are_waiting)
         });
         self.wished_playing.take_if(|(_, number)| *number <= inputs_seen);
         let last = &self.snapshot;
         let is_same_grid = Arc::ptr_eq(&snapshot.grid, &last.grid)
-            && self.unseen.len() == unseen_before
+            && self.unacknowledged.len() == count_before
             && (list.aside.is_some() || snapshot.is_of_same_moment(last));
         let is_same_tick = snapshot.playing && last.playing && snapshot.t == last.t;
         if !is_same_grid {
@@ -119,8 +128,8 @@ impl EngineLink {
         self.analysis.get_or_init(|| {
             // The snapshot's grid is copied only if there are edits to lay over it.
             let mut grid = Cow::Borrowed(&*self.snapshot.grid);
-            for unseen in &self.unseen {
-                unseen.patch.apply(grid.to_mut());
+            for unacknowledged in self.unacknowledged_on_screen() {
+                unacknowledged.patch.apply(grid.to_mut());
             }
             if let Some(held) = &self.held {
                 patch_of(held, &document.grid).apply(grid.to_mut());
@@ -140,7 +149,7 @@ impl EngineLink {
     pub fn pass_on(&mut self, edit: Edit, list: &SetList) {
         let document = list.current();
         if list.aside.is_some() {
-            return self.show_instead(document);
+            return self.show_instead(list);
         }
         let cells = edit.cells.map(|patch| self.with_orphans(patch, document));
         self.analysis.take();
@@ -155,7 +164,7 @@ impl EngineLink {
         match &mut self.held {
             Some(held) => held.extend(patch.cells().map(|(place, _)| place)),
             // An edit must not overtake one that is waiting for the bar.
-            None => self.send_patch(patch, self.unseen.iter().any(|unseen| unseen.waits_for_bar), list),
+            None => self.send_patch(patch, self.unacknowledged.iter().any(|edit| edit.waits_for_bar), list),
         }
     }
 
@@ -178,13 +187,13 @@ impl EngineLink {
 
     fn send_patch(&mut self, patch: Patch, waits_for_bar: bool, list: &SetList) {
         self.send(if waits_for_bar { Input::EditOnBar } else { Input::Edit }(patch.clone()), list);
-        self.unseen.push(Unseen { number: self.inputs_sent, patch, waits_for_bar });
+        self.unacknowledged.push(Unacknowledged { number: self.inputs_sent, patch, waits_for_bar });
     }
 
-    /// Shows a document's grid at rest, in place of the running one.
-    pub fn show_instead(&mut self, document: &Document) {
-        self.snapshot.show_instead(&document.grid);
-        self.unseen.clear();
+    /// Shows the current document's grid at rest, in place of the running one.
+    pub fn show_instead(&mut self, list: &SetList) {
+        self.snapshot.show_instead(&list.current().grid);
+        self.is_aside = list.aside.is_some();
         self.analysis.take();
         self.mistakes.take();
     }

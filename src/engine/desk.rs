@@ -150,9 +150,9 @@ impl Desk {
             if is_turned && !is_apart {
                 let strip = if is_start { Strip::of(&setting.knobs, voice) } else { Strip::NEUTRAL };
                 *channel = Channel { strip, ..Channel::default() };
-                chipset.set_apart(voice, true, &mut buses);
+                chipset.route_to_bus(voice, true, &mut buses);
             } else if !is_turned && is_apart && channel.neutral_seconds > REJOINS_AFTER_SECONDS {
-                chipset.set_apart(voice, false, &mut buses);
+                chipset.route_to_bus(voice, false, &mut buses);
             }
         }
         for bus in buses.own.iter_mut().filter(|bus| bus.is_in_use) {

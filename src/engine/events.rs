@@ -34,7 +34,7 @@ pub enum EventKind {
     },
     /// A voice that is not muted began a note.
     NoteOn {
-        /// From 0 to 7.
+        /// Its number, from 0. An expansion chip's voices count from 5.
         voice: u8,
         /// The MIDI key, of which 60 is middle C. For a drum it is the number of the instrument or the sample.
         key: u8,
@@ -43,7 +43,7 @@ pub enum EventKind {
     },
     /// A voice's note ended or gave way to the next. Its release may still sound.
     NoteOff {
-        /// From 0 to 7.
+        /// Its number, from 0. An expansion chip's voices count from 5.
         voice: u8,
     },
 }

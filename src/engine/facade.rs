@@ -200,7 +200,7 @@ impl Engine {
         Ok(())
     }
 
-    /// Mutes a voice, from 0 to 7, or lets it sound.
+    /// Mutes a voice, given by its number, or lets it sound.
     pub fn set_muted(&mut self, voice: u8, muted: bool) -> Result<()> {
         let voice = Voice::try_from(voice).map_err(Error::new)?;
         if self.sequencer.state.driver.is_muted(voice) != muted {

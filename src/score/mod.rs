@@ -1,5 +1,5 @@
 //! A tune as values: bars of cells, each with its marks. It is read from the grid, changed, and written back, which
-//! touches only the bars that differ. Whatever edits or makes a tune does so through this, and never counts columns.
+//! touches only the bars that differ. Whatever changes the bars of a tune does so through this.
 
 mod bar;
 mod spelling;

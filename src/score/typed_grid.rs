@@ -22,14 +22,20 @@ impl TypedGrid<'_> {
             && self.analysis.writer(place).is_none()
     }
 
-    /// An operator above row `y` that reads or writes that row, so that no row may come between. A tune does not mind.
+    /// An operator that reads or writes across the top edge of row `y`, so that no row may come or go there. A tune
+    /// does not mind.
     pub fn operator_reaching(self, y: usize) -> Option<Place> {
         let analysis = self.analysis;
-        let row = (0..analysis.grid().width()).map(|x| Place::new(x, y));
-        let users = row.flat_map(|place| {
-            [analysis.writer(place).map(|(at, _)| at), analysis.reader(place).map(|reading| reading.at)]
+        let grid = analysis.grid();
+        let places = (0..grid.height()).flat_map(|y| (0..grid.width()).map(move |x| Place::new(x, y)));
+        let mut links = places.flat_map(|place| {
+            let writer = analysis.writer(place).map(|(at, _)| at);
+            let reader = analysis.reader(place).map(|reading| reading.at);
+            writer.into_iter().chain(reader).map(move |at| (at, place))
         });
-        users.flatten().find(|at| at.y < y && analysis.grid().get(*at) != TUNE.glyph)
+        let (operator, _) =
+            links.find(|(at, place)| (at.y < y) != (place.y < y) && grid.get(*at) != TUNE.glyph)?;
+        Some(operator)
     }
 
     /// Makes row `y` empty from column `x` on, by inserting a row unless that would part an operator from its cells.

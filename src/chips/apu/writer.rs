@@ -81,22 +81,22 @@ fn gate_triangle(writer: &mut VoiceWriter, open: bool) {
 }
 
 /// Writing a pulse's high timer bits restarts its wave, which clicks. So while it sounds, the sweep unit is
-/// made to carry or borrow into them instead, a page at a time: blargg's trick.
+/// made to carry or borrow into them instead, one step at a time: blargg's trick.
 fn tune_pulse(writer: &mut VoiceWriter, timer: u32, is_sounding: bool) {
     const SWEEP: u16 = 1;
     const LOW: u16 = 2;
     const HIGH: u16 = 3;
-    let page = timer >> 8;
+    let high = timer >> 8;
     let old = writer.shadow().timer.replace(timer).filter(|_| is_sounding);
     if old == Some(timer) {
         return;
     }
     let is_wide = timer.max(old.unwrap_or(0)) > writer.spec.timer.longest;
-    if let Some(old_page) = old.map(|old| old >> 8).filter(|&old_page| old_page != page && !is_wide) {
-        let (edge, direction) = if page > old_page { (0xFF, 0x87) } else { (0x00, 0x8F) };
+    if let Some(old_high) = old.map(|old| old >> 8).filter(|&old_high| old_high != high && !is_wide) {
+        let (edge, direction) = if high > old_high { (0xFF, 0x87) } else { (0x00, 0x8F) };
         writer.write(FRAME_COUNTER, 0x40);
         writer.set(SWEEP, direction);
-        for _ in 0..page.abs_diff(old_page) {
+        for _ in 0..high.abs_diff(old_high) {
             writer.set(LOW, edge);
             writer.write(FRAME_COUNTER, CLOCK_UNITS_NOW);
         }
@@ -104,10 +104,10 @@ fn tune_pulse(writer: &mut VoiceWriter, timer: u32, is_sounding: bool) {
     }
     writer.set(LOW, timer as u8);
     if old.is_none() {
-        writer.set(HIGH, page as u8 & 7);
+        writer.set(HIGH, high as u8 & 7);
     }
-    if is_wide && old.map(|old| old >> 8) != Some(page) {
-        writer.write(writer.voice.wide_timer(), page as u8);
+    if is_wide && old.map(|old| old >> 8) != Some(high) {
+        writer.write(writer.voice.wide_timer(), high as u8);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Sounding a note as it is typed or nudged.
 
 use super::context::Context;
-use super::nudging::register_of;
+use super::nudging::range_of;
 use crate::chips::Voice;
 use crate::engine::Input;
 use crate::eval::Kind;
@@ -51,7 +51,7 @@ fn note_for_operator(cx: &Context, place: Place) -> Option<(Voice, Note)> {
     if analysis.spot(place).is_some() {
         return None;
     }
-    let pitch = register_of(cx, first.at).pitch(cell::semitone(cx.document.grid.get(place))?);
+    let pitch = range_of(cx, first.at).pitch(cell::semitone(cx.document.grid.get(place))?);
     let player = match cx.input_place(first.at, "lowest") {
         Some(_) => analysis.destination(first.at.offset(1, 1)?)?,
         None => first,

@@ -14,12 +14,12 @@ use std::collections::BTreeMap;
 
 /// How an operator turns a note into a pitch. Only `'` has a lowest note other than C.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Register {
+pub struct OctaveRange {
     octave: i32,
     lowest: i32,
 }
 
-impl Register {
+impl OctaveRange {
     pub fn pitch(self, semitone: i32) -> i32 {
         12 * (self.octave + i32::from(semitone < self.lowest)) + semitone
     }
@@ -133,9 +133,9 @@ fn nudged(cx: &Context, place: Place, step: i32) -> Option<char> {
     })
 }
 
-pub fn register_of(cx: &Context, operator: Place) -> Register {
+pub fn range_of(cx: &Context, operator: Place) -> OctaveRange {
     let input = |name| cx.input_place(operator, name).map(|place| cx.analysis.grid().get(place));
-    Register {
+    OctaveRange {
         octave: input("octave").and_then(cell::value).map_or(4, i32::from).min(HIGHEST_OCTAVE),
         lowest: input("lowest").and_then(cell::semitone).unwrap_or(0),
     }
@@ -152,26 +152,26 @@ fn transpose_for_reader(
     let analysis = cx.analysis;
     let is_orca = analysis.operator(reader).is_some_and(|operator| operator.port(Kind::OrcaNote).is_some());
     let semitone = if is_orca { eval::orca_semitone } else { cell::semitone };
-    let present = register_of(cx, reader);
+    let present = range_of(cx, reader);
     let pitches: Vec<i32> =
         notes.iter().map(|note| present.pitch(semitone(draft.get(*note)).unwrap_or(0)) + by).collect();
-    let cell_for = |register: Register, pitch| {
-        if is_orca { register.letter_for(pitch) } else { register.cell_for(pitch) }
+    let cell_for = |range: OctaveRange, pitch| {
+        if is_orca { range.letter_for(pitch) } else { range.cell_for(pitch) }
     };
-    let flaws = |register: &Register| {
-        let lost = pitches.iter().filter(|pitch| cell_for(*register, **pitch).is_none()).count();
-        (lost, pitches.iter().filter(|pitch| register.letter_for(**pitch).is_none()).count())
+    let flaws = |range: &OctaveRange| {
+        let lost = pitches.iter().filter(|pitch| cell_for(*range, **pitch).is_none()).count();
+        (lost, pitches.iter().filter(|pitch| range.letter_for(**pitch).is_none()).count())
     };
-    let register = registers_open_to(cx, reader, notes, by).into_iter().min_by_key(flaws).unwrap_or(present);
-    if let Some(place) = cx.input_place(reader, "octave").filter(|_| register.octave != present.octave) {
-        draft.set(place, cell::digit(register.octave));
+    let range = ranges_open_to(cx, reader, notes, by).into_iter().min_by_key(flaws).unwrap_or(present);
+    if let Some(place) = cx.input_place(reader, "octave").filter(|_| range.octave != present.octave) {
+        draft.set(place, cell::digit(range.octave));
     }
-    if let Some(place) = cx.input_place(reader, "lowest").filter(|_| register.lowest != present.lowest) {
-        draft.set(place, cell::spell(register.lowest));
+    if let Some(place) = cx.input_place(reader, "lowest").filter(|_| range.lowest != present.lowest) {
+        draft.set(place, cell::spell(range.lowest));
     }
     let mut wrapped = Vec::new();
     for (note, pitch) in notes.iter().zip(&pitches) {
-        let cell = cell_for(register, *pitch);
+        let cell = cell_for(range, *pitch);
         wrapped.extend(cell.is_none().then_some(*note));
         draft.set(*note, cell.unwrap_or(cell::spell(*pitch)));
     }
@@ -179,9 +179,9 @@ fn transpose_for_reader(
 }
 
 /// The present one first. It can change only if it is typed, and every note that it serves is moving.
-fn registers_open_to(cx: &Context, reader: Place, moving: &[Place], by: i32) -> Vec<Register> {
+fn ranges_open_to(cx: &Context, reader: Place, moving: &[Place], by: i32) -> Vec<OctaveRange> {
     let analysis = cx.analysis;
-    let present = register_of(cx, reader);
+    let present = range_of(cx, reader);
     let is_typed = |name| cx.input_place(reader, name).is_some_and(|place| analysis.writer(place).is_none());
     let is_served = |place: &Place| {
         analysis.writer(*place).is_none()
@@ -189,13 +189,13 @@ fn registers_open_to(cx: &Context, reader: Place, moving: &[Place], by: i32) -> 
             && holds_note(cx, *place)
     };
     let mut served = cx.document.grid.filled().map(|(place, _)| place).filter(is_served);
-    let mut registers = vec![present];
+    let mut ranges = vec![present];
     if is_typed("octave") && served.all(|place| moving.contains(&place)) {
         let bottom = 12 * present.octave + present.lowest + by;
-        let moved = Register { octave: bottom.div_euclid(12), lowest: bottom.rem_euclid(12) };
-        registers.extend(is_typed("lowest").then_some(moved));
-        registers.extend((0..=HIGHEST_OCTAVE).rev().map(|octave| Register { octave, ..present }));
+        let moved = OctaveRange { octave: bottom.div_euclid(12), lowest: bottom.rem_euclid(12) };
+        ranges.extend(is_typed("lowest").then_some(moved));
+        ranges.extend((0..=HIGHEST_OCTAVE).rev().map(|octave| OctaveRange { octave, ..present }));
     }
-    registers.retain(|register| (0..=HIGHEST_OCTAVE).contains(&register.octave));
-    registers
+    ranges.retain(|range| (0..=HIGHEST_OCTAVE).contains(&range.octave));
+    ranges
 }

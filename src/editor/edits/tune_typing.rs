@@ -46,6 +46,9 @@ pub fn type_in_tune(cx: &Context, cell: char) -> Result<Option<Outcome>> {
         // A mark must not change the rhythm, so it goes past the line.
         _ if here.is_in_lane() => {
             place.x += usize::from(is_on_line);
+            if is_on_line && draft.get(place) == COMMENT {
+                bail!("the lane ends here, and a comment follows it");
+            }
             draft.set(place, cell);
         }
         (_, Some(step)) if cx.analysis.tunes().leader_of(here.tune.at).is_some() => {

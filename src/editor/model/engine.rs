@@ -36,7 +36,7 @@ impl Model {
 
     /// Turns to another song's grid, and keeps the rest of what is playing.
     pub fn show_document(&mut self) {
-        self.engine.show_instead(self.list.current());
+        self.engine.show_instead(&self.list);
         self.roll = Roll::default();
     }
 

@@ -84,3 +84,11 @@ fn a_drag_is_one_undo_step_and_the_next_is_another() {
     assert_eq!(inked(app.keys("{ctrl+z}")), 0);
     assert_eq!(inked(app.keys("{ctrl+y}")), counts[0]);
 }
+
+#[test]
+fn a_setting_given_the_value_that_it_has_changes_nothing() {
+    let mut app = Harness::with("a", "bpm = 90");
+    app.keys("1{ctrl+z}").prompt("bpm 90");
+    assert!(!app.editor.workspace.model.document().is_unsaved());
+    assert_eq!(app.keys("{ctrl+y}").source(), "1");
+}

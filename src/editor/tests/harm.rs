@@ -217,3 +217,19 @@ fn a_message_goes_when_it_stops_being_true() {
     harness.editor.mouse(Mouse::Press { point: (40, 60), right: false });
     assert_eq!(harness.message(), "");
 }
+
+#[test]
+fn no_row_comes_between_an_operator_and_a_cell_that_it_reaches_further_down() {
+    let mut app = with("..........03X5/`01|C|/.......7/./.", "");
+    let before = app.source();
+    app.keys("{down}{end}{enter}");
+    assert_eq!(app.source(), before);
+    assert!(app.message().contains("would part the operator"), "{}", app.message());
+}
+
+#[test]
+fn a_mark_typed_at_the_end_of_a_lane_leaves_its_comment_alone() {
+    let mut app = with("`01|CE|/v..|84|#soft#", "");
+    app.keys("{down}").keys(&"{right}".repeat(6)).keys("5");
+    assert_eq!(app.source(), "`01|CE|/v..|84|#soft#");
+}

@@ -46,3 +46,12 @@ fn the_next_song_is_prepared_while_this_one_plays_and_takes_over_its_tempo_fadin
     // Seven of the bar's sixteen ticks have begun.
     assert!((snapshot.level + 60.0 * 9.0 / 16.0).abs() < 1e-9, "{}", snapshot.level);
 }
+
+#[test]
+fn an_edit_still_waits_for_the_bar_after_a_look_at_another_song() {
+    let mut app = Harness::of_set(vec![document("12", ""), document("34", "")], None);
+    app.play(1).prompt("hold").keys("5").prompt("hold").play(1).prompt("look").play(1);
+    assert_eq!(app.shown(), "34");
+    app.prompt("look").play(1);
+    assert_eq!((app.shown(), app.running()), ("52".into(), "12".into()));
+}

@@ -358,3 +358,18 @@ fn a_midi_file_opens_as_an_unsaved_song_and_is_never_written_over() {
             && app.editor.workspace.model.document().path.is_none()
     );
 }
+
+#[test]
+fn undo_does_not_bring_back_a_sample_that_has_changed_on_the_disk_since() {
+    let song = "grid = ''\n[samples]\n0 = 'own.dmc'\n";
+    let disk = Disk(tempfile::tempdir().unwrap());
+    fs::write(disk.path("own.dmc"), [0x0F; 17]).unwrap();
+    fs::write(disk.path("a.toml"), song).unwrap();
+    let mut app = disk.open("a.toml");
+    disk.change("a.toml", format!("bpm = 90\n{song}"), &mut app);
+    disk.change("own.dmc", [0x33; 33], &mut app);
+    app.keys("{ctrl+z}");
+    (0..2).for_each(|_| app.editor.tend_files());
+    app.grant_requests();
+    assert_eq!(*app.sequencer.song.source.files["own.dmc"].bytes, [0x33; 33]);
+}

@@ -66,11 +66,12 @@ function copyFrom(field, text) {
  * @param {Call} call
  */
 function listenToPointer(canvas, sound, call) {
-  /** @param {PointerEvent} event */
+  /** @type {(event: PointerEvent) => [number, number, boolean]} */
   function place(event) {
     const { left, top, width, height } = canvas.getBoundingClientRect();
     const point = [((event.clientX - left) * canvas.width) / width, ((event.clientY - top) * canvas.height) / height];
-    return [...point.map((pixels) => Math.max(0, Math.floor(pixels))), (event.buttons & 2) !== 0];
+    const [x, y] = point.map((pixels) => Math.max(0, Math.floor(pixels)));
+    return [x, y, (event.buttons & 2) !== 0];
   }
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
@@ -89,7 +90,7 @@ function listenToPointer(canvas, sound, call) {
     const steps = turned.map((pixels) => Math.sign(Math.trunc(pixels / WHEEL_STEP)));
     if (steps.every((step) => step === 0)) return;
     turned = [0, 0];
-    call({ wheel: steps });
+    call({ wheel: [steps[0], steps[1]] });
   });
 }
 

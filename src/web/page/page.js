@@ -176,7 +176,7 @@ class Page {
     const [across, down] = this.small.matches ? [width, height] : size.map((side) => side * pixel);
     Object.assign(this.canvas.style, { width: `${across}px`, height: `${down}px` });
     const now = performance.now() / 1000;
-    this.call({ draw: { size: this.small.matches ? null : size, now, heard: this.sound.heard() } });
+    this.call({ draw: { size: this.small.matches ? null : [size[0], size[1]], now, heard: this.sound.heard() } });
   }
 
   /** @param {Summary} summary */

@@ -5,9 +5,12 @@ use crate::editor::actions::{assets, output, saving, snippets, songs};
 use crate::editor::host::Request;
 
 pub const ACTIONS: &[Action] = &[
-    action("undo", Listed(&["ctrl+z"]), "Undoes your last edit. The song plays on.", |workspace, _| {
-        workspace.model.undo()
-    }),
+    action(
+        "undo",
+        Listed(&["ctrl+z"]),
+        "Undoes your last edit, or a whole drag. The song plays on.",
+        |workspace, _| workspace.model.undo(),
+    ),
     action("redo", Listed(&["ctrl+y", "ctrl+shift+z"]), "Redoes it.", |workspace, _| workspace.model.redo()),
     action("paste", Listed(&["ctrl+v"]), "Pastes plain text into the grid or the prompt.", |workspace, _| {
         workspace.model.request(Request::Paste)
