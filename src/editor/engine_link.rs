@@ -97,15 +97,13 @@ impl EngineLink {
 
     /// Says whether more has changed than the picture and the scopes.
     pub fn accept(&mut self, Report { mut snapshot, inputs_seen, .. }: Report, list: &SetList) -> bool {
+        let count_before = self.unacknowledged.len();
+        self.unacknowledged
+            .retain(|edit| edit.number > inputs_seen || (edit.waits_for_bar && snapshot.edits_are_waiting));
         if list.aside.is_some() {
             snapshot.grid = self.snapshot.grid.clone();
             snapshot.show_instead(&list.current().grid);
         }
-        let count_before = self.unacknowledged.len();
-        self.unacknowledged.retain(|unacknowledged| {
-            unacknowledged.number > inputs_seen
-                || (unacknowledged.waits_for_bar && snapshot.edits_are_waiting)
-        });
         self.wished_playing.take_if(|(_, number)| *number <= inputs_seen);
         let last = &self.snapshot;
         let is_same_grid = Arc::ptr_eq(&snapshot.grid, &last.grid)
@@ -128,8 +126,8 @@ impl EngineLink {
         self.analysis.get_or_init(|| {
             // The snapshot's grid is copied only if there are edits to lay over it.
             let mut grid = Cow::Borrowed(&*self.snapshot.grid);
-            for unacknowledged in self.unacknowledged_on_screen() {
-                unacknowledged.patch.apply(grid.to_mut());
+            for edit in self.unacknowledged_on_screen() {
+                edit.patch.apply(grid.to_mut());
             }
             if let Some(held) = &self.held {
                 patch_of(held, &document.grid).apply(grid.to_mut());

@@ -86,7 +86,7 @@ impl Index {
         self.is_listed[cell] && self.held_in[cell] != self.scan
     }
 
-    /// `is_operator` is asked of each stop when many are vacant, as they are behind movers.
+    /// `is_operator` is asked of each listed cell when many are vacant, as they are behind movers.
     pub fn begin_scan(&mut self, is_operator: impl Fn(usize) -> bool) -> Cursor {
         if !self.added.is_empty() {
             self.merge();
@@ -105,7 +105,7 @@ impl Index {
         Cursor(0)
     }
 
-    /// It works from the end, so that each stop moves once.
+    /// It works from the end, so that each listed cell moves once.
     fn merge(&mut self) {
         self.added.sort_unstable_by_key(|operator_cell| operator_cell.cell);
         let mut unmoved = self.cells.len();
@@ -120,10 +120,10 @@ impl Index {
         }
     }
 
-    /// The first stop that is due at or after the cell `from`, which never goes back.
+    /// The first listed cell that is due at or after the cell `from`, which never goes back.
     #[inline(always)]
     pub fn next(&self, cursor: &mut Cursor, from: usize) -> Option<OperatorCell> {
-        /// In Orca every letter of a comment is a operator_cell.
+        /// In Orca every letter of a comment is listed.
         const STRIDE: usize = 6;
         loop {
             let operator_cell = *self.cells.get(cursor.0)?;

@@ -293,10 +293,10 @@ impl<'a, 'b> OpContext<'a, 'b> {
 
     /// The cells from `dx` to the row's end, up to `stop` and at most `most`.
     #[inline(always)]
-    pub fn run_of(&self, dx: usize, operator_cell: char, most: usize) -> &[char] {
+    pub fn run_of(&self, dx: usize, stop: char, most: usize) -> &[char] {
         let end = (self.row_end()).min(self.index + dx + most);
         let rest = self.machine.grid.cells().get(self.index + dx..end).unwrap_or_default();
-        &rest[..rest.iter().position(|cell| *cell == operator_cell).unwrap_or(rest.len())]
+        &rest[..rest.iter().position(|cell| *cell == stop).unwrap_or(rest.len())]
     }
 
     /// Holds the text after the last input up to `stop`, and that too unless it is an empty cell.

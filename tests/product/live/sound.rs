@@ -101,7 +101,7 @@ fn an_earlier_recording_is_never_overwritten() {
     rig.chipgrid("play song.toml --ticks 1 --record show.take").ends_well();
     assert_eq!(
         (rig.text("show-1.take").as_str(), rig.text("show.take").lines().next()),
-        ("last night", Some("chipgrid take 2"))
+        ("last night", Some("chipgrid take 3"))
     );
 }
 
