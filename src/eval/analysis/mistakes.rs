@@ -4,7 +4,7 @@ use super::clashes::{self, PartPlan};
 use super::roles::{GridAnalysis, Reading};
 use super::wiring;
 use crate::eval::operators::{effects, picture};
-use crate::eval::tune::{Input, Tune};
+use crate::eval::tune::{Input, Lane, Tune, TuneReader};
 use crate::eval::{Art, Behaviour, Kind, Operator};
 
 use crate::chips::Voice;
@@ -50,7 +50,10 @@ fn bad_tune(analysis: &GridAnalysis, tune: &Tune) -> Option<String> {
 fn in_cells(analysis: &GridAnalysis, kit: &Kit, art: &Art) -> Vec<(Place, String)> {
     let bangs_can_travel = bangs_can_travel(analysis);
     let mut found = Vec::new();
-    for (place, cell) in analysis.grid().filled() {
+    // Most of a long song is notes and marks, which name nothing that could be missing.
+    let outside_tunes = analysis.grid().filled().filter(|(place, _)| analysis.backtick_of(*place).is_none());
+    let in_tunes = analysis.tunes().all().iter().flat_map(|tune| names_in(analysis, tune));
+    for (place, cell) in outside_tunes.chain(in_tunes.map(|place| (place, analysis.grid().get(place)))) {
         let mistake = match analysis.operator(place) {
             Some(operator)
                 if operator.behaviour == Behaviour::Awaits
@@ -70,6 +73,21 @@ fn in_cells(analysis: &GridAnalysis, kit: &Kit, art: &Art) -> Vec<(Place, String
         found.extend(mistake.map(|mistake| (place, mistake)));
     }
     found
+}
+
+/// The filled cells of a tune that may name a voice, an instrument or a sample.
+fn names_in<'a>(analysis: &'a GridAnalysis, tune: &'a Tune) -> impl Iterator<Item = Place> + 'a {
+    let voice = TuneReader::new(analysis.tunes(), analysis.grid(), tune.at).and_then(|reader| reader.voice());
+    let drums = tune
+        .rows
+        .iter()
+        .filter(move |_| voice.is_some_and(Voice::is_drum))
+        .map(|row| (row.y, row.columns.clone()));
+    let lanes = tune.rows.iter().flat_map(|row| &row.lanes).filter(|row| row.lane == Lane::Instrument);
+    let inputs = (tune.at.y, tune.at.x + 1..tune.at.x + 1 + tune.inputs);
+    let rows = drums.chain(lanes.map(|row| (row.y, row.columns.clone()))).chain([inputs]);
+    rows.flat_map(|(y, columns)| columns.map(move |x| Place::new(x, y)))
+        .filter(|place| analysis.grid().get(*place) != EMPTY)
 }
 
 /// Whether a bang could turn up anywhere: from a mover, or from a write whose target changes.

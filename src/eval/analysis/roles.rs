@@ -7,7 +7,7 @@ use crate::chips::{Chip, Voice};
 use crate::eval::operators::carry::PATTERN;
 use crate::eval::operators::effects::effect;
 use crate::eval::scan::observer::Observer;
-use crate::eval::tune::{Spot, TUNE, Tune, TuneReader, Tunes};
+use crate::eval::tune::{Input, Spot, TUNE, Tune, TuneReader, Tunes};
 use crate::grid::cell::{self, BANG, VALUES};
 use crate::grid::{Grid, Place};
 use crate::sound::{Driver, Kit};
@@ -266,6 +266,17 @@ impl GridAnalysis {
         }
     }
 
+    /// The backtick of the tune that holds a cell.
+    pub fn backtick_of(&self, place: Place) -> Option<Place> {
+        let index = self.mark(place).reader?.index();
+        (self.grid.cells()[index] == TUNE.glyph).then(|| self.grid.place(index))
+    }
+
+    fn is_input_of_tune(&self, place: Place) -> bool {
+        let is_near = |at: Place| at.y == place.y && place.x <= at.x + Input::ALL.len();
+        self.backtick_of(place).is_some_and(is_near) && matches!(self.spot(place), Some((_, Spot::Input(_))))
+    }
+
     pub fn role(&self, place: Place) -> Role {
         let mark = self.mark(place);
         let cell = self.grid.get(place);
@@ -276,9 +287,7 @@ impl GridAnalysis {
             _ if mark.runs => Role::Operator,
             _ if mark.writer.is_some() => Role::Output,
             Some(reader) if reader.holds(Kind::Comment) => Role::Comment,
-            Some(_) if mark.port.is_some() || matches!(self.spot(place), Some((_, Spot::Input(_)))) => {
-                Role::Input
-            }
+            Some(_) if mark.port.is_some() || self.is_input_of_tune(place) => Role::Input,
             Some(reader) if reader.behaviour == Behaviour::Jumps && reader.glyph == cell => Role::Operator,
             Some(_) => Role::Data,
             None => Role::Loose,
