@@ -1,8 +1,8 @@
-// The page in Chromium: the wait for sound, the frame rate, and each built-in song's speed.
+// The page in Chromium: the wait for sound, the frame rate, and each built-in song's speed, and a large library.
 
-const { prompt, shows, until, withBrowser } = require("../tests/web/browser.cjs");
+const { isKept, prompt, shows, until, withBrowser } = require("../tests/web/browser.cjs");
 
-withBrowser(async ({ visit, downloaded }) => {
+withBrowser(async ({ visit, ready, downloaded }) => {
   const page = await visit();
   await page.evaluate(() => {
     addEventListener("pointerdown", () => {
@@ -32,5 +32,41 @@ withBrowser(async ({ visit, downloaded }) => {
     await shows(page, "#message", `wrote ${song}.wav`);
     console.log(`${song}: ${(180_000 / (performance.now() - began)).toFixed(0)} times real time`);
     await downloaded(`${song}.wav`);
+  }
+
+  await page.select("#songs", "rose-window");
+  await page.keyboard.type("zzz");
+  const song = await isKept(page, "zzz");
+  await page.evaluate((song) => {
+    const whole = (_, index) => ({
+      song: { ...song, id: `${index}`, writer: `${index}`, files: [["a.wav", "a"]], bytes: 5e5 },
+      versions: [],
+      contents: new Map([["a", new Uint8Array(5e5).map(() => Math.random() * 256)]]),
+    });
+    return new Library().add(Array.from({ length: 200 }, whole));
+  }, song);
+  await page.reload();
+  await ready(page);
+  const listed = await page.evaluate(async () => {
+    const began = performance.now();
+    document.querySelector("#mine").click();
+    while (document.querySelectorAll("#rows li").length < 200) await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+    return performance.now() - began;
+  });
+  console.log(`the list of 200 songs with 100 MB of samples: ${listed.toFixed(0)} ms`);
+
+  await page.click("#close");
+  await page.click("#play");
+  await page.evaluate(() => {
+    window.frameTimes = [];
+    const note = (time) => frameTimes.push(time) && requestAnimationFrame(note);
+    requestAnimationFrame(note);
+  });
+  for (const key of ["Shift", "z"]) {
+    await page.evaluate(() => frameTimes.splice(0));
+    for (let count = 0; count < 100; count++) await page.keyboard.press(key === "z" && count % 2 ? "Backspace" : key, { delay: 100 });
+    const gaps = await page.evaluate(() => frameTimes.slice(1).map((time, index) => time - frameTimes[index]));
+    console.log(`${key === "z" ? "typing and saving" : "only playing"}: ${gaps.filter((gap) => gap > 25).length} of ${gaps.length} frames late`);
   }
 });

@@ -112,6 +112,14 @@ fn bundled_file(name: &str) -> &'static [u8] {
 const FORMAT_2: &[u8] = b"format = 2\norder = 'a:1 | ab'\ngrid = '''\n]a\n`0z|CE|\nE0l9.E1p3\n]b\nD1\n*O111a...2\n*;set:a:1'''\n\
     [mix]\npan = '0z'\necho = '9'\necho_ticks = 1\nfeedback = 80\n[instruments.z]\nvolume = '9'\n[[cues]]\nbar = 1\ndo = 'level:-9:1'";
 
+#[test]
+fn zips() {
+    let (_, zip) = Song::open("fern-valley").unwrap().source.as_one_file().unwrap();
+    fuzz(&[&zip], 10, |bytes| {
+        crate::song::bundle::read(bytes).and_then(|source| Song::read(&source, &Home::Nowhere)).is_ok()
+    });
+}
+
 /// The checksum would refuse nearly all damage, so it is what the link holds that is mangled too.
 #[test]
 fn links_sections_and_snippets() {

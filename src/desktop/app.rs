@@ -168,6 +168,7 @@ impl App {
         let gauges = &self.session.gauges;
         Status {
             is_silent: gauges.is_silent.load(Relaxed),
+            awaits_click: false,
             underruns: gauges.underruns.load(Relaxed),
             is_recording: gauges.is_recording.load(Relaxed),
             export_percent: self.export.as_ref().map(|export| (100.0 * export.progress.done()) as u8),
@@ -306,6 +307,9 @@ impl EditorHost for App {
                 self.editor.say("move a knob, or hit a pad");
             }
             Request::Quit => self.is_quitting = true,
+            Request::Download(name, _) | Request::OpenKept(name) => {
+                bail!("only the page can do that with {name}")
+            }
         }
         Ok(())
     }

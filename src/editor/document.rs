@@ -54,10 +54,10 @@ impl Document {
             Self { disk_text: String::new(), ..Self::blank(form, Some(path), storage)? }
         } else {
             let (source, home) = Source::open_with(path, storage.clone())?;
-            let is_on_disk = matches!(home, Home::Folder(..));
+            let is_on_disk = matches!(home, Home::Folder(..)) && !Source::is_wrapped(path);
             Self::new(&source, home, is_on_disk.then(|| path.into()))?
         };
-        if document.path.is_some() {
+        if document.path.is_some() || Source::is_wrapped(path) {
             document.identity = storage.song_identity(path);
         }
         // Unsaved work on a link's song must be able to open it again.
@@ -66,6 +66,32 @@ impl Document {
         }
         document.stamps = document.read_stamps(&**storage);
         Ok(document)
+    }
+
+    /// The same song as new work, with no tie to what it was read from.
+    #[cfg(all(feature = "web", target_arch = "wasm32"))]
+    pub fn without_file(self) -> Self {
+        Self { path: None, identity: String::new(), saved_step: None, ..self }
+    }
+
+    /// A whole song's text from the clipboard, or a link. None for any other text.
+    pub fn pasted(text: &str, storage: &Rc<dyn Storage>) -> Option<Result<Self>> {
+        let trimmed = Path::new(text.trim());
+        if link::fragment(trimmed).is_some() && text.trim().lines().count() == 1 {
+            return Some(Self::open(trimmed, storage));
+        }
+        let read = || {
+            let source = Source::new("pasted", Form::Toml, text.into());
+            let document = Self::new(&source, Home::Folder(".".into(), storage.clone()), None)?;
+            Ok(Self { identity: format!("pasted-{}", files::checksum(text)), saved_step: None, ..document })
+        };
+        Source::is_song_text(text).then(read)
+    }
+
+    /// The song goes by this name from now on, which is a change to keep.
+    pub fn rename(&mut self, name: String) {
+        Arc::make_mut(&mut self.song).source.name = name;
+        self.saved_step = None;
     }
 
     /// It has no file, so saving asks for a name and cannot replace what it was made from.

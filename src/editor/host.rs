@@ -14,6 +14,10 @@ pub enum Request {
     Engine(Input, usize),
     Copy(String),
     Paste,
+    /// Only a host that keeps songs is asked for these two: a file with its name, and a song by its name or title.
+    #[cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
+    Download(String, Vec<u8>),
+    OpenKept(String),
     /// The words after `render`. The host reads them, and answers with `Editor::export`.
     Render(Vec<String>),
     Export(Box<Export>),
@@ -34,6 +38,8 @@ pub enum Request {
 #[derive(Clone, Default, PartialEq)]
 pub struct Status {
     pub is_silent: bool,
+    /// A browser makes no sound before a click or a key.
+    pub awaits_click: bool,
     pub underruns: u64,
     pub is_recording: bool,
     pub export_percent: Option<u8>,

@@ -160,7 +160,10 @@ impl Editor {
         let text = self.workspace.model.repair_pasted(text);
         let outcome = match &mut self.workspace.panel {
             Some(panel) => panel.paste(&mut self.workspace.model, &text),
-            None => self.workspace.model.edit(|cx| edits::pasting::paste(cx, &text)),
+            None => match Document::pasted(&text, &self.workspace.model.host.storage) {
+                Some(song) => song.and_then(|song| songs::open_document(&mut self.workspace, song)),
+                None => self.workspace.model.edit(|cx| edits::pasting::paste(cx, &text)),
+            },
         };
         self.workspace.model.conclude(outcome);
     }

@@ -51,9 +51,10 @@ impl SetList {
         self.documents.iter().flat_map(|document| document.song.asset_paths())
     }
 
-    /// Adds a document, unless its song is open already.
+    /// Adds a document, unless its song is open already. One with no identity is like no other.
     pub fn place_of(&mut self, document: Document) -> usize {
-        let known = self.documents.iter().position(|open| open.identity == document.identity);
+        let is_it = |open: &Document| !open.identity.is_empty() && open.identity == document.identity;
+        let known = self.documents.iter().position(is_it);
         known.unwrap_or_else(|| {
             self.documents.push(document);
             self.documents.len() - 1

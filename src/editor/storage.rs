@@ -23,6 +23,10 @@ pub trait Storage: FileReader {
     fn snippet_folder(&self) -> Option<PathBuf>;
     /// Begins one window's use of the recovery copies, if this host keeps any.
     fn recovery(&self) -> Option<Box<dyn Recovery>>;
+    /// The host keeps each song as it is typed. Songs then have no files, and saving gives the person a copy.
+    fn keeps_songs(&self) -> bool {
+        false
+    }
 }
 
 impl dyn Storage {

@@ -3,11 +3,10 @@
 use super::Export;
 use crate::error::{Error, Result, bail};
 use crate::files::{self, MEGABYTE};
+use crate::song::link::PAGE_SLOT;
 use std::path::PathBuf;
 
 const LARGEST_PAGE: u64 = 16 * MEGABYTE;
-/// Where the page looks for a song. A link holds only letters and digits, so no text of the song's is ever markup.
-const SLOT: &str = r#"<script id="song" type="text/plain">"#;
 
 /// The one that `CHIPGRID_PAGE` names, or else the one that `scripts/web build` leaves near a built program.
 fn empty_page() -> Option<PathBuf> {
@@ -25,10 +24,10 @@ impl Export<'_> {
         let path = empty_page().ok_or_else(|| Error::new(advice))?;
         let page = files::read_text(&path, LARGEST_PAGE)?;
         let halves =
-            page.split_once(SLOT).and_then(|(before, rest)| Some((before, &rest[rest.find('<')?..])));
+            page.split_once(PAGE_SLOT).and_then(|(before, rest)| Some((before, &rest[rest.find('<')?..])));
         let (before, after) =
             halves.ok_or_else(|| Error::new("this is not Chipgrid's page").in_file(path.display()))?;
         self.warn_all(self.song().outside_files("the page"));
-        self.write_whole([before, SLOT, &self.song().link_fragment()?, after].concat().as_bytes())
+        self.write_whole([before, PAGE_SLOT, &self.song().link_fragment()?, after].concat().as_bytes())
     }
 }

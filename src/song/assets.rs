@@ -25,7 +25,8 @@ impl Reader<'_> {
             kit.instruments[usize::from(slot)] = Some(Arc::new(self.instrument(slot, table.get_ref())?));
         }
         for (slot, entry) in self.slots(&file.samples)? {
-            kit.samples[usize::from(slot)] = Some(self.sample(slot, entry)?);
+            kit.samples[usize::from(slot)] =
+                self.unless_awaited(("samples", slot), entry, |reader| reader.sample(slot, entry))?;
         }
         Ok(kit)
     }
@@ -57,21 +58,20 @@ impl Reader<'_> {
     pub fn art(&mut self, file: &SongFile) -> Result<Art> {
         let mut art = Art::built_in();
         for (slot, entry) in self.slots(&file.sprites)? {
-            let sprite = match entry.get_ref() {
-                SpriteEntry::Drawn(rows) => Sprite::parse(Sprite::OWN_NAME, rows),
-                SpriteEntry::Cut { sheet, cell } => {
-                    self.cut_sprite(&self.path(entry, sheet)?, *cell).map_err(|error| error.to_string())
-                }
-            };
-            art.sprites[usize::from(slot)] = Arc::new(sprite.map_err(|cause| self.fault(entry, cause))?);
+            if let Some(sprite) =
+                self.unless_awaited(("sprites", slot), entry, |reader| reader.sprite(entry))?
+            {
+                art.sprites[usize::from(slot)] = Arc::new(sprite);
+            }
         }
         for (slot, text) in self.slots(&file.palettes)? {
             art.palettes
                 .push((slot, Palette::parse(text.get_ref()).map_err(|cause| self.fault(text, cause))?));
         }
         for (slot, name) in self.slots(&file.maps)? {
-            let scenery = self.scenery(&self.path(name, name.get_ref())?);
-            art.maps[usize::from(slot)] = Some(scenery.map_err(|error| self.fault(name, error))?);
+            let path = self.path(name, name.get_ref())?;
+            let read = |reader: &mut Self| reader.scenery(&path).map_err(|error| reader.fault(name, error));
+            art.maps[usize::from(slot)] = self.unless_awaited(("maps", slot), name, read)?;
             if art.maps.iter().flatten().map(|map| map.sheet_pixels()).sum::<usize>() > MOST_SHEET_PIXELS {
                 return Err(self.fault(
                     name,
@@ -80,6 +80,16 @@ impl Reader<'_> {
             }
         }
         Ok(art)
+    }
+
+    fn sprite(&mut self, entry: &toml::Spanned<SpriteEntry>) -> Result<Sprite> {
+        let sprite = match entry.get_ref() {
+            SpriteEntry::Drawn(rows) => Sprite::parse(Sprite::OWN_NAME, rows),
+            SpriteEntry::Cut { sheet, cell } => {
+                self.cut_sprite(&self.path(entry, sheet)?, *cell).map_err(|error| error.to_string())
+            }
+        };
+        sprite.map_err(|cause| self.fault(entry, cause))
     }
 
     fn scenery(&mut self, path: &Path) -> Result<Arc<Scenery>> {

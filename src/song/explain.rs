@@ -49,6 +49,22 @@ pub fn parts(analysis: &GridAnalysis) -> Vec<PartLine> {
     parts
 }
 
+/// The parts that a listener can switch without spoiling the song, each with its number among all the parts. That
+/// leaves out the sections of an order, parts that the grid switches, and every part of a game.
+#[cfg(all(feature = "web", target_arch = "wasm32"))]
+pub fn switchable_parts(song: &Song, analysis: &GridAnalysis) -> Vec<(usize, PartLine)> {
+    if song.arrangement.zones.iter().any(|zone| !zone.action.when.is_empty()) {
+        return Vec::new();
+    }
+    let mut wiring = Wiring::default();
+    wiring.note_grid(analysis);
+    let is_free = |name: u8| {
+        let is_a_section = song.order.as_ref().is_some_and(|order| order.names(name));
+        !is_a_section && wiring.variables.get(&name).is_none_or(|uses| uses.set_by.is_empty())
+    };
+    (1..).zip(parts(analysis)).filter(|(_, part)| is_free(part.name)).collect()
+}
+
 /// The parts, then the other variables that the schedule sets.
 pub fn timeline_rows(song: &Song, analysis: &GridAnalysis) -> Vec<PartLine> {
     let mut lines = parts(analysis);

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-const MOST_BYTES: u64 = 64 * MEGABYTE;
+pub(super) const MOST_BYTES: u64 = 64 * MEGABYTE;
 
 /// By the paths that the song gives them.
 pub type Files = BTreeMap<String, Arc<Asset>>;
@@ -55,11 +55,21 @@ impl PartialEq for Asset {
 /// With this, comparing a shared asset with itself does not read its bytes.
 impl Eq for Asset {}
 
+/// An entry of the song file, and the file that it lacks.
+#[derive(Clone, Debug)]
+pub struct Missing {
+    pub table: &'static str,
+    pub slot: u8,
+    pub path: String,
+}
+
 /// Fetches a song's files, and keeps those that it used.
 pub(super) struct Library<'a> {
     pub home: &'a Home,
     pub known: Files,
     pub used: Files,
+    /// The last file that was asked for and may yet come.
+    pub awaited: Option<String>,
 }
 
 /// A path as [`Files`] has it.
@@ -84,7 +94,7 @@ impl Library<'_> {
         Ok(asset)
     }
 
-    fn read(&self, key: &str, limit: u64) -> Result<Asset> {
+    fn read(&mut self, key: &str, limit: u64) -> Result<Asset> {
         // On Windows this would be a share on another machine.
         if key.starts_with("//") {
             bail!("{key}: a song cannot name a network path");
@@ -93,6 +103,9 @@ impl Library<'_> {
         match self.home {
             Home::Folder(folder, reader) => {
                 let path = reader.find(folder, key);
+                if reader.may_get_files_later() && !reader.is_file(&path) {
+                    self.awaited = Some(key.into());
+                }
                 let bytes = reader.read(&path, limit)?;
                 let identities = reader.identity(&path).zip(reader.identity(folder));
                 Ok(Asset {

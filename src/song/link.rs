@@ -4,13 +4,17 @@ use super::{Asset, Form, LARGEST_SONG, Song, Source};
 use crate::error::{Error, Result, bail};
 use crate::files::{self, MEGABYTE};
 use base64::Engine as _;
-use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+/// Where a saved page holds its song. A link has only letters and digits, so no text of the song's is ever markup.
+pub const PAGE_SLOT: &str = r#"<script id="song" type="text/plain">"#;
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::URL_SAFE, NO_PAD.with_decode_allow_trailing_bits(true));
 const MARK: &str = "#chipgrid";
 const FORMAT: u32 = 2;
 /// Once it is expanded.
@@ -52,6 +56,15 @@ pub fn read(fragment: &str) -> Result<Source> {
     unpack(fragment).map_err(|error| error.in_file("the link"))
 }
 
+/// The song in a saved page.
+pub fn read_page(page: &str) -> Result<Source> {
+    let slot = page.split_once(PAGE_SLOT).map(|(_, rest)| rest.trim_start());
+    match slot.filter(|slot| slot.starts_with(MARK)) {
+        Some(fragment) => unpack(fragment),
+        None => bail!("this page holds no song"),
+    }
+}
+
 fn unpack(fragment: &str) -> Result<Source> {
     let damaged = || Error::new("it is cut short or damaged; ask for the whole of it again");
     let too_large =
@@ -64,8 +77,10 @@ fn unpack(fragment: &str) -> Result<Source> {
         }
         _ => return Err(damaged()),
     };
-    // A sentence's own full stop or bracket often comes along with a link.
-    let packed = BASE64.decode(body.trim_end_matches(['.', ',', ')', '>'])).map_err(|_| damaged())?;
+    // A chat's own punctuation often comes along with a link. Even a `_` or a `-` is harmless, since zlib marks its end.
+    let length = body.bytes().take_while(|sign| sign.is_ascii_alphanumeric() || b"-_".contains(sign)).count();
+    let whole_bytes = length - usize::from(length % 4 == 1);
+    let packed = BASE64.decode(&body[..whole_bytes]).map_err(|_| damaged())?;
     let json = decompress_to_vec_zlib_with_limit(&packed, LARGEST as usize)
         .map_err(|fault| if fault.status == TINFLStatus::HasMoreOutput { too_large() } else { damaged() })?;
     let Contents { name, form, text, files } = serde_json::from_slice(&json).map_err(|_| damaged())?;

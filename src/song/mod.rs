@@ -3,6 +3,7 @@
 mod amendment;
 mod arrangement;
 mod assets;
+pub mod bundle;
 pub mod bundled;
 mod derived;
 pub mod explain;
@@ -31,7 +32,7 @@ pub use amendment::Amendment;
 pub use arrangement::{Action, Arrangement};
 pub use extent::Extent;
 pub use foreign::Foreign;
-pub use library::{Asset, Files};
+pub use library::{Asset, Files, Missing};
 #[cfg(test)]
 pub use settings::Rule;
 pub use settings::{FORMAT, SEEDS, SETTINGS, Setting, Settings};
@@ -75,10 +76,13 @@ pub struct Song {
     /// The line of the file that holds row 0.
     first_line: usize,
     file_warnings: Vec<Error>,
+    /// The entries that it plays without, since their files have yet to come.
+    pub(crate) missing: Vec<Missing>,
 }
 
 impl Song {
-    /// Opens a `.toml`, `.txt`, `.grid` or `.orca` file, a built-in song by its name, or a link.
+    /// Opens a `.toml`, `.txt`, `.grid` or `.orca` file, a `.zip` or a saved page that holds a song, a built-in song by
+    /// its name, or a link.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (source, home) = Source::open(path.as_ref())?;
         Self::read(&source, &home)
@@ -168,6 +172,10 @@ impl Song {
             }
         }
         self
+    }
+
+    pub(crate) fn misses(&self, table: &str, slot: u8) -> bool {
+        self.missing.iter().any(|missing| (missing.table, missing.slot) == (table, slot))
     }
 
     pub(crate) fn file_warnings(&self) -> &[Error] {

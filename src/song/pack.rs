@@ -28,13 +28,16 @@ impl Song {
     pub(crate) fn packed(&self) -> Result<Source> {
         let name = Path::new(&self.source.name).file_name().unwrap_or_default().to_string_lossy();
         let mut text = Text::of(self)?;
-        if self.source.files.is_empty() {
+        if self.source.files.is_empty() && self.missing.is_empty() {
             return Ok(Source::new(&name, Form::Toml, text.to_string()));
         }
         let file = schema::parse(&text.to_string())?;
         let mut files = Files::new();
         for (key, slot) in file.samples.keys().filter_map(key_and_slot) {
-            let Some(sample) = self.kit.sample(slot) else { continue };
+            let Some(sample) = self.kit.sample(slot).filter(|_| !self.misses("samples", slot)) else {
+                text.set(&["samples", key], None);
+                continue;
+            };
             let (path, entry) = sample.entry(&format!("samples/{key}"));
             text.set(&["samples", key], Some(entry));
             files.insert(path, Arc::new(Asset::new(sample.bytes.to_vec())));
@@ -44,7 +47,10 @@ impl Song {
             text.set(&["sprites", key], Some(rewrite::rows_value(&rows)));
         }
         for (key, slot) in file.maps.keys().filter_map(key_and_slot) {
-            let Some(scenery) = self.art.map(slot) else { continue };
+            let Some(scenery) = self.art.map(slot) else {
+                text.set(&["maps", key], None);
+                continue;
+            };
             let (map, sheet) = scenery.as_files()?;
             let path = format!("maps/{key}/map.txt");
             text.set(&["maps", key], Some(path.as_str().into()));

@@ -2,7 +2,7 @@
 
 use super::arrangement::{Action, Arrangement, Condition, Zone};
 use super::derived::Culprit;
-use super::library::{Files, Library};
+use super::library::{Files, Library, Missing};
 use super::schema::{self, Number, Slots, SongFile, Texts};
 use super::settings::{self, Settings};
 use super::source::{Form, Home, Source};
@@ -25,12 +25,35 @@ pub(super) struct Reader<'a> {
     text: &'a str,
     pub library: Library<'a>,
     warnings: Vec<Error>,
+    missing: Vec<Missing>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str, home: &'a Home, known: Files) -> Self {
-        Self { text, library: Library { home, known, used: Files::new() }, warnings: Vec::new() }
+        let library = Library { home, known, used: Files::new(), awaited: None };
+        Self { text, library, warnings: Vec::new(), missing: Vec::new() }
     }
+
+    /// Reads an entry that names a file. None if the file is not there, but may yet come.
+    pub fn unless_awaited<T, E>(
+        &mut self,
+        (table, slot): (&'static str, u8),
+        entry: &Spanned<E>,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        match (read(self), self.library.awaited.take()) {
+            (Err(_), Some(path)) => {
+                // It comes before any other warning, since only the first is shown.
+                let missing = Missing { table, slot, path };
+                let warning = self.fault(entry, format!("{} is missing; drop it here", missing.path));
+                self.warnings.insert(self.missing.len(), warning);
+                self.missing.push(missing);
+                Ok(None)
+            }
+            (read, _) => read.map(Some),
+        }
+    }
+
     pub fn fault<T>(&self, at: &Spanned<T>, cause: impl std::fmt::Display) -> Error {
         Error::new(cause).at_offset(self.text, at.span().start)
     }
@@ -222,6 +245,7 @@ pub(super) fn read(source: &Source, home: &Home) -> Result<(Song, Option<u32>)> 
         file_warnings: std::mem::take(&mut reader.warnings),
         source: Source { files: std::mem::take(&mut reader.library.used), ..source.clone() },
         pending: Vec::new(),
+        missing: std::mem::take(&mut reader.missing),
     };
     song.adopt_settings(settings.clone()).map_err(|fault| reader.placed(&file, fault))?;
     let unplayed = song.unplayed(&song.extent).into_iter().take(MOST_WARNINGS);

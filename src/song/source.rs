@@ -1,7 +1,7 @@
 //! A song as it was written, with the bytes of every file that it names. That is all a take needs to keep.
 
-use super::bundled;
 use super::library::Files;
+use super::{bundle, bundled, link};
 use crate::error::{Error, Result};
 use crate::files::{self, MEGABYTE};
 use crate::typography;
@@ -51,6 +51,11 @@ pub trait FileReader {
     /// The path of a name in a folder, however its accents are stored.
     fn find(&self, folder: &Path, name: &str) -> PathBuf;
 
+    /// A song then opens without a file that is not there yet.
+    fn may_get_files_later(&self) -> bool {
+        false
+    }
+
     fn read_text(&self, path: &Path, limit: u64) -> Result<String> {
         Ok(files::decode(&self.read(path, limit)?))
     }
@@ -90,39 +95,54 @@ impl Source {
         Self { name: name.into(), form, text, files: Files::new() }
     }
 
+    /// Whether such a file holds a song among other things, and so cannot be saved over.
+    pub fn is_wrapped(path: &Path) -> bool {
+        [bundle::ENDING, "html", "htm"].contains(&files::ending(path).as_str())
+            && link::fragment(path).is_none()
+    }
+
+    /// Whether a text is a whole song file, and not just rows.
+    pub fn is_song_text(text: &str) -> bool {
+        let opens_grid = |line: &str| matches!(line.replace(' ', "").as_str(), "grid='''" | "grid=\"\"\"");
+        let text = typography::repair(text);
+        text.lines().any(opens_grid)
+            || text.parse::<toml::Table>().is_ok_and(|keys| keys.contains_key("grid"))
+    }
+
     /// Reads a file, or else the bundled song of that name.
     pub fn open(path: &Path) -> Result<(Self, Home)> {
         Self::open_with(path, Rc::new(LocalFiles))
     }
 
     pub fn open_with(path: &Path, reader: Rc<dyn FileReader>) -> Result<(Self, Home)> {
-        if let Some(fragment) = super::link::fragment(path) {
-            return Ok((super::link::read(fragment)?, Home::Nowhere));
+        if let Some(fragment) = link::fragment(path) {
+            return Ok((link::read(fragment)?, Home::Nowhere));
         }
         let name = path.display().to_string();
         if let Some(song) = bundled::find(path).filter(|_| !reader.is_file(path)) {
             let text = files::decode(bundled::read(song).unwrap_or_default());
             return Ok((Self::new(&name, Form::Toml, text), Home::Bundled(song.parent().unwrap_or(song))));
         }
+        if Self::is_wrapped(path) {
+            let bytes = reader.read(path, bundle::LARGEST)?;
+            let is_zip = files::ending(path) == bundle::ENDING;
+            let source = if is_zip { bundle::read(&bytes) } else { link::read_page(&files::decode(&bytes)) };
+            let source = source.map_err(|error| error.in_file(name))?;
+            return Ok((source, Home::Folder(files::folder_of(path).into(), reader)));
+        }
         let bytes = reader.read(path, LARGEST_SONG)?;
         if let Some(foreign) = super::Foreign::of(&bytes) {
             return Err(Error::new(foreign.advice()).in_file(name));
         }
         let text = files::decode(&bytes);
-        // Some editors add ".txt" to any name.
-        let opens_grid = |line: &str| matches!(line.replace(' ', "").as_str(), "grid='''" | "grid=\"\"\"");
-        let has_grid_key = || {
-            let text = typography::repair(&text);
-            text.lines().any(opens_grid)
-                || text.parse::<toml::Table>().is_ok_and(|keys| keys.contains_key("grid"))
-        };
-        if text.trim_start().starts_with(crate::picture::tilemap::FIRST_LINE) {
+        if crate::picture::tilemap::is_map(&bytes) {
             return Err(
                 Error::new("this is a tile map, not a song; `chipgrid map check` reads it").in_file(name)
             );
         }
         let form = match Form::of(path) {
-            Some(Form::Rows) | None if has_grid_key() => Form::Toml,
+            // Some editors add ".txt" to any name.
+            Some(Form::Rows) | None if Self::is_song_text(&text) => Form::Toml,
             Some(form) => form,
             None => return Err(Error::new("a song's name ends in .toml, .txt, .grid or .orca").in_file(name)),
         };

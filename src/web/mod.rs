@@ -2,11 +2,14 @@
 //!
 //! The script writes bytes into the inbox, and calls one of the functions below. `page/` has its side.
 
+mod dropped;
 mod export;
+mod kept;
 mod page;
 mod player;
 mod script;
 mod storage;
+mod upgrade;
 
 use crate::error::{Error, Result};
 use page::Page;
@@ -31,6 +34,20 @@ extern "C" fn inbox(length: usize) -> *mut u8 {
 
 fn received<T: serde::de::DeserializeOwned>() -> Result<T> {
     serde_json::from_slice(&INBOX.take()).map_err(Error::new)
+}
+
+/// The inbox holds a file, which the next call will name.
+#[unsafe(no_mangle)]
+extern "C" fn page_file() {
+    script::stage_file(INBOX.take());
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn upgrade_storage() {
+    match received() {
+        Ok(entries) => upgrade::run(&entries),
+        Err(error) => Event::Problem(error.to_string()).send(&[]),
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -1,9 +1,11 @@
 //! The page's own thread: it joins the editor to the script, and follows the worklet with a player of its own.
 
+use super::dropped;
 use super::export::{self, Job};
+use super::kept::{self, Kept};
 use super::player::BlockPlayer;
-use super::script::Event;
-use super::storage::{BrowserFiles, LAST_SAVED, Tabs};
+use super::script::{self, Event};
+use super::storage::PageFiles;
 use crate::editor::outside::Summary;
 use crate::editor::{
     Code, Document, Editor, EditorHost, Key, Mouse, Preferences, Request, Status, Storage, System,
@@ -12,16 +14,15 @@ use crate::editor::{
 use crate::engine::{Change, Input, Performance, Wants};
 use crate::error::{Error, Result, bail};
 use crate::files;
-use crate::picture::{HEIGHT, WIDTH, tilemap};
+use crate::grid::Place;
+use crate::picture::{HEIGHT, WIDTH};
 use crate::player::{Medium, Message, Notice, Output, Piece, Report};
-use crate::song::{FileReader, Foreign, Form, bundled};
+use crate::song::{FileReader, Files, Form, Home, bundled, link};
 use crate::take::{LARGEST_TAKE, TakeWriter};
 use crate::time::CPU_HZ;
 use crate::view::{Area, Canvas};
-use base64::Engine as _;
-use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
@@ -46,6 +47,7 @@ const BROWSER: System = System {
         "dim",
         "tame",
         "quit",
+        "reload",
         "device",
         "midi-out",
         "midi-in",
@@ -55,15 +57,59 @@ const BROWSER: System = System {
         "learn",
     ],
 };
-const SOUND_ENDINGS: [&str; 7] = ["wav", "flac", "aif", "aiff", "ogg", "mp3", "dmc"];
 const MOST_WAITING_REPORTS: usize = 64;
+/// Of the piano roll, where it is all that shows.
+const ROLL_SIZE: (usize, usize) = (3 * WIDTH, 3 * HEIGHT);
 
 #[derive(Deserialize)]
 pub struct Start {
-    /// Empty for a visit with no song.
-    link: String,
-    tab: String,
-    other_tabs: Vec<String>,
+    /// The paths of the snippets' files.
+    snippets: Vec<String>,
+    opening: Opening,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Opening {
+    Demo,
+    New,
+    /// A built-in song's name, or a link.
+    Named(String),
+    Kept(Kept),
+}
+
+impl Opening {
+    /// Also gives where its cursor was left.
+    fn open(self, page_files: &Rc<PageFiles>) -> Result<(Document, Option<Place>)> {
+        let storage: Rc<dyn Storage> = page_files.clone();
+        page_files.turn_to(&Files::new());
+        match self {
+            Self::Demo => Self::Named(bundled::DEMO.into()).open(page_files),
+            Self::New => Ok((Document::unnamed(Form::Toml, "untitled", &storage)?, None)),
+            Self::Named(name)
+                if bundled::find(name.as_ref()).is_none() && link::fragment(name.as_ref()).is_none() =>
+            {
+                bail!("the link is cut short or damaged, and names no song; ask for the whole of it again")
+            }
+            Self::Named(name) => Ok((Document::open(name.as_ref(), &storage)?, None)),
+            Self::Kept(kept) => {
+                let cursor =
+                    Some(Place::new(kept.cursor.0, kept.cursor.1)).filter(|it| *it != Place::default());
+                let mut document =
+                    Document::new(&kept.into_source(), Home::Folder(".".into(), storage), None)?;
+                document.identity.clear();
+                Ok((document, cursor))
+            }
+        }
+    }
+
+    /// One that fails gives an empty song, since any other might be taken for it.
+    fn open_or_blank(self, page_files: &Rc<PageFiles>) -> Result<(Document, Option<Place>, bool)> {
+        let opened = self.open(page_files).inspect_err(|error| Event::Problem(error.to_string()).send(&[]));
+        let has_opened = opened.is_ok();
+        let (document, cursor) = opened.or_else(|_| Self::New.open(page_files))?;
+        Ok((document, cursor, has_opened))
+    }
 }
 
 /// What the script tells the page.
@@ -78,8 +124,15 @@ pub enum Call {
     Wheel(i32, i32),
     Paste(String),
     Line(String),
-    /// Names, with bytes in base 64.
-    Files(Vec<(String, String)>),
+    Files(Vec<String>),
+    Open(Opening),
+    /// To a place among the open songs.
+    Return(usize),
+    Download(Kept),
+    /// A song's text, and a title for it.
+    Retitle(String, String),
+    /// The words after `render`.
+    Export(Vec<String>),
     Share,
     /// The worklet has played so many blocks, and has then taken one message if this says so.
     Played(u64, bool),
@@ -88,9 +141,11 @@ pub enum Call {
         size: Option<(usize, usize)>,
         now: f64,
         heard: f64,
+        /// The browser allows no sound until a click or a key.
+        is_asleep: bool,
     },
-    /// With the date, in milliseconds.
-    Tend(u64),
+    /// Asks for the songs that have changed.
+    Keep,
     ExportProgress(Option<f64>),
     Say(String),
     Complain(String),
@@ -98,7 +153,11 @@ pub enum Call {
 
 pub struct Page {
     editor: Editor,
-    files: Rc<BrowserFiles>,
+    files: Rc<PageFiles>,
+    /// The open song whose files `files` has.
+    files_are_of: Option<usize>,
+    /// For each open song, the files that the script has.
+    sent: BTreeMap<usize, Files>,
     follower: BlockPlayer,
     /// Those that the worklet has yet to take.
     on_their_way: VecDeque<Message>,
@@ -116,16 +175,11 @@ fn send_to_worklet(message: &Message) -> Result<()> {
 }
 
 impl Page {
-    pub fn start(Start { link, tab, other_tabs }: Start) -> Result<Self> {
-        let tabs = Rc::new(Tabs { own: tab, others: other_tabs, now: 0.into() });
-        let files = Rc::new(BrowserFiles { tabs, unkept: Default::default() });
-        let storage: Rc<dyn Storage> = files.clone();
-        let wanted = if link.is_empty() { Event::Get(LAST_SAVED).ask() } else { Some(link.clone()) };
-        let open = |name: &str| Document::open(Path::new(name), &storage);
-        let (document, refusal) = match open(wanted.as_deref().unwrap_or(bundled::DEMO)) {
-            Ok(document) => (document, None),
-            Err(error) => (open(bundled::DEMO)?, Some(error)),
-        };
+    pub fn start(Start { snippets, opening }: Start) -> Result<Self> {
+        let files = Rc::new(PageFiles::default());
+        script::take_files(snippets).for_each(|(path, bytes)| files.add(path.as_ref(), bytes));
+        let is_kept = matches!(opening, Opening::Kept(_));
+        let (document, cursor, has_opened) = opening.open_or_blank(&files)?;
         let song = document.song.clone();
         let first = Message::Editor(Input::Song(Change::Now, song.clone()), 0);
         send_to_worklet(&first)?;
@@ -133,7 +187,7 @@ impl Page {
         let mut bindings = default_bindings();
         bindings.set_system(BROWSER);
         let mut editor =
-            Editor::new(vec![document], Preferences { bindings, ..Preferences::default() }, storage);
+            Editor::new(vec![document], Preferences { bindings, ..Preferences::default() }, files.clone());
 
         // Until the first click, a moment from the song stands still on the screen.
         let mut still = Performance::of(song).silent_engine(Wants { picture: true, ..Wants::default() });
@@ -141,14 +195,13 @@ impl Page {
         let mut snapshot = still.snapshot(None);
         snapshot.playing = false;
         editor.accept(Report { snapshot, inputs_seen: 0, document: 0 });
-        editor.take_up_work(link.is_empty());
-        refusal.into_iter().for_each(|error| Event::Problem(error.to_string()).send(&[]));
-
         let names = |paths: Vec<&Path>| paths.into_iter().map(files::stem).collect();
-        Event::Library(names(bundled::songs()), names(bundled::lessons())).send(&[]);
-        Ok(Self {
+        Event::BuiltIn(names(bundled::songs()), names(bundled::lessons())).send(&[]);
+        let mut page = Self {
             editor,
             files,
+            files_are_of: None,
+            sent: BTreeMap::new(),
             follower,
             on_their_way: VecDeque::new(),
             unheard: VecDeque::new(),
@@ -157,7 +210,53 @@ impl Page {
             size: None,
             canvas: Canvas::default(),
             summary: Summary::default(),
-        })
+        };
+        page.arrive(cursor, is_kept && has_opened);
+        page.follow_song();
+        Ok(page)
+    }
+
+    fn open(&mut self, opening: Opening) -> Result<()> {
+        let is_kept = matches!(opening, Opening::Kept(_));
+        let (document, cursor, has_opened) = opening.open_or_blank(&self.files)?;
+        self.editor.open(document)?;
+        self.arrive(cursor, is_kept && has_opened);
+        Ok(())
+    }
+
+    fn arrive(&mut self, cursor: Option<Place>, is_kept: bool) {
+        self.files_are_of = None;
+        cursor.into_iter().for_each(|place| self.editor.put_cursor(place));
+        if is_kept {
+            self.sent.insert(self.editor.shown(), self.editor.document().song.source.files.clone());
+            Event::Opened(self.editor.shown()).send(&[]);
+        }
+    }
+
+    /// Keeps the files and the script in step with which song is on the screen.
+    fn follow_song(&mut self) {
+        let shown = self.editor.shown();
+        if self.files_are_of.replace(shown) != Some(shown) {
+            self.files.turn_to(&self.editor.document().song.source.files);
+            self.send_summary();
+        }
+    }
+
+    fn send_summary(&mut self) {
+        let summary = self.editor.summary();
+        if summary != self.summary {
+            Event::Summary(&summary).send(&[]);
+            self.summary = summary;
+        }
+    }
+
+    fn keep(&mut self) -> Result<()> {
+        for changed in self.editor.take_changed()? {
+            let sent = self.sent.entry(changed.document).or_default();
+            Event::Keep(changed.document, Kept::send_files(&changed, sent)).send(&[]);
+            *sent = changed.source.files;
+        }
+        Ok(())
     }
 
     /// Gives false for a key that the browser should have.
@@ -167,6 +266,11 @@ impl Page {
             true
         });
         self.grant_requests();
+        self.follow_song();
+        // A song's first change is kept at once, so that the page's address names it before anything else happens.
+        if self.editor.document().is_unsaved() && !self.sent.contains_key(&self.editor.shown()) {
+            self.keep().unwrap_or_else(|error| self.editor.complain(error));
+        }
         was_used
     }
 
@@ -191,65 +295,24 @@ impl Page {
             Call::Wheel(right, down) => editor.mouse(Mouse::Wheel(right, down)),
             Call::Paste(text) => editor.paste(&text),
             Call::Line(line) => editor.run(&line),
-            Call::Files(dropped) => self.open_files(dropped)?,
+            Call::Files(names) => dropped::take(editor, &self.files, script::take_files(names).collect())?,
+            Call::Open(opening) => self.open(opening)?,
+            Call::Return(document) => editor.return_to(document)?,
+            Call::Download(kept) => {
+                let (name, bytes) = kept.into_source().as_one_file()?;
+                Event::Download(&name).send(&bytes);
+            }
+            Call::Retitle(text, title) => Event::Retitled(kept::retitled(&text, &title)?).send(&[]),
+            Call::Export(words) => self.grant(Request::Render(words))?,
             Call::Share => Event::Link(editor.current_song()?.link_fragment()?).send(&[]),
             Call::Played(blocks, took_message) => self.follow(blocks, took_message),
-            Call::Draw { size, now, heard } => self.draw(size, now, heard),
-            Call::Tend(date) => {
-                self.files.tabs.now.set(date);
-                editor.tend_files();
-            }
+            Call::Draw { size, now, heard, is_asleep } => self.draw(size, now, heard, is_asleep),
+            Call::Keep => self.keep()?,
             Call::ExportProgress(done) => self.export_percent = done.map(|done| (100.0 * done) as u8),
             Call::Say(text) => editor.say(text),
             Call::Complain(text) => editor.complain(text),
         }
         Ok(true)
-    }
-
-    /// Songs are opened. With no song among them, samples and maps are added to the one that is open.
-    fn open_files(&mut self, dropped: Vec<(String, String)>) -> Result<()> {
-        let (mut songs, mut assets, mut kept) = (Vec::new(), Vec::new(), Ok(()));
-        let has_toml = dropped.iter().any(|(name, _)| files::ending(name.as_ref()) == "toml");
-        for (name, base64) in dropped {
-            let bytes = BASE64_STANDARD.decode(base64).map_err(Error::new)?;
-            let mut path = PathBuf::from(files::normalize(&name));
-            let is_map =
-                files::decode(&bytes[..bytes.len().min(256)]).trim_start().starts_with(tilemap::FIRST_LINE);
-            let is_sound = SOUND_ENDINGS.contains(&files::ending(&path).as_str());
-            if is_map || is_sound {
-                // A song that comes with it knows it by its own name.
-                if !has_toml {
-                    path = self.free_path(&path, &bytes);
-                }
-                assets.push((is_map, path.clone()));
-            } else if Form::of(&path).is_some() || Foreign::of(&bytes).is_some() {
-                path = self.free_path(&path, &bytes);
-                songs.push(path.clone());
-            } else {
-                self.editor.say(format!(
-                    "{name} is not a song, a sample or a map, but a song or `render --take` can now name it"
-                ));
-            }
-            kept = kept.and(self.files.keep(&path, &bytes));
-        }
-        for song in &songs {
-            self.editor.run(&format!("open {}", song.display()));
-        }
-        for (is_map, path) in assets.into_iter().filter(|_| songs.is_empty()) {
-            let action = if is_map { "map" } else { "sample" };
-            self.editor.run(&format!("{action} {} {}", self.editor.free_name(is_map), path.display()));
-        }
-        kept
-    }
-
-    /// Its own, unless another file has that.
-    fn free_path(&self, path: &Path, bytes: &[u8]) -> PathBuf {
-        let numbered =
-            (2..).map(|number| format!("{}-{number}.{}", files::stem(path), files::ending(path)).into());
-        let mut names = std::iter::once(path.to_path_buf()).chain(numbered);
-        names
-            .find(|name| self.files.read(name, u64::MAX).ok().is_none_or(|old| old == bytes))
-            .unwrap_or_default()
     }
 
     fn follow(&mut self, blocks: u64, took_message: bool) {
@@ -271,19 +334,15 @@ impl Page {
                     *text += &writer.lines(entry)
                 }
                 (Output::RecordingEnded(_), Some((path, _, text))) => {
-                    Event::Download(&path.to_string_lossy()).send(text.as_bytes());
-                    self.editor.say(format!("recorded {}", path.display()));
-                    self.files
-                        .unkept
-                        .borrow_mut()
-                        .insert(path.to_string_lossy().into(), std::mem::take(text).into());
+                    Event::Recorded(&path.to_string_lossy()).send(text.as_bytes());
+                    self.files.add(path, std::mem::take(text).into());
                 }
                 _ => {}
             }
         }
     }
 
-    fn draw(&mut self, size: Option<(usize, usize)>, now: f64, heard: f64) {
+    fn draw(&mut self, size: Option<(usize, usize)>, now: f64, heard: f64, is_asleep: bool) {
         let is_heard = |report: &Report| crate::time::seconds(report.snapshot.now) <= heard;
         let count = self.unheard.iter().take_while(|report| is_heard(report)).count();
         if let Some(report) = self.unheard.drain(..count).next_back() {
@@ -292,6 +351,7 @@ impl Page {
         let status = Status {
             is_recording: self.follower.player.is_recording(),
             export_percent: self.export_percent,
+            awaits_click: is_asleep,
             ..Status::default()
         };
         self.editor.update(Duration::from_secs_f64(now.max(0.0)), size.unwrap_or((WIDTH, HEIGHT)), status);
@@ -300,17 +360,13 @@ impl Page {
         }
         self.editor.draw(&mut self.canvas);
         let mut picture = Canvas::default();
-        if size.is_none() {
+        if size.is_none() && !self.editor.draw_roll_alone(&mut picture, ROLL_SIZE) {
             self.editor.draw_projection(&mut picture, (WIDTH, HEIGHT));
         }
         let shown = if size.is_some() { &self.canvas } else { &picture };
         let rgba: Vec<[u8; 4]> = shown.pixels.iter().map(|pixel| (pixel << 8 | 0xFF).to_be_bytes()).collect();
         Event::Picture(shown.width, shown.height).send(rgba.as_flattened());
-        let summary = self.editor.summary();
-        if summary != self.summary {
-            Event::Summary(&summary).send(&[]);
-            self.summary = summary;
-        }
+        self.send_summary();
     }
 
     fn send(&mut self, message: Message) -> Result<()> {
@@ -330,6 +386,8 @@ impl EditorHost for Page {
             Request::Engine(input, document) => self.send(Message::Editor(input, document))?,
             Request::Copy(text) => Event::Copy(text).send(&[]),
             Request::Paste => Event::Paste.send(&[]),
+            Request::Download(name, bytes) => Event::Download(&name).send(&bytes),
+            Request::OpenKept(name) => Event::Find(name).send(&[]),
             Request::ToggleFullscreen => Event::Fullscreen.send(&[]),
             Request::Render(_) if self.export_percent.is_some() => {
                 bail!("an export is running; `cancel` stops it")

@@ -1,20 +1,28 @@
 //! What the module asks of the page's script.
 
+use super::kept::Kept;
+use super::upgrade::OldSong;
 use crate::editor::outside::Summary;
-use crate::error::{Result, bail};
 use serde::Serialize;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+thread_local! {
+    /// The bytes of the files that the call under way names, in its order.
+    static STAGED: RefCell<VecDeque<Vec<u8>>> = const { RefCell::new(VecDeque::new()) };
+}
 
 #[link(wasm_import_module = "script")]
 unsafe extern "C" {
-    fn event(json: *const u8, length: usize, bytes: *const u8, byte_count: usize) -> bool;
+    fn event(json: *const u8, length: usize, bytes: *const u8, byte_count: usize);
 }
 
-/// Some come with bytes. The script answers a question in the inbox.
+/// Some come with bytes.
 #[derive(Serialize)]
 #[serde(tag = "kind", content = "body", rename_all = "snake_case")]
 pub enum Event<'a> {
     /// The built-in songs, and the lessons.
-    Library(Vec<String>, Vec<String>),
+    BuiltIn(Vec<String>, Vec<String>),
     Summary(&'a Summary),
     /// The width and the height, with the pixels.
     Picture(usize, usize),
@@ -32,39 +40,36 @@ pub enum Event<'a> {
     Progress(f64),
     Exported(String),
     Problem(String),
-    /// The browser's storage, by key.
-    Get(&'a str),
-    Set(&'a str),
-    Remove(&'a str),
-    Keys,
+    Notice(String),
+    /// A take has ended. Its name, with its text.
+    Recorded(&'a str),
+    /// The song that was asked for is at this place among the open ones.
+    Opened(usize),
+    /// `open` was given a name that only the library can know.
+    Find(String),
+    /// The path of a file of the song that comes next, with its bytes.
+    File(&'a str),
+    /// An open song has changed.
+    Keep(usize, Kept),
+    OldSong(OldSong),
+    /// The path of one of a snippet's files, with its bytes.
+    Snippet(&'a str),
+    Retitled(String),
 }
 
 impl Event<'_> {
     pub fn send(&self, bytes: &[u8]) {
-        self.try_send(bytes);
-    }
-
-    fn try_send(&self, bytes: &[u8]) -> bool {
         let json = serde_json::to_vec(self).unwrap_or_default();
         // SAFETY: both slices outlive the call, and the script only reads them.
         unsafe { event(json.as_ptr(), json.len(), bytes.as_ptr(), bytes.len()) }
     }
-
-    pub fn ask(&self) -> Option<String> {
-        self.try_send(&[]).then(|| String::from_utf8_lossy(&super::INBOX.take()).into())
-    }
 }
 
-pub fn store(key: &str, text: &str) -> Result<()> {
-    if !Event::Set(key).try_send(text.as_bytes()) {
-        bail!("the browser's storage is full or refused, so save your work before you leave the page");
-    }
-    Ok(())
+pub fn stage_file(bytes: Vec<u8>) {
+    STAGED.with_borrow_mut(|staged| staged.push_back(bytes));
 }
 
-/// The keys that start so, without that start.
-pub fn keys_under(start: &str) -> Vec<String> {
-    let keys: Vec<String> =
-        Event::Keys.ask().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
-    keys.iter().filter_map(|key| key.strip_prefix(start)).map(String::from).collect()
+/// Gives each path the next of the staged files.
+pub fn take_files(paths: Vec<String>) -> impl Iterator<Item = (String, Vec<u8>)> {
+    paths.into_iter().map(|path| (path, STAGED.with_borrow_mut(VecDeque::pop_front).unwrap_or_default()))
 }

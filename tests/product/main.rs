@@ -25,6 +25,7 @@ mod recordings;
 mod reference;
 mod samples;
 mod scores;
+mod sharing;
 mod song_file;
 mod songs;
 mod stored;

@@ -1,10 +1,13 @@
 // Chromium with a profile of its own, and the page on a server of our own.
 
 const { execFileSync } = require("node:child_process");
+const { once } = require("node:events");
 const fs = require("node:fs");
 const http = require("node:http");
 const os = require("node:os");
 const path = require("node:path");
+const { test } = require("node:test");
+const zlib = require("node:zlib");
 const puppeteer = require("puppeteer-core");
 
 const ROOT = path.join(__dirname, "../..");
@@ -45,8 +48,8 @@ async function until(what, isSo) {
   throw new Error(`gave up waiting until ${what}`);
 }
 
-/** Runs `work` with a fresh profile, and cleans up after it. */
-async function withBrowser(work) {
+/** Runs `work` with a fresh profile, and cleans up after it. `options` go to Puppeteer's `launch`. */
+async function withBrowser(work, options = {}) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "chipgrid-"));
   const requests = [];
   const server = http.createServer((request, response) => {
@@ -55,12 +58,24 @@ async function withBrowser(work) {
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const address = `http://127.0.0.1:${server.address().port}/`;
-  const browser = await puppeteer.launch({
-    executablePath: "/usr/bin/chromium",
-    args: ["--no-sandbox", "--autoplay-policy=document-user-activation-required", "--no-proxy-server"],
-    defaultViewport: { width: 1280, height: 760 },
-    downloadBehavior: { policy: "allow", downloadPath: path.join(folder, "downloads") },
-  });
+  const launch = () =>
+    puppeteer.launch({
+      executablePath: "/usr/bin/chromium",
+      // Chromium refuses to use its sandbox as root.
+      args: ["--autoplay-policy=document-user-activation-required", "--no-proxy-server", ...(process.getuid() === 0 ? ["--no-sandbox"] : [])],
+      defaultViewport: { width: 1280, height: 760 },
+      downloadBehavior: { policy: "allow", downloadPath: path.join(folder, "downloads") },
+      userDataDir: path.join(folder, "profile"),
+      ...options,
+    });
+  let browser = await launch();
+  /** Ends the browser without warning, and starts it again with the same profile. */
+  const restart = async () => {
+    const ended = once(browser.process(), "exit");
+    process.kill(-browser.process().pid, "SIGKILL");
+    await ended;
+    browser = await launch();
+  };
   const faults = [];
   const ready = (page) => page.waitForSelector("body[data-ready]");
   const visit = async (url = address, prepare = async () => {}) => {
@@ -80,12 +95,12 @@ async function withBrowser(work) {
   const chipgrid = (...words) =>
     execFileSync(path.join(ROOT, "target/debug/chipgrid"), words, { cwd: folder, stdio: "pipe" }).toString();
   try {
-    await work({ address, visit, ready, requests, file, downloaded, chipgrid });
+    await work({ address, visit, ready, restart, requests, file, downloaded, chipgrid });
     if (faults.length > 0) throw faults[0];
   } finally {
     await browser.close();
     server.close();
-    fs.rmSync(folder, { recursive: true });
+    fs.rmSync(folder, { recursive: true, maxRetries: 5 });
   }
 }
 
@@ -107,4 +122,40 @@ async function prompt(page, line) {
 const shows = (page, selector, text) =>
   until(`${selector} shows ${text}`, () => page.$eval(selector, (it, text) => it.textContent.includes(text), text));
 
-module.exports = { PAGE, ROOT, press, prompt, shows, until, withBrowser };
+async function linkOf(page) {
+  await page.click("#share");
+  return page.$eval("#link", (field) => field.value);
+}
+
+/** The text of the song that the editor has, read out of its link. */
+async function textIn(page) {
+  const packed = Buffer.from((await linkOf(page)).split(/#chipgrid\d+-/)[1], "base64url");
+  return JSON.parse(zlib.inflateSync(packed)).text;
+}
+
+/** All that a store of the library holds, read without the page's own code. */
+const stored = (page, store = "songs") =>
+  page.evaluate(
+    (store) =>
+      new Promise((resolve) => {
+        indexedDB.open("chipgrid").onsuccess = ({ target: { result: database } }) => {
+          database.transaction(store).objectStore(store).getAll().onsuccess = ({ target }) => resolve(target.result);
+          database.close();
+        };
+      }),
+    store,
+  );
+
+const isKept = (page, text) => until(`${text} is kept`, async () => (await stored(page)).find((song) => song.text.includes(text)));
+
+async function crash(page) {
+  const crashed = new Promise((resolve) => page.once("error", resolve));
+  (await page.createCDPSession()).send("Page.crash").catch(() => {});
+  await crashed;
+}
+
+const click = (page, label, within = "") => page.locator(`${within} button::-p-text(${label})`).click();
+const upload = async (page, ...paths) => (await page.$("#files")).uploadFile(...paths);
+const check = (name, work) => test(name, () => withBrowser(work));
+
+module.exports = { PAGE, ROOT, check, click, crash, isKept, linkOf, press, prompt, shows, stored, textIn, until, upload, withBrowser };

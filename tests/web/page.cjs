@@ -2,18 +2,12 @@
 
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
-const { test } = require("node:test");
 const zlib = require("node:zlib");
-const { PAGE, press, prompt, shows, until, withBrowser } = require("./browser.cjs");
+const { PAGE, check, click, crash, isKept, linkOf, press, prompt, shows, textIn, until, upload, withBrowser } = require("./browser.cjs");
 
 const TUNE = "`0|ACEG|";
 const STEREO = `format = 2\ntitle = "<img src=x onerror=alert(1)></script>"\ngrid = '''\n]a.#.<b>lead.#\n${TUNE}\n\`4|0.1.|\nE0p4.E0ek'''`;
-const check = (name, work) => test(name, () => withBrowser(work));
 
-async function linkOf(page) {
-  await page.click("#share");
-  return page.$eval("#link", (field) => field.value);
-}
 
 /** The first two seconds at the speakers must be the desktop's, bit for bit. */
 async function assertPlays(page, { chipgrid, file }, song) {
@@ -50,9 +44,7 @@ check("a typed tune survives a reload and a crash, and its link opens in a fresh
   await tools.ready(page);
   assert.equal(await gridOf(page), typed);
 
-  const crashed = new Promise((resolve) => page.once("error", resolve));
-  (await page.createCDPSession()).send("Page.crash").catch(() => {});
-  await crashed;
+  await crash(page);
   page = await tools.visit();
   assert.equal(await gridOf(page), typed);
   const link = await linkOf(page);
@@ -61,29 +53,6 @@ check("a typed tune survives a reload and a crash, and its link opens in a fresh
     await friend.click("#play");
     await assertPlays(friend, fresh, link);
   });
-});
-
-check("two tabs each keep their own work", async ({ visit }) => {
-  const copies = (page) => page.evaluate(() => Object.values(localStorage).join());
-  const first = await visit();
-  await first.keyboard.type("zzz");
-  await until("it is kept", async () => (await copies(first)).includes("zzz"));
-  const second = await visit();
-  await second.keyboard.type("yyy");
-  await until("both are kept", async () => /zzz.*yyy|yyy.*zzz/s.test(await copies(second)));
-});
-
-check("a full storage is reported", async ({ address, visit }) => {
-  const page = await visit(address);
-  await page.evaluate(() => {
-    for (let size = 2 ** 22; size > 100; size /= 2) {
-      try {
-        localStorage.setItem(size, "x".repeat(size));
-      } catch {}
-    }
-  });
-  await page.keyboard.type("z");
-  await shows(page, "#message", "storage is full or refused");
 });
 
 check("a saved page plays from disk, whoever saved it, and a title stays text", async (tools) => {
@@ -129,11 +98,15 @@ check("a take of live edits renders on the desktop as it was played", async (too
   await prompt(page, "seek 3");
   await until("it has played", () => page.evaluate(() => tapped.length > 400_000));
   await page.click("#record");
+  await click(page, "Take");
+  await click(page, "Sound");
   const take = (await tools.downloaded("wide-1.take")).toString();
   assert.match(take, / edit .* land/s);
   tools.chipgrid("render", "downloads/wide-1.take", "-o", "take.wav", "--format", "f32");
   const played = Buffer.from(new Float32Array(await page.evaluate(() => tapped.slice(200_000, 300_000))).buffer);
   assert.ok(fs.readFileSync(tools.file("take.wav")).includes(played));
+  tools.chipgrid("render", "downloads/wide-1.take", "-o", "plain.wav");
+  assert.ok((await tools.downloaded("wide-1.wav")).equals(fs.readFileSync(tools.file("plain.wav"))));
 });
 
 check("files open, a sample is added, the clipboard works, and saving downloads", async (tools) => {
@@ -141,40 +114,67 @@ check("files open, a sample is added, the clipboard works, and saving downloads"
   tools.chipgrid("render", "01-beep", "-o", "hit.wav", "--seconds", "0.2");
   fs.writeFileSync(tools.file("patch.orca"), "D4..\n.:03C");
   const page = await tools.visit();
-  const open = async (name) => (await page.$("#files")).uploadFile(tools.file(name));
+  const open = async (name) => upload(page, tools.file(name));
   await open("patch.orca");
   await shows(page, "#title", "patch");
   await open("notes.mid");
   await shows(page, "#title", "A beep");
   await page.click("[data-line=new]");
   await open("hit.wav");
-  // The file is read in the background, and a new song is unsaved even without it.
-  await until("the sample is kept", () => page.evaluate(() => Object.keys(localStorage).join().includes("hit.wav")));
-  await until("the song is unsaved", async () => (await page.title()).includes("untitled *"));
+  await shows(page, "#notices", "hit.wav is sample 7. To play it, type `4|7.7.|");
   await page.keyboard.type("é#");
   await press(page, "Control+a", "Control+c", "ArrowDown", "Control+v");
   await prompt(page, "save-as mine");
-  assert.match((await tools.downloaded("mine.toml")).toString(), /é#\né#.*7 = "hit.wav"/s);
-  // The imported song was never saved, so it comes back first.
+  assert.match((await tools.downloaded("mine.zip")).toString(), /é#\né#.*7 = "hit.wav"/s);
+  await page.select("#songs", "invention");
   await page.reload();
-  await shows(page, "#title", "A beep");
-  await prompt(page, "save-as notes");
-  await tools.downloaded("notes.toml");
+  await tools.ready(page);
   await prompt(page, "open mine.toml");
   await shows(page, "#title", "mine");
+  await prompt(page, "open patch");
+  await shows(page, "#title", "patch");
+  await press(page, "Control+s");
+  assert.match((await tools.downloaded("patch.orca")).toString(), /^D4\.*\n\.:03C/);
+});
+
+check("a song whose name looks like an option can be exported", async (tools) => {
+  fs.writeFileSync(tools.file("-a b.toml"), `bars = 1\ngrid = '${TUNE}'`);
+  const page = await tools.visit();
+  await upload(page, tools.file("-a b.toml"));
+  await shows(page, "#title", "-a b");
+  await page.select("#export", "mid");
+  assert.match((await tools.downloaded("-a b.mid")).toString(), /^MThd/);
 });
 
 check("a bad link is explained, and a good one replaces no unsaved work", async ({ address, visit, chipgrid }) => {
   const link = chipgrid("share", "01-beep", "--base", address).trim();
-  await shows(await visit(link.slice(0, -9)), "#problem", "cut short");
+  for (const damaged of [link.slice(0, -9), link.slice(0, address.length + 5), link.replace("#chipgrid", "#chip%20grid")]) {
+    const page = await visit(damaged);
+    await shows(page, "#problem", "cut short");
+    await shows(page, "#title", "untitled");
+    await page.close();
+  }
   const bomb = zlib.deflateSync(Buffer.alloc(200e6)).toString("base64url");
   const page = await visit(`${address}#chipgrid1-${bomb}`);
   await shows(page, "#problem", "more than a song may");
   await page.keyboard.type("zzz");
-  await page.evaluate((link) => location.assign(link), link);
+  await page.evaluate((link) => location.assign(link), `${link}_!?")`);
   await shows(page, "#title", "A beep");
-  await page.select("#songs", "first-light");
-  assert.match(chipgrid("run", await linkOf(page), "--ticks", "0"), /^zzz/);
+  await isKept(page, "zzz");
+  await page.evaluate(() => history.back());
+  await shows(page, "#title", "untitled");
+  assert.match(await textIn(page), /zzz/);
+});
+
+check("Share gives a link's length, and offers a page for a long one", async ({ visit, downloaded }) => {
+  const page = await visit();
+  const { length } = await linkOf(page);
+  await shows(page, "#notices", `${length.toLocaleString("en")} characters, which is too long`);
+  await click(page, "Save as page", "#notices");
+  await downloaded("first-light.html");
+  await page.select("#lessons", "01-beep");
+  assert.ok((await linkOf(page)).length < 2000);
+  assert.doesNotMatch(await page.$eval("#notices", (it) => it.textContent), /too long/);
 });
 
 check("on a phone it is a player, with parts and zones by touch", async (tools) => {
@@ -184,9 +184,32 @@ check("on a phone it is a player, with parts and zones by touch", async (tools) 
   const page = await tools.visit(tools.chipgrid("share", "wide.toml", "--base", tools.address), (it) => it.setViewport(viewport));
   assert.deepEqual(await page.$eval("canvas", (it) => [it.width, it.clientWidth]), [160, 390]);
   await page.tap("#play");
+  await until("it plays", () => page.evaluate(() => tapped.length > 0));
   await page.tap("#parts button");
-  await page.waitForSelector("#parts [aria-pressed=false]");
+  assert.deepEqual(await page.$eval("#parts button", (it) => [it.ariaPressed, it.ariaBusy]), ["true", "true"]);
+  await page.waitForSelector("#parts [aria-pressed=false][aria-busy=false]");
   const { x, y } = await (await page.$("canvas")).boundingBox();
   await page.touchscreen.tap(x + 300, y + 100);
   await page.waitForSelector("#parts [aria-pressed=true]");
+});
+
+check("a phone lists no part of a game, shows the roll for no picture, and on its side a large picture", async (tools) => {
+  const viewport = { width: 844, height: 390, deviceScaleFactor: 3, isMobile: true, hasTouch: true };
+  const page = await tools.visit(`${tools.address}#song/lighthouse`, async (it) => {
+    await it.setViewport(viewport);
+    await it.evaluateOnNewDocument(() => {
+      navigator.audioSession = { type: "auto" };
+      AudioContext.prototype.getOutputTimestamp = undefined;
+    });
+  });
+  await shows(page, "#title", "lighthouse");
+  assert.equal(await page.$("#parts button"), null);
+  const { y, width, height } = await (await page.$("canvas")).boundingBox();
+  assert.deepEqual([y, width, height].map(Math.round), [0, 520, 390]);
+  await page.tap("#play");
+  assert.equal(await page.evaluate(() => navigator.audioSession.type), "playback");
+  await page.evaluate(() => location.assign("#song/01-beep"));
+  const colours = () =>
+    page.$eval("canvas", (it) => it.width > 160 && new Set(new Uint32Array(it.getContext("2d").getImageData(0, 0, 480, 360).data.buffer)).size);
+  await until("the roll shows", async () => (await colours()) > 4);
 });

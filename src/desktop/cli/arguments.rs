@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 
 /// A live-coded chiptune and visual grid sequencer.
 ///
-/// With no command it opens the editor. A SONG is a .toml, .txt, .grid or .orca file, a link, or the name of a
+/// With no command it opens the editor. A SONG is a .toml, .txt, .grid, .orca or .zip file, a saved page, a link,
+/// or the name of a
 /// built-in song or lesson.
 #[derive(Parser)]
 #[command(

@@ -7,7 +7,7 @@ mod line;
 mod looping;
 mod output;
 pub(super) mod recovering;
-mod recovery_text;
+pub mod recovery_text;
 pub(super) mod saving;
 pub(super) mod snippets;
 pub(super) mod songs;

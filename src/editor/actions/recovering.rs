@@ -99,7 +99,7 @@ pub fn offer(
 /// Into the song on the screen, as one undo step.
 pub fn recover(workspace: &mut Workspace, copy: &Recovered) -> Result<()> {
     let owner = &copy.work.owner;
-    let source = recovery_text::read(workspace.model.document(), &copy.work.text);
+    let source = recovery_text::read(&workspace.model.document().song.source, &copy.work.text);
     if let Err(error) =
         workspace.model.edit(|cx| Ok(cx.replace_song(Song::read(&source, &cx.document.home)?)))
     {

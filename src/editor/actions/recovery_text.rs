@@ -4,7 +4,7 @@
 use crate::chips::LONGEST_SAMPLE;
 use crate::editor::document::Document;
 use crate::error::Result;
-use crate::song::{Asset, Source};
+use crate::song::{Asset, Form, Source};
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use std::sync::Arc;
@@ -23,14 +23,14 @@ pub fn write(document: &Document) -> Result<String> {
     Ok(text + &document.text()?.to_string())
 }
 
-/// The document's source, as a copy has it.
-pub fn read(document: &Document, mut text: &str) -> Source {
-    let mut files = document.song.source.files.clone();
+/// A song's source, as a copy has it.
+pub fn read(began_as: &Source, mut text: &str) -> Source {
+    let mut files = began_as.files.clone();
     while let Some((name, bytes, rest)) = first_sample(text) {
         files.insert(name, Arc::new(Asset::new(bytes)));
         text = rest;
     }
-    Source { files, ..document.source_with(text.into()) }
+    Source { files, ..Source::new(&began_as.name, Form::Toml, text.into()) }
 }
 
 /// Its name and its bytes, and the text after it.

@@ -41,6 +41,15 @@ pub fn confirm_replacing(
 }
 
 pub fn save(workspace: &mut Workspace) -> Result<()> {
+    if workspace.model.host.storage.keeps_songs() {
+        let name = workspace.model.document().name();
+        let path = if Form::of(name.as_ref()).is_some() {
+            name
+        } else {
+            format!("{}.toml", files::stem(name.as_ref()))
+        };
+        return save_to(workspace, path.into());
+    }
     let Some(path) = workspace.model.document().path.clone() else {
         return workspace.open(Prompt::new(&format!(
             "save-as {}.toml",
@@ -62,6 +71,9 @@ pub fn save(workspace: &mut Workspace) -> Result<()> {
 pub fn save_as(workspace: &mut Workspace, name: &str) -> Result<()> {
     let path = workspace.model.host.typed_path(name);
     let path = if path.extension().is_none() { path.with_extension("toml") } else { path };
+    if workspace.model.host.storage.keeps_songs() {
+        return save_to(workspace, path);
+    }
     let identity = workspace.model.host.storage.song_identity(&path);
     let is_there = |open: &Document| open.identity == identity;
     if workspace
@@ -105,7 +117,23 @@ fn save_to(workspace: &mut Workspace, path: PathBuf) -> Result<()> {
     )
 }
 
+fn download(workspace: &mut Workspace, path: &Path, text: String) -> Result<()> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_string();
+    let document = workspace.model.list.current_mut();
+    if files::stem(path) != files::stem(document.name().as_ref()) {
+        document.rename(name.clone());
+    }
+    let is_whole = Form::of(path) == Some(Form::Toml);
+    let (name, bytes) =
+        if is_whole { document.source_with(text).as_one_file()? } else { (name, text.into()) };
+    workspace.model.say(format!("downloaded {name}"));
+    workspace.model.request(Request::Download(name, bytes))
+}
+
 fn write_file(workspace: &mut Workspace, path: PathBuf, text: String) -> Result<()> {
+    if workspace.model.host.storage.keeps_songs() {
+        return download(workspace, &path, text);
+    }
     let folder = files::folder_of(&path).to_path_buf();
     let unsaved = |error: Error| Error::new(format!("not saved: {error}"));
     let storage = workspace.model.host.storage.clone();

@@ -3,6 +3,7 @@
 use super::recovering::{self, offer_own_recovery};
 use crate::command::{Command, Handover, Timed};
 use crate::editor::document::Document;
+use crate::editor::host::Request;
 use crate::editor::keys::Code;
 use crate::editor::panels::prompt::Prompt;
 use crate::editor::panels::question::Question;
@@ -11,12 +12,16 @@ use crate::editor::storage::Recovered;
 use crate::editor::workspace::Workspace;
 use crate::engine::{Change, Input};
 use crate::error::{Result, bail};
+use crate::eval::GridAnalysis;
+use crate::grid::cell::COMMENT;
 use crate::grid::{Patch, Place};
 use crate::song::{Form, bundled, link};
 use std::path::Path;
 use std::time::Duration;
 
 const STILL_TYPING: Duration = Duration::from_secs(2);
+/// Even a small window shows so many.
+const ROWS_IN_SIGHT: usize = 20;
 
 /// The engine has changed song by itself. Keys meant for the last one must not land in this one.
 pub fn follow_to(workspace: &mut Workspace, index: usize) {
@@ -113,6 +118,7 @@ fn turn_to(workspace: &mut Workspace, index: usize) {
 
 pub fn arrive(workspace: &mut Workspace) {
     let song = workspace.model.document().song.clone();
+    workspace.model.cursor = workspace.model.cursor.at(starting_place(workspace.model.analysis()));
     if let Some(report) = workspace.model.list.current_mut().import_report.take() {
         workspace.model.say(report);
     }
@@ -121,6 +127,19 @@ pub fn arrive(workspace: &mut Workspace) {
     }
     cue_planned(workspace);
     offer_own_recovery(workspace);
+}
+
+/// The corner, unless that is in a comment, where Space would erase a letter. Then it is the first note near the top,
+/// or else the first row that is no comment.
+fn starting_place(analysis: &GridAnalysis) -> Place {
+    let corner = Place::default();
+    if analysis.grid().get(corner) != COMMENT {
+        return corner;
+    }
+    let tunes = analysis.tunes().all().iter().filter(|tune| !tune.bars.is_empty());
+    let first_note = tunes.map(|tune| tune.place(0, 0)).find(|place| place.y < ROWS_IN_SIGHT);
+    let mut edge = (0..ROWS_IN_SIGHT).map(|y| Place::new(0, y));
+    first_note.or(edge.find(|place| analysis.grid().get(*place) != COMMENT)).unwrap_or(corner)
 }
 
 fn cue_planned(workspace: &mut Workspace) {
@@ -149,8 +168,16 @@ pub fn open_document(workspace: &mut Workspace, document: Document) -> Result<()
 }
 
 pub fn open_song(workspace: &mut Workspace, name: &str) -> Result<()> {
+    let path = workspace.model.host.typed_path(name);
+    if workspace.model.host.storage.keeps_songs() && !needs_no_file(&path) {
+        return workspace.model.request(Request::OpenKept(path.display().to_string()));
+    }
     let index = place_of_song(workspace, name)?;
     cue_song(workspace, index, Change::Now)
+}
+
+fn needs_no_file(path: &Path) -> bool {
+    bundled::find(path).is_some() || link::fragment(path).is_some()
 }
 
 /// Opens it, unless it is open already. One that is open need not have a file.
@@ -158,13 +185,16 @@ fn place_of_song(workspace: &mut Workspace, name: &str) -> Result<usize> {
     let path = workspace.model.host.typed_path(name);
     let storage = &workspace.model.host.storage;
     let identity = storage.song_identity(&path);
-    let is_it = |open: &Document| {
-        open.identity == identity || (Path::new(&open.name()) == path && !storage.has(&path))
-    };
+    // A kept copy of a built-in song has that song's name, but is another song.
+    let may_be_a_copy = storage.keeps_songs() && needs_no_file(&path);
+    let goes_by_name = !may_be_a_copy && !storage.has(&path);
+    let is_it =
+        |open: &Document| open.identity == identity || (goes_by_name && Path::new(&open.name()) == path);
     if let Some(index) = workspace.model.list.documents.iter().position(is_it) {
         return Ok(index);
     }
-    if bundled::find(&path).is_none() && link::fragment(&path).is_none() {
+    // Opening would begin a new song there, so this gives the error.
+    if !needs_no_file(&path) && !storage.has(&path) {
         workspace.model.host.storage.read(&path, crate::song::LARGEST_SONG)?;
     }
     let document = Document::open(&path, &workspace.model.host.storage)?;
@@ -221,15 +251,6 @@ pub fn offer_any_recovery(workspace: &mut Workspace) {
     if let Some(copy) = recovering::abandoned(workspace).next() {
         recovering::offer(workspace, copy, open_and_recover);
     }
-}
-
-/// Recovers the newest work on the song that is open, or with `of_any` on any song, without asking.
-#[cfg(all(feature = "web", target_arch = "wasm32"))]
-pub fn take_up_work(workspace: &mut Workspace, of_any: bool) -> Result<()> {
-    let own = |copy: &Recovered| copy.work.owner == workspace.model.document().identity;
-    let Some(copy) = recovering::abandoned(workspace).find(|copy| of_any || own(copy)) else { return Ok(()) };
-    workspace.panel = None;
-    open_and_recover(workspace, &copy)
 }
 
 fn open_and_recover(workspace: &mut Workspace, copy: &Recovered) -> Result<()> {

@@ -55,3 +55,19 @@ fn an_edit_still_waits_for_the_bar_after_a_look_at_another_song() {
     app.prompt("look").play(1);
     assert_eq!((app.shown(), app.running()), ("52".into(), "12".into()));
 }
+
+#[test]
+fn pasting_a_whole_song_opens_it_and_leaves_the_last_one_as_it_was() {
+    let mut app = Harness::with("ab", "");
+    app.editor.paste("bpm = 90\ngrid = '''\n12\n'''\n");
+    assert_eq!((app.play(1).running(), app.sequencer.song.tempo.bpm.value()), ("12".into(), 90.0));
+    app.editor.paste("bpm = fast\ngrid = '''\n34\n'''\n");
+    assert!(app.message().contains("line 1") && app.source() == "12", "{}", app.message());
+    assert_eq!(app.prompt("open song").source(), "ab");
+}
+
+#[test]
+fn a_song_that_begins_with_a_comment_opens_on_its_first_note() {
+    assert_eq!(Harness::with("#.hi.#/./`0|CE|", "").keys("G").source(), "#.hi.#//`0|GE|");
+    assert_eq!(Harness::with("#.hi.#/./D4", "").keys("1").source(), "#.hi.#/1/D4");
+}

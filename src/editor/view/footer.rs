@@ -14,7 +14,9 @@ pub fn hint(model: &Model) -> String {
         return meaning + &place_in_tune(model).unwrap_or_default();
     }
     match song.dialect {
-        Dialect::Chipgrid => "For a first sound, type D4, then Enter, then *P14C".into(),
+        Dialect::Chipgrid => {
+            "For a first tune, type `0|C.E.G.E.| with a backtick first. Notes are capitals.".into()
+        }
         orca => format!("For a first sound, type D4, then Enter, then *:0{}C", orca.middle_octave()),
     }
 }

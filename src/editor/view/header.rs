@@ -17,8 +17,11 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme) 
     } else {
         String::new()
     };
-    let (state, colour) =
-        if model.engine.is_playing() { (" PLAYING", theme.output) } else { (" PAUSED ", theme.sound) };
+    let (state, colour) = match model.engine.is_playing() {
+        _ if status.awaits_click => (" CLICK TO PLAY", theme.cursor),
+        true => (" PLAYING", theme.output),
+        false => (" PAUSED ", theme.sound),
+    };
     canvas.write(font, &mut line, state, colour);
     let bpm = (snapshot.tempo.bpm.value() * 100.0).round() / 100.0;
     let bar = meter.bar_of(snapshot.t);
@@ -52,11 +55,16 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme) 
         ((!waiting.is_empty()).then(|| waiting.join(" ")), theme.bang),
     ];
     let count = model.list.documents.len();
-    let place = if count > 1 { format!(" ({} of {count})", model.list.shown() + 1) } else { String::new() };
+    let is_kept = model.host.storage.keeps_songs();
+    let place = if count > 1 && !is_kept {
+        format!(" ({} of {count})", model.list.shown() + 1)
+    } else {
+        String::new()
+    };
     let name = format!(
         "{}{}{place} ",
         crate::error::excerpt(&document.name()),
-        if document.is_unsaved() { " *" } else { "" }
+        if document.is_unsaved() && !is_kept { " *" } else { "" }
     );
     canvas.write(font, &mut line.cut_right(name.chars().count() * font.width), &name, theme.text);
     for (tag, colour) in tags.into_iter().filter_map(|(tag, colour)| Some((tag?, colour))) {

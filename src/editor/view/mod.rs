@@ -50,7 +50,7 @@ pub fn draw_frame(model: &Model, canvas: &mut Canvas) {
     let theme = model.theme();
     let screen = layout.screen;
     if model.shows_roll() {
-        roll::draw(model, canvas, theme);
+        roll::draw(model, canvas, screen, theme);
     } else {
         canvas.picture(model.engine.snapshot.frame.picture(), screen.x, screen.y, layout.screen_scale());
     }

@@ -10,9 +10,8 @@ use std::ops::Range;
 /// A click this many pixels from a note still finds it.
 const REACH: usize = 4;
 
-fn sheet(model: &Model) -> Sheet {
-    let layout = model.layout();
-    Sheet::new(layout.screen, layout.font, model.roll_ticks(), Rows::of(model.roll.notes()))
+fn sheet(model: &Model, area: Area) -> Sheet {
+    Sheet::new(area, model.layout().font, model.roll_ticks(), Rows::of(model.roll.notes()))
 }
 
 /// The song's ticks that show, a stretch for each time round the performer's loop or else the song's. With each
@@ -55,14 +54,14 @@ pub fn cell_at(model: &Model, (x, y): (usize, usize)) -> Option<Place> {
     let distance = |area: &Area| {
         x.abs_diff(x.clamp(area.x, area.right() - 1)) + y.abs_diff(y.clamp(area.y, area.bottom() - 1))
     };
-    let boxes = boxes(model, &sheet(model));
+    let boxes = boxes(model, &sheet(model, model.layout().screen));
     // Of notes on top of each other, the last is the one that shows.
     let (played, area) = boxes.iter().rev().min_by_key(|(_, area)| distance(area))?;
     played.source().filter(|_| distance(area) <= REACH)
 }
 
-pub fn draw(model: &Model, canvas: &mut Canvas, theme: &Theme) {
-    let sheet = sheet(model);
+pub fn draw(model: &Model, canvas: &mut Canvas, area: Area, theme: &Theme) {
+    let sheet = sheet(model, area);
     let snapshot = &model.engine.snapshot;
     let meter = model.document().song.meter;
     sheet.draw_keys(canvas, theme);

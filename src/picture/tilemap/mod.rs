@@ -193,3 +193,8 @@ impl Map {
         ]
     }
 }
+
+/// Whether a file begins as a tile map does.
+pub fn is_map(bytes: &[u8]) -> bool {
+    crate::files::decode(bytes).trim_start().starts_with(FIRST_LINE)
+}

@@ -1,6 +1,6 @@
 // Keys, the pointer, the clipboard and dropped files.
 
-const LARGEST_FILE = 64 * 2 ** 20;
+const LARGEST_FILE = 72 * 2 ** 20;
 const WHEEL_STEP = 50;
 
 /**
@@ -25,7 +25,17 @@ function keyName(event) {
  * @param {Call} call
  */
 function listenToKeys(keys, sound, call) {
-  keys.addEventListener("keydown", (event) => {
+  // Only the Tab key takes the keyboard to a button or a list. A click on one leaves it with the grid.
+  let cameByTab = false;
+  addEventListener("pointerdown", () => {
+    cameByTab = false;
+  });
+  addEventListener("keydown", (event) => {
+    const { target } = event;
+    const isAway = cameByTab && target !== keys && target !== document.body;
+    if (isAway || target instanceof HTMLInputElement || document.querySelector("dialog[open]")) return;
+    keys.focus();
+    cameByTab = event.key === "Tab";
     const name = keyName(event);
     // The browser answers Ctrl+V with a paste event.
     if (event.isComposing || name.toLowerCase() === "ctrl+v") return;
@@ -61,23 +71,29 @@ function copyFrom(field, text) {
 }
 
 /**
+ * The canvas's pixel, and whether the right button is down.
+ * @param {MouseEvent} event
+ * @param {HTMLCanvasElement} canvas
+ * @returns {[number, number, boolean]}
+ */
+function placeOf(event, canvas) {
+  const { left, top, width, height } = canvas.getBoundingClientRect();
+  const point = [((event.clientX - left) * canvas.width) / width, ((event.clientY - top) * canvas.height) / height];
+  const [x, y] = point.map((pixels) => Math.max(0, Math.floor(pixels)));
+  return [x, y, (event.buttons & 2) !== 0];
+}
+
+/**
  * @param {HTMLCanvasElement} canvas
  * @param {Sound} sound
  * @param {Call} call
  */
 function listenToPointer(canvas, sound, call) {
-  /** @type {(event: PointerEvent) => [number, number, boolean]} */
-  function place(event) {
-    const { left, top, width, height } = canvas.getBoundingClientRect();
-    const point = [((event.clientX - left) * canvas.width) / width, ((event.clientY - top) * canvas.height) / height];
-    const [x, y] = point.map((pixels) => Math.max(0, Math.floor(pixels)));
-    return [x, y, (event.buttons & 2) !== 0];
-  }
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
-    if (sound.hasStarted) call({ press: place(event) });
+    call({ press: placeOf(event, canvas) });
   });
-  canvas.addEventListener("pointermove", (event) => event.buttons && call({ drag: place(event) }));
+  canvas.addEventListener("pointermove", (event) => event.buttons && call({ drag: placeOf(event, canvas) }));
   // A touch counts as leave to make sound only once it ends.
   canvas.addEventListener("pointerup", () => sound.wake());
   canvas.addEventListener("lostpointercapture", () => call("release"));
@@ -100,17 +116,10 @@ function listenToPointer(canvas, sound, call) {
  */
 async function openFiles(files, call) {
   const tooLarge = files.find((file) => file.size > LARGEST_FILE);
-  if (tooLarge) return call({ complain: `${tooLarge.name}: it is larger than the limit of 64 MB` });
-  /** @type {(file: File) => Promise<[string, string]>} */
-  const read = (file) =>
-    new Promise((resolve, reject) => {
-      const reader = new FileReader();
-      reader.onload = () => resolve([file.name, String(reader.result).split(";base64,")[1] ?? ""]);
-      reader.onerror = () => reject(`${file.name}: cannot read it`);
-      reader.readAsDataURL(file);
-    });
+  if (tooLarge) return call({ complain: `${tooLarge.name}: it is larger than the limit of 72 MB` });
+  const read = (/** @type {File} */ file) => file.arrayBuffer().catch(() => Promise.reject(`${file.name}: cannot read it`));
   return Promise.all(files.map(read)).then(
-    (all) => call({ files: all }),
+    (all) => call({ files: files.map((file) => file.name) }, all.map((bytes) => new Uint8Array(bytes))),
     (why) => call({ complain: why }),
   );
 }

@@ -1,39 +1,6 @@
-// The page: its buttons, its picture, and the module's events. A song's text is only ever set as text.
+// The page: its buttons, its picture, and the module's events.
 
-const EMPTY_PAGE = `<!doctype html>\n${document.documentElement.outerHTML}`;
-const TEND_MS = 250;
-
-/**
- * @template {Element} T
- * @param {string} selector
- * @param {new () => T} type
- * @returns {T}
- */
-function element(selector, type) {
-  const found = document.querySelector(selector);
-  if (!(found instanceof type)) throw new Error(`the page has no ${selector}`);
-  return found;
-}
-
-const part = (/** @type {string} */ id) => element(`#${id}`, HTMLElement);
-const textOf = (/** @type {string} */ id) => (part(id).textContent ?? "").trim();
-
-/** @param {string} text */
-function showProblem(text) {
-  part("problem").textContent = text;
-  part("problem").hidden = text === "";
-}
-
-/**
- * @param {string} name
- * @param {BlobPart} contents
- */
-function download(name, contents) {
-  const anchor = Object.assign(document.createElement("a"), { download: name });
-  anchor.href = URL.createObjectURL(new Blob([contents], { type: "application/octet-stream" }));
-  anchor.click();
-  setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
-}
+const KEEP_EVERY_MS = 250;
 
 function toggleFullscreen() {
   if (document.fullscreenElement) document.exitFullscreen();
@@ -49,43 +16,54 @@ async function unpackWasm() {
 class Page {
   canvas = element("canvas", HTMLCanvasElement);
   keys = element("textarea", HTMLTextAreaElement);
-  small = matchMedia("(max-width: 699px), (max-height: 419px) and (pointer: coarse)");
+  small = matchMedia("(max-width: 699px), (max-height: 499px) and (pointer: coarse)");
   sound = new Sound();
-  /** @type {Call} */
-  call = () => false;
-  /** @type {WebAssembly.Module | undefined} */
-  compiled;
-  /** @type {Worker | undefined} */
-  worker;
   /** @type {Summary | undefined} */
   summary;
-  /** What to do with the link that was asked for. */
-  useLink = (/** @type {string} */ _fragment) => {};
+  /** @type {string[]} */
+  lessons = [];
 
-  async start() {
-    const [wasm, tabs] = await Promise.all([unpackWasm(), callTabs()]);
-    this.compiled = await WebAssembly.compile(wasm);
-    const { module, deliver } = await instantiate(this.compiled, (event, bytes) => this.hear(event, bytes));
-    deliver(JSON.stringify({ link: location.hash.startsWith("#chipgrid") ? location.hash : textOf("song"), ...tabs }));
-    module.page_start();
-    this.call = (call) => {
-      deliver(JSON.stringify(call));
-      return module.page_call() !== 0;
-    };
+  /** @param {Module} module */
+  constructor(module) {
+    this.module = module;
+    this.call = module.call;
+    this.keeper = new Keeper((song) => {
+      if (song === this.address.current()) this.address.write(false);
+      showNotice("tabs", "Another tab has changed this song too. Yours goes on as a copy, and both are in My songs.");
+    });
+    this.address = new Address(this.keeper, module);
+    this.list = new SongList(this.address);
+    this.exporter = new Exporter(module);
+  }
+
+  /** @param {Bytes} wasm */
+  async start(wasm) {
+    await this.address.start(await this.keeper.start(this.module));
+    this.draw();
+    if (!this.sound.context.audioWorklet) throw new Error("a browser gives sound only to https, localhost or a file");
+    await this.sound.connect(wasm, textOf("worklet"), this.call);
     listenToKeys(this.keys, this.sound, this.call);
     listenToPointer(this.canvas, this.sound, this.call);
     this.listenToButtons();
     this.listenToWindow();
-    this.draw();
     this.keys.focus();
-    if (!this.sound.context.audioWorklet) throw new Error("a browser gives sound only to https, localhost or a file");
-    await this.sound.connect(wasm, textOf("worklet"), this.call);
     document.body.dataset.ready = "";
+    if (earlyClick) this.replay(earlyClick);
+  }
+
+  /** @param {MouseEvent} click */
+  replay(click) {
+    if (click.target instanceof HTMLButtonElement) click.target.click();
+    else if (click.target instanceof Element && click.target.closest("main")) {
+      this.call({ press: placeOf(click, this.canvas) });
+      this.call("release");
+    }
+    this.sound.wake();
   }
 
   /** @param {string} line */
   run(line) {
-    showProblem("");
+    showBanner("problem", "");
     this.sound.wake();
     this.call({ line });
     this.keys.focus();
@@ -93,14 +71,17 @@ class Page {
 
   listenToButtons() {
     const files = element("#files", HTMLInputElement);
+    const file = () => this.summary?.file ?? "";
     for (const button of document.querySelectorAll("button")) {
       const line = button.dataset.line;
       if (line) button.onclick = () => this.run(line);
     }
-    part("play").onclick = () => this.run(this.sound.hasStarted ? "pause" : "");
+    part("play").onclick = () => this.run(this.sound.isAsleep() ? "" : "pause");
+    part("back").onclick = () => this.run(`open ${this.lessons[this.lessons.indexOf(file()) - 1]}`);
+    part("next").onclick = () => this.run(`open ${this.lessons[this.lessons.indexOf(file()) + 1]}`);
     part("open").onclick = () => files.click();
-    part("share").onclick = () => this.askForLink((fragment) => this.share(fragment));
-    part("page").onclick = () => this.askForLink((fragment) => this.saveAsPage(fragment));
+    part("share").onclick = () => this.exporter.share(file());
+    part("page").onclick = () => this.exporter.saveAsPage(file());
     part("fullscreen").onclick = () => this.run("fullscreen");
     part("fullscreen").hidden = !document.fullscreenEnabled;
     files.onchange = () => {
@@ -109,11 +90,13 @@ class Page {
     };
     for (const list of document.querySelectorAll("select")) {
       list.onchange = () => {
-        const file = this.summary?.file.replaceAll('"', "");
-        this.run(list.id === "export" ? `render "${file}.${list.value}"` : `open ${list.value}`);
+        const isExport = list.id === "export";
+        this.run(isExport ? "" : `open ${list.value}`);
+        if (isExport) this.call({ export: ["--", `${file()}.${list.value}`] });
         list.value = "";
       };
     }
+    this.list.dialog.onclose = () => this.keys.focus();
     this.canvas.onmousedown = (event) => {
       event.preventDefault();
       this.keys.focus();
@@ -121,14 +104,21 @@ class Page {
   }
 
   listenToWindow() {
-    const tend = () => this.call({ tend: Date.now() });
-    setInterval(tend, TEND_MS);
-    addEventListener("pagehide", tend);
+    const keep = () => {
+      this.call("keep");
+      this.keeper.tend();
+    };
+    const leave = () => {
+      keep();
+      return this.keeper.writeJournal();
+    };
+    setInterval(keep, KEEP_EVERY_MS);
+    addEventListener("pagehide", leave);
+    // A phone may end a hidden page without a word.
+    document.addEventListener("visibilitychange", leave);
     addEventListener("beforeunload", (event) => {
-      tend();
-      if (this.summary?.is_recording || this.summary?.is_at_risk) event.preventDefault();
+      if (!leave() || this.summary?.is_recording || this.exporter.hasUntakenRecording()) event.preventDefault();
     });
-    addEventListener("hashchange", () => location.hash.startsWith("#chipgrid") && this.run(`open ${location.hash}`));
     addEventListener("dragover", (event) => event.preventDefault());
     addEventListener("drop", (event) => {
       event.preventDefault();
@@ -138,32 +128,9 @@ class Page {
 
   /** @param {FileList | null | undefined} files */
   open(files) {
+    this.list.dialog.close();
     this.run("");
     openFiles([...(files ?? [])], this.call);
-  }
-
-  /** @param {(fragment: string) => void} use */
-  askForLink(use) {
-    this.useLink = use;
-    this.call("share");
-  }
-
-  /** @param {string} fragment */
-  share(fragment) {
-    const field = element("#link", HTMLInputElement);
-    field.hidden = false;
-    field.onblur = () => {
-      field.hidden = true;
-    };
-    field.focus();
-    copyFrom(field, location.href.split("#")[0] + fragment);
-    const isLocal = location.protocol === "file:";
-    this.call({ say: isLocal ? "copied; this link works only here, so send a saved page" : "the link is copied" });
-  }
-
-  /** @param {string} fragment */
-  saveAsPage(fragment) {
-    download(`${this.summary?.file}.html`, EMPTY_PAGE.replace(/(id="song" type="text\/plain">)[^<]*/, `$1${fragment}`));
   }
 
   /** The editor is drawn in whole device pixels, so that it stays crisp. */
@@ -172,57 +139,38 @@ class Page {
     document.body.classList.toggle("player", this.small.matches);
     const { width, height } = element("main", HTMLElement).getBoundingClientRect();
     const pixel = Math.max(1, Math.floor(devicePixelRatio)) / devicePixelRatio;
-    const size = [width, height].map((side) => Math.max(1, Math.floor(side / pixel)));
-    const [across, down] = this.small.matches ? [width, height] : size.map((side) => side * pixel);
+    const [columns, rows] = [width, height].map((side) => Math.max(1, Math.floor(side / pixel)));
+    const [across, down] = this.small.matches ? [width, height] : [columns * pixel, rows * pixel];
     Object.assign(this.canvas.style, { width: `${across}px`, height: `${down}px` });
-    const now = performance.now() / 1000;
-    this.call({ draw: { size: this.small.matches ? null : [size[0], size[1]], now, heard: this.sound.heard() } });
+    const times = { now: performance.now() / 1000, heard: this.sound.heard() };
+    this.call({ draw: { size: this.small.matches ? null : [columns, rows], ...times, is_asleep: this.sound.isAsleep() } });
   }
 
   /** @param {Summary} summary */
   show(summary) {
-    // A reload should not go back to a link that has been left.
-    if (this.summary?.is_link && !summary.is_link) history.replaceState(null, "", location.href.split("#")[0]);
+    if (summary.document !== this.summary?.document) for (const kind of ["link", "files", "tabs"]) closeNotice(kind);
     this.summary = summary;
-    document.title = `${summary.title}${summary.is_unsaved ? " *" : ""} - Chipgrid`;
+    this.address.show(summary);
+    document.title = `${summary.title} - Chipgrid`;
     part("title").textContent = summary.title;
     part("message").textContent = summary.message;
     part("play").textContent = summary.is_playing ? "Pause" : "Play";
-    part("record").setAttribute("aria-pressed", String(summary.is_recording));
-    const buttons = part("parts").children;
+    part("record").ariaPressed = String(summary.is_recording);
+    const lesson = this.lessons.indexOf(summary.file);
+    part("lesson").hidden = lesson < 0;
+    element("#back", HTMLButtonElement).disabled = lesson === 0;
+    element("#next", HTMLButtonElement).disabled = lesson === this.lessons.length - 1;
+    const buttons = part("parts").getElementsByTagName("button");
     while (buttons.length > summary.parts.length) buttons[buttons.length - 1].remove();
-    summary.parts.forEach(([label, isOn], index) => {
-      const onclick = () => this.run(`part ${index + 1}`);
-      if (!buttons[index]) part("parts").append(Object.assign(document.createElement("button"), { onclick }));
-      buttons[index].textContent = label.split(":")[0];
-      buttons[index].setAttribute("aria-pressed", String(isOn));
+    summary.parts.forEach(({ number, label, is_on, is_waiting }, index) => {
+      const button = buttons[index] ?? part("parts").appendChild(make("button", {}));
+      Object.assign(button, { textContent: label.split(":")[0], ariaPressed: String(is_on), ariaBusy: String(is_waiting) });
+      button.onclick = () => {
+        // The engine's answer takes as long as its sound does to come out.
+        button.ariaBusy = String(button.ariaBusy !== "true");
+        this.run(`part ${number}`);
+      };
     });
-  }
-
-  /** @param {Bytes} job */
-  startExport(job) {
-    const address = URL.createObjectURL(new Blob([textOf("worker")], { type: "text/javascript" }));
-    this.worker = new Worker(address);
-    URL.revokeObjectURL(address);
-    this.worker.onmessage = (/** @type {MessageEvent<[ModuleEvent, Bytes]>} */ { data: [event, bytes] }) => {
-      if (event.kind === "download") return download(event.body, bytes);
-      if (event.kind === "progress") {
-        element("progress", HTMLProgressElement).value = event.body;
-        return this.call({ export_progress: event.body });
-      }
-      this.endExport();
-      this.call({ export_progress: null });
-      if (event.kind === "exported") return this.call({ say: event.body });
-      return event.kind === "problem" && this.call({ complain: event.body });
-    };
-    this.worker.postMessage([this.compiled, job]);
-    part("exporting").hidden = false;
-  }
-
-  endExport() {
-    if (this.worker) this.worker.onmessage = null;
-    this.worker?.terminate();
-    part("exporting").hidden = true;
   }
 
   /**
@@ -231,14 +179,11 @@ class Page {
    */
   hear(event, bytes) {
     switch (event.kind) {
-      case "get":
-      case "set":
-      case "remove":
-      case "keys":
-        return useStorage(event, bytes);
-      case "library":
+      case "built_in":
         part("songs").append(...event.body[0].map((name) => new Option(name)));
         part("lessons").append(...event.body[1].map((name) => new Option(name)));
+        this.lessons = event.body[1];
+        this.address.builtIn = event.body.flat();
         break;
       case "picture": {
         const [width, height] = event.body;
@@ -270,20 +215,60 @@ class Page {
         download(event.body, bytes);
         break;
       case "link":
-        queueMicrotask(() => this.useLink(event.body));
+        queueMicrotask(() => this.exporter.useLink(event.body));
         break;
       case "export":
-        this.startExport(bytes.slice());
+        this.exporter.start(bytes.slice());
         break;
       case "cancel_export":
-        this.endExport();
+        this.exporter.end();
+        break;
+      case "recorded":
+        this.exporter.offerRecording(event.body, bytes.slice());
         break;
       case "problem":
-        showProblem(event.body);
+        showBanner("problem", event.body);
+        break;
+      case "notice":
+        showNotice("files", event.body);
+        break;
+      case "opened":
+        this.address.hasOpened(event.body);
+        break;
+      case "find":
+        queueMicrotask(() => this.address.find(event.body));
+        break;
+      case "file":
+        this.keeper.newFiles.set(event.body, bytes.slice());
+        break;
+      case "keep": {
+        const isNew = !this.keeper.open.has(event.body[0]);
+        this.keeper.keep(...event.body);
+        if (isNew && event.body[0] === this.summary?.document) this.address.write(false);
+        break;
+      }
+      case "old_song":
+        this.keeper.keepOld(event.body);
+        break;
+      case "snippet":
+        this.keeper.snippets.set(event.body, bytes.slice());
+        break;
+      case "retitled":
+        this.list.retitled = event.body;
         break;
     }
-    return true;
   }
 }
 
-(async () => new Page().start())().catch((error) => showProblem(`Chipgrid cannot run here: ${error.message}`));
+async function startPage() {
+  const wasm = await unpackWasm();
+  const module = await instantiate(await WebAssembly.compile(wasm), (event, bytes) => page.hear(event, bytes));
+  /** @type {Page} */
+  const page = new Page(module);
+  await page.start(wasm);
+}
+
+startPage().catch((error) => {
+  part("loading").hidden = true;
+  showBanner("problem", `Chipgrid cannot run here: ${error.message}`);
+});

@@ -10,6 +10,7 @@ class Sound {
   /** The audio clock, less the seconds that have been played. */
   lead = Number.POSITIVE_INFINITY;
   played = 0;
+  clock = { time: 0, seenAt: 0 };
 
   /**
    * @param {Bytes} wasm
@@ -26,7 +27,7 @@ class Sound {
       if (data[0] > 0) this.lead = Math.min(this.lead + 1e-5, this.context.currentTime - this.played);
       call({ played: data });
     };
-    node.onprocessorerror = () => call({ complain: "the sound has stopped because of a fault; save, and reload" });
+    node.onprocessorerror = () => call({ complain: "the sound has stopped because of a fault; reload the page" });
     node.connect(this.context.destination);
     this.node = node;
     for (const message of this.waiting.splice(0)) this.send(message);
@@ -38,19 +39,25 @@ class Sound {
     else this.waiting.push(message);
   }
 
-  /** A browser allows sound only after a click or a key. Gives whether this was the first. */
+  isAsleep = () => !this.hasStarted || this.context.state !== "running";
+
+  /** A browser allows sound only after a click or a key. Gives whether it was asleep. */
   wake() {
-    const isFirst = !this.hasStarted;
+    const wasAsleep = this.isAsleep();
+    // Otherwise an iPhone's silent switch mutes it.
+    if (navigator.audioSession) navigator.audioSession.type = "playback";
+    if (!this.hasStarted) this.send("start");
     this.hasStarted = true;
-    if (isFirst) this.send("start");
-    if (this.context.state !== "running") this.context.resume();
-    return isFirst;
+    if (wasAsleep) this.context.resume();
+    return wasAsleep;
   }
 
-  /** How many seconds of it have left the speakers. */
+  /** How many seconds of it have left the speakers. `getOutputTimestamp` would say, but Safari 15.1 to 17 get it wrong. */
   heard() {
-    const { contextTime = 0, performanceTime = 0 } = this.context.getOutputTimestamp();
-    const now = contextTime + (performance.now() - performanceTime) / 1000;
-    return Math.max(0, Math.min(this.played, now - this.lead));
+    const { currentTime, baseLatency, outputLatency = 0 } = this.context;
+    if (currentTime !== this.clock.time) this.clock = { time: currentTime, seenAt: performance.now() };
+    // The audio clock moves by whole buffers, and the picture should not.
+    const since = Math.min((performance.now() - this.clock.seenAt) / 1000, baseLatency);
+    return Math.max(0, Math.min(this.played, currentTime + since - baseLatency - outputLatency - this.lead));
   }
 }

@@ -3,6 +3,8 @@
 interface Exports {
   memory: WebAssembly.Memory;
   inbox(length: number): number;
+  page_file(): void;
+  upgrade_storage(): void;
   page_start(): void;
   page_call(): number;
   audio_message(): void;
@@ -10,33 +12,86 @@ interface Exports {
   export_run(): void;
 }
 
+/** The files go ahead of the message, which names them in the same order. */
+interface Module {
+  compiled: WebAssembly.Module;
+  upgrade(entries: Record<string, string>): void;
+  start(start: { snippets: string[]; opening: Opening }, files: Bytes[]): void;
+  call: Call;
+  runExport(job: Bytes): void;
+}
+
 interface Summary {
+  document: number;
+  origin: string;
   title: string;
   file: string;
-  is_link: boolean;
   is_playing: boolean;
   is_recording: boolean;
-  is_unsaved: boolean;
-  is_at_risk: boolean;
-  parts: [string, boolean][];
+  parts: { number: number; label: string; is_on: boolean; is_waiting: boolean }[];
   message: string;
 }
 
-type StorageQuestion = { kind: "get" | "set" | "remove"; body: string } | { kind: "keys" };
+interface Kept {
+  name: string;
+  title: string;
+  text: string;
+  paths: string[];
+  cursor: [number, number];
+}
+
+interface OldSong {
+  id: string;
+  note: string;
+  changed: number;
+  song: Kept;
+}
+
+type Opening = "demo" | "new" | { named: string } | { kept: Kept };
+
+/** Browser storage 2. Later versions must be able to read it. */
+interface SongRecord extends Omit<Kept, "paths"> {
+  id: string;
+  /** Each one's path in the song, and its key among the song's files. */
+  files: [string, string][];
+  bytes: number;
+  /** In milliseconds since 1970. */
+  changed: number;
+  /** Who saved it, and how many times they had by then. */
+  writer: string;
+  serial: number;
+  /** How it came to be, if that is not plain. */
+  note?: string;
+}
+
+/** `base` is the stamp that the record had when it was opened. */
+type Draft = SongRecord & { base?: string };
+
+/** Files, by their keys unless it says otherwise. */
+type Contents = Map<string, Bytes>;
+
+interface WholeSong {
+  song: SongRecord;
+  versions: SongRecord[];
+  contents: Contents;
+}
+
+type Stores = Record<"songs" | "versions" | "files" | "snippets", IDBObjectStore>;
 
 type ModuleEvent =
-  | StorageQuestion
-  | { kind: "library"; body: [string[], string[]] }
+  | { kind: "built_in"; body: [string[], string[]] }
   | { kind: "summary"; body: Summary }
   | { kind: "picture"; body: [number, number] }
-  | { kind: "progress"; body: number }
-  | { kind: "copy" | "download" | "link" | "exported" | "problem"; body: string }
+  | { kind: "progress" | "opened"; body: number }
+  | { kind: "keep"; body: [number, Kept] }
+  | { kind: "old_song"; body: OldSong }
+  | { kind: "copy" | "download" | "link" | "exported" | "problem" | "notice" | "recorded"; body: string }
+  | { kind: "find" | "file" | "snippet" | "retitled"; body: string }
   | { kind: "audio" | "paste" | "fullscreen" | "export" | "cancel_export" };
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
-/** Gives a text to answer a question, or false if it failed. */
-type Listener = (event: ModuleEvent, bytes: Bytes) => string | boolean;
+type Listener = (event: ModuleEvent, bytes: Bytes) => void;
 
 type PageCall =
   | { key: [string, boolean] }
@@ -46,17 +101,26 @@ type PageCall =
   | { wheel: [number, number] }
   | { paste: string }
   | { line: string }
-  | { files: [string, string][] }
+  | { files: string[] }
+  | { open: Opening }
+  | { return: number }
+  | { download: Kept }
+  | { retitle: [string, string] }
+  | { export: string[] }
   | "share"
   | { played: [number, boolean] }
-  | { draw: { size: [number, number] | null; now: number; heard: number } }
-  | { tend: number }
+  | { draw: { size: [number, number] | null; now: number; heard: number; is_asleep: boolean } }
+  | "keep"
   | { export_progress: number | null }
   | { say: string }
   | { complain: string };
 
 /** Gives whether a key was used. */
-type Call = (call: PageCall) => boolean;
+type Call = (call: PageCall, files?: Bytes[]) => boolean;
+
+interface Navigator {
+  audioSession?: { type: string };
+}
 
 declare class AudioWorkletProcessor {
   readonly port: MessagePort;

@@ -2,13 +2,11 @@
 
 self.onmessage = async (/** @type {MessageEvent<[WebAssembly.Module, Bytes]>} */ { data: [compiled, job] }) => {
   try {
-    const { module, deliver } = await instantiate(compiled, (event, bytes) => {
+    const module = await instantiate(compiled, (event, bytes) => {
       const copy = bytes.slice();
       postMessage([event, copy], { transfer: [copy.buffer] });
-      return true;
     });
-    deliver(job);
-    module.export_run();
+    module.runExport(job);
   } catch (error) {
     postMessage([{ kind: "problem", body: `the export stopped: ${error}` }, new Uint8Array()]);
   }

@@ -6,7 +6,7 @@ class ChipgridProcessor extends AudioWorkletProcessor {
   /** @param {AudioWorkletNodeOptions} options */
   constructor({ processorOptions: { wasm, song } }) {
     super();
-    const instance = new WebAssembly.Instance(new WebAssembly.Module(wasm), { script: { event: () => false } });
+    const instance = new WebAssembly.Instance(new WebAssembly.Module(wasm), { script: { event: () => {} } });
     this.module = /** @type {Exports} */ (/** @type {unknown} */ (instance.exports));
     this.blocks = 0;
     this.hasStarted = false;
