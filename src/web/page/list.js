@@ -6,7 +6,7 @@ const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyl
 const sizeOf = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`);
 
 /** The first row of notes, which tells one untitled song from another. */
-const firstTune = (/** @type {SongRecord} */ song) => song.text.match(/^\.*(`.{1,40})/m)?.[1] ?? "";
+const firstTune = (/** @type {SongRecord} */ song) => song.text.match(/^\.*(`.{1,40})/m)?.[1].replace(/\.+$/, "") ?? "";
 
 class SongList {
   dialog = element("#library", HTMLDialogElement);

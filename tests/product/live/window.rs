@@ -141,7 +141,11 @@ fn work_survives_kill_9_and_a_closed_window() {
     rig.focus("Chipgrid");
     rig.type_text("123", 10);
     wait_until("there is a recovery copy", || {
-        rig.command("grep", "-rqx 123 chipgrid/recovery").stderr(Stdio::null()).status().unwrap().success()
+        rig.command("grep", "-rqx --exclude=.* 123 chipgrid/recovery")
+            .stderr(Stdio::null())
+            .status()
+            .unwrap()
+            .success()
     });
     drop(editor);
     wait_until("the window is gone", || rig.run("wmctrl", "-l").is_empty());
