@@ -72,6 +72,8 @@ fn a_drag_paints_a_sprite_and_the_right_button_clears_it() {
         rig.press("ctrl+s");
         rig.text("song.toml").contains("\n#..#....\n")
     });
+    rig.press("ctrl+z ctrl+s");
+    wait_until("the whole drag is undone", || rig.text("song.toml").contains("\n####....\n"));
 }
 
 #[test]
