@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::RangeInclusive;
 
+/// Of a song or a section, in semitones.
+pub const FURTHEST_TRANSPOSITION: i64 = 48;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Command {
@@ -23,6 +26,8 @@ pub enum Command {
     Repeat(Option<(u32, u32)>),
     Bpm(Decimal),
     Swing(Decimal),
+    /// Of every pitched voice, in semitones.
+    Transpose(i8),
     Set(u8, char),
     Add(u8, i32),
     Toggle(u8),
@@ -166,6 +171,15 @@ pub const VOCABULARY: &[Word] = &[
     word("swing:60", "Sets the swing.", |arguments| {
         Some(Command::Swing(Decimal::clamped(decimal(arguments[0])?, SWING)))
     }),
+    word(
+        "transpose:2",
+        "Moves every pitched voice by so many semitones, from its next note. 0 ends it.",
+        |arguments| {
+            Some(Command::Transpose(
+                whole(arguments[0])?.clamp(-FURTHEST_TRANSPOSITION, FURTHEST_TRANSPOSITION) as i8,
+            ))
+        },
+    ),
     word(
         "set:a:3",
         "Stores a character in a variable. A number from 10 to 35 stands for its letter.",
@@ -332,6 +346,7 @@ impl fmt::Display for Timed {
             Command::Repeat(None) => write!(f, "onward"),
             Command::Bpm(bpm) => write!(f, "bpm:{bpm}"),
             Command::Swing(swing) => write!(f, "swing:{swing}"),
+            Command::Transpose(semitones) => write!(f, "transpose:{semitones}"),
             Command::Set(name, cell) => write!(f, "set:{}:{cell}", letter(name)),
             Command::Add(name, amount) => write!(f, "add:{}:{amount}", letter(name)),
             Command::Toggle(name) => write!(f, "toggle:{}", letter(name)),

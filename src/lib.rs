@@ -15,6 +15,7 @@
 // Much of the core is there for the hosts, so only a build that has them can tell what is unused.
 #![cfg_attr(not(feature = "desktop"), allow(dead_code, unused_imports))]
 
+mod bars;
 mod chips;
 mod command;
 mod engine;
@@ -22,6 +23,7 @@ mod error;
 mod eval;
 mod files;
 mod grid;
+mod harmony;
 mod mix;
 mod picture;
 #[cfg(feature = "editor")]

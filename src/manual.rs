@@ -3,9 +3,11 @@
 use crate::command::VOCABULARY;
 use crate::editor::{actions, default_bindings};
 use crate::engine::{GearEvent, Sequencer, Wants};
+use crate::eval::tune::words::{Scope, WORDS, WordInfo};
 use crate::eval::tune::{LANES, LaneInfo, Lasts};
 use crate::eval::{Behaviour, Dialect, EFFECTS, Operator};
 use crate::grid::cell::digit;
+use crate::harmony::Chord;
 use crate::picture::{Sprite, palette::PALETTES};
 use crate::song::{Form, Home, Rule, SETTINGS, Setting, Song, Source};
 use crate::sound::{Kit, SequenceKind};
@@ -129,6 +131,11 @@ fn lanes() -> String {
     table(&["Lane", "", "Lasts"], LANES.iter().map(row))
 }
 
+fn words(scope: Scope) -> String {
+    let row = |info: &WordInfo| vec![format!("`` {} ``", info.written()), prose(info.summary)];
+    table(&["Example", ""], WORDS.iter().filter(|info| info.scope == scope).map(row))
+}
+
 fn instruments() -> String {
     let kit = Kit::built_in();
     let rows = (0..).zip(kit.instruments.iter().flatten()).map(|(slot, instrument)| {
@@ -171,6 +178,15 @@ fn the_generated_parts_of_the_manual_are_current() {
         ),
         ("song-file", "settings", settings()),
         ("tunes", "lanes", lanes()),
+        ("words", "song", words(Scope::Song)),
+        (
+            "words",
+            "qualities",
+            Chord::qualities().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" ") + "\n",
+        ),
+        ("words", "time", words(Scope::Time)),
+        ("words", "pitch", words(Scope::Pitch)),
+        ("words", "knobs", words(Scope::Knob)),
         ("values", "instruments", instruments()),
         ("values", "palettes", palettes()),
         (
@@ -243,5 +259,22 @@ fn every_example_is_free_of_mistakes_and_would_differ_without_its_operator() {
             "{} does nothing",
             operator.name
         );
+    }
+}
+
+#[test]
+fn every_words_example_is_free_of_mistakes_and_would_differ_without_the_word() {
+    let story = |grid: &str| {
+        let song = Song::read(&Source::new("example", Form::Rows, grid.into()), &Home::Nowhere).unwrap();
+        let warnings = song.warnings();
+        let mut sequencer = Sequencer::new(Arc::new(song), Wants::ALL);
+        (0..128).for_each(|_| sequencer.run_tick());
+        let events = sequencer.take_gear_events().filter(|(_, event)| matches!(event, GearEvent::Voice(..)));
+        (warnings, events.collect::<Vec<_>>())
+    };
+    for info in WORDS {
+        let (warnings, events) = story(&info.in_use());
+        assert_eq!(warnings, [], "{}", info.name);
+        assert!(events != story(&info.in_use().replace(&info.written(), "")).1, "{} does nothing", info.name);
     }
 }

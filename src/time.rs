@@ -92,21 +92,13 @@ pub struct Meter {
 }
 
 impl Meter {
+    /// Of a bar that no `metre` word has given another length.
     pub fn ticks_per_bar(self) -> u64 {
         self.ticks_per_beat * self.beats_per_bar
     }
 
-    /// Bars count from 1.
-    pub fn bar_of(self, t: u64) -> u64 {
-        t / self.ticks_per_bar() + 1
-    }
-
-    pub fn beat_of(self, t: u64) -> u64 {
-        t / self.ticks_per_beat % self.beats_per_bar + 1
-    }
-
-    pub fn start_of(self, bar: u32) -> u64 {
-        u64::from(bar.max(1) - 1) * self.ticks_per_bar()
+    pub fn ticks_in_an_eighth(self) -> Option<u64> {
+        self.ticks_per_beat.is_multiple_of(2).then_some(self.ticks_per_beat / 2)
     }
 }
 
@@ -144,7 +136,7 @@ stored!(Tempo {
 });
 
 impl Tempo {
-    /// The lengths of an even and of an odd tick. They round up, so a tick due on a whole cycle is on it.
+    /// The lengths of a tick in the first half of a swung pair, and in the second. They round up, so a tick due on a whole cycle is on it.
     pub fn tick_lengths(self, meter: Meter) -> [Exact; 2] {
         let ticks_a_minute = u128::from(self.bpm.0.max(1)) * u128::from(meter.ticks_per_beat);
         let pair = (((2 * 60 * u128::from(CPU_HZ)) << 64) * Decimal::ONE).div_ceil(ticks_a_minute);
@@ -156,11 +148,6 @@ impl Tempo {
     /// The length of a tick without swing, in cycles.
     pub fn straight_tick(self, meter: Meter) -> f64 {
         CPU_HZ as f64 * 60.0 / (self.bpm.value() * meter.ticks_per_beat as f64)
-    }
-
-    /// How late swing makes tick `t`, in ticks.
-    pub fn lateness(self, t: u64) -> f64 {
-        (t % 2) as f64 * (self.swing.value() / 50.0 - 1.0)
     }
 }
 

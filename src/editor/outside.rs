@@ -59,6 +59,7 @@ impl Editor {
         !is_kept
             && (key.typed().is_some()
                 || bindings.line(key).is_some()
+                || self.workspace.model.completes_a_word(key)
                 || (self.workspace.panel.is_some() && !key.ctrl))
     }
 

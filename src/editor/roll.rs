@@ -13,6 +13,10 @@ pub struct Roll {
 }
 
 impl Roll {
+    pub fn labels(&self) -> &[(f64, String)] {
+        self.shown.as_ref().map_or(&[], |preview| &preview.labels)
+    }
+
     pub fn notes(&self) -> &[PlayedNote] {
         self.shown.as_ref().map_or(&[], |preview| preview.notes())
     }

@@ -1,5 +1,6 @@
 //! Notes, beats and bars, for a program that moves with the music.
 
+use crate::bars::BarPlace;
 use crate::chips::Voice;
 use crate::grid::cell::MIDI_C0;
 use crate::sound::Driver;
@@ -64,12 +65,12 @@ impl EventLog {
         Self { waiting: room(), notes: Voice::ALL.map(|voice| serial(driver, voice)) }
     }
 
-    pub fn note_tick(&mut self, t: u64, meter: Meter, now: Cycle) {
-        if t.is_multiple_of(meter.ticks_per_bar()) {
-            self.waiting.push((now, EventKind::Bar { bar: meter.bar_of(t) }));
+    pub fn note_tick(&mut self, bar: BarPlace, meter: Meter, now: Cycle) {
+        if bar.tick == 0 {
+            self.waiting.push((now, EventKind::Bar { bar: bar.number }));
         }
-        if t.is_multiple_of(meter.ticks_per_beat) {
-            self.waiting.push((now, EventKind::Beat { beat: meter.beat_of(t) }));
+        if bar.is_on_beat(meter) {
+            self.waiting.push((now, EventKind::Beat { beat: bar.beat(meter) }));
         }
     }
 

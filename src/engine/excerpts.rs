@@ -32,7 +32,7 @@ impl<'a> SectionCutter<'a> {
     pub fn cut(&mut self, index: usize, go_on: &dyn Fn() -> Result<()>) -> Result<Performance> {
         let song = &self.whole.song;
         let bars = song.extent.sections.as_ref().map_or(0..1, |sections| sections.bars_of(index));
-        let [first, end] = [bars.start, bars.end].map(|bar| song.meter.start_of(bar as u32 + 1));
+        let [first, end] = [bars.start, bars.end].map(|bar| song.extent.map.start_of(bar as u32 + 1));
         self.seeker.target = first;
         while !self.seeker.is_there() {
             go_on()?;
@@ -52,6 +52,7 @@ impl<'a> SectionCutter<'a> {
             next_tick: Exact::default(),
             playing: true,
             t: first,
+            bar: None,
             prepared: there.prepared && is_on_course,
             section: None,
             repeat: None,

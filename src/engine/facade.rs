@@ -150,12 +150,12 @@ impl Engine {
 
     /// The bar, the beat and the tempo now.
     pub fn position(&self) -> Position {
-        let meter = self.song().meter;
+        let bar = self.sequencer.bar_shown();
         let tick = self.sequencer.state.tick_shown();
         Position {
             sample: self.rendered,
-            bar: meter.bar_of(tick),
-            beat: meter.beat_of(tick),
+            bar: bar.number,
+            beat: bar.beat(self.song().meter),
             tick,
             bpm: self.tempo().bpm.value(),
             playing: self.is_playing(),

@@ -1,6 +1,7 @@
 //! The screen at one moment. It is painted when it is first looked at, so the thread that makes the sound never does it.
 
 use super::state::State;
+use crate::bars::{BarPlace, Groove};
 use crate::chips::{Voice, VoiceKind};
 use crate::picture::{Clock, Motion, Picture, Screen, Tone, Tones, Wave, frame_start};
 use crate::song::Song;
@@ -31,7 +32,7 @@ impl Frame {
 }
 
 impl State {
-    pub fn begin_picture(&mut self, song: &Song) {
+    pub fn begin_picture(&mut self, song: &Song, bar: BarPlace, groove: Groove) {
         let meter = song.meter;
         let tempo = self.pair_tempo();
         let clock = Clock {
@@ -40,9 +41,10 @@ impl State {
             t: self.t,
             began: self.now,
             cycles_a_tick: CPU_HZ as f64 * 60.0 / tempo.bpm.value() / meter.ticks_per_beat as f64,
-            lateness: tempo.lateness(1),
+            lateness: groove.stretch * groove.half as f64,
+            late_by: [0, 1].map(|ahead| groove.lateness(ahead)),
             ticks_per_beat: meter.ticks_per_beat,
-            ticks_per_bar: meter.ticks_per_bar(),
+            ticks_per_bar: bar.ticks,
         };
         self.screen.begin_tick(clock, &song.art);
     }

@@ -119,7 +119,13 @@ impl Engine {
 
     /// Tick lengths that have passed, playing or stopped.
     pub(crate) fn ticks_elapsed(&self) -> u64 {
-        self.sequencer.counts.elapsed
+        self.sequencer.counts.progress
+    }
+
+    /// The number of the bar that the last tick was in.
+    pub(crate) fn last_bar(&self) -> u64 {
+        let bar = self.sequencer.bar();
+        (bar.number - u64::from(bar.tick == 0)).max(1)
     }
 
     /// Likewise, with the share of the tick that is under way.

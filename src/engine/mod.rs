@@ -33,6 +33,7 @@ mod tests;
 mod transitions;
 mod upgrade;
 mod warnings;
+mod written_tempo;
 
 pub use checkpoint::Checkpoint;
 pub use events::{Event, EventKind};

@@ -62,7 +62,9 @@ impl NoteLog {
             let held = sequencer.state.driver.held(voice);
             if let Some((serial, index)) = *known {
                 let played = &mut self.notes[index];
-                if held.is_some_and(|held| held.serial == serial && held.note.pitch == played.note.pitch) {
+                if held.is_some_and(|held| {
+                    held.serial == serial && held.note.pitches().eq(played.note.pitches())
+                }) {
                     played.end = tick_end;
                     continue;
                 }
@@ -91,13 +93,9 @@ impl Performance {
             let tick = sequencer.counts.elapsed;
             let began = sequencer.next_tick().cycle();
             sequencer.run_until(began + 1);
-            let t = sequencer.state.tick_shown();
-            let meter = sequencer.song.meter;
-            if sequencer.state.playing && t.is_multiple_of(meter.ticks_per_beat) {
-                beats.push(PlayedBeat {
-                    start: tick as f64,
-                    bar: (meter.beat_of(t) == 1).then(|| meter.bar_of(t)),
-                });
+            let bar = sequencer.bar_shown();
+            if sequencer.state.playing && bar.is_on_beat(sequencer.song.meter) {
+                beats.push(PlayedBeat { start: tick as f64, bar: (bar.tick == 0).then_some(bar.number) });
             }
             log.finish_tick(&mut sequencer, tick, began);
         }

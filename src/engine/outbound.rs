@@ -1,8 +1,10 @@
 //! What a performance says to other gear. Every note that starts here is tracked until it ends.
 
 use super::held_note::{HeldNote, Reported};
+use crate::bars::{Groove, TimeSignature};
 use crate::chips::Voice;
 use crate::grid::Place;
+use crate::harmony::Key;
 use crate::mix::Knobs;
 use crate::sound::Driver;
 use crate::sound::midi_router::{Ends, MidiNote};
@@ -27,6 +29,8 @@ pub enum GearEvent {
     },
     Udp(String),
     Tempo(Decimal),
+    Metre(TimeSignature),
+    Key(Key),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,12 +72,14 @@ pub struct Outbound {
     /// While the clock runs: from this tick's unswung start to the next pulse, in 24ths of a tick.
     next_pulse: Option<i64>,
     announced_bpm: Option<Decimal>,
+    announced_metre: Option<TimeSignature>,
+    announced_key: Option<Key>,
 }
 
 stored!(Outbound {
     "notes": notes;
     "next_pulse": next_pulse where Between(-100.0, 100.0);
-} unstored { events, announced_bpm, reported });
+} unstored { events, announced_bpm, announced_metre, announced_key, reported });
 
 impl Outbound {
     pub fn start_note(&mut self, note: MidiNote, from: Place, part: Option<u8>, now: Cycle) {
@@ -130,8 +136,17 @@ impl Outbound {
         }
     }
 
+    pub fn announce_signatures(&mut self, (metre, key): (TimeSignature, Option<Key>), now: Cycle) {
+        if self.announced_metre.replace(metre) != Some(metre) {
+            self.events.push((now, GearEvent::Metre(metre)));
+        }
+        if let Some(key) = key.filter(|key| self.announced_key.replace(*key) != Some(*key)) {
+            self.events.push((now, GearEvent::Key(key)));
+        }
+    }
+
     /// Sends the clock pulses that fall within tick `t`. They stay even however the ticks swing.
-    pub fn run_clock(&mut self, t: u64, tempo: Tempo, meter: Meter, now: Cycle) {
+    pub fn run_clock(&mut self, t: u64, tempo: Tempo, groove: Groove, meter: Meter, now: Cycle) {
         let mut send = |at, message| self.events.push((at, GearEvent::Sync(message)));
         let mut next = match self.next_pulse {
             Some(next) => next,
@@ -148,8 +163,8 @@ impl Outbound {
             }
         };
         let parts = PULSES_A_BEAT as f64;
-        while (next as f64) < parts * (1.0 + tempo.lateness(t + 1)) {
-            let ticks_from_now = (next as f64 / parts - tempo.lateness(t)).max(0.0);
+        while (next as f64) < parts * (1.0 + groove.lateness(1)) {
+            let ticks_from_now = (next as f64 / parts - groove.lateness(0)).max(0.0);
             send(now + (ticks_from_now * tempo.straight_tick(meter)) as Cycle, Sync::Pulse);
             next += meter.ticks_per_beat as i64;
         }

@@ -1,11 +1,11 @@
 //! The song's tunes, sections and length, as the grid has been edited.
 
 use super::state::{CurrentSection, State};
+use crate::bars::{BarMap, BarPlace};
 use crate::eval::find_tunes;
 use crate::eval::tune::Tunes;
 use crate::grid::cell::{OFF, VALUES};
 use crate::song::{Extent, Song};
-use crate::time::Meter;
 use std::ops::Range;
 
 /// What an export plays in place of the song's own length and loop. Ticks are places in the song.
@@ -35,14 +35,11 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn new(song: &Song) -> Self {
-        Self {
-            tunes: Tunes::default(),
-            extent: song.extent.clone(),
-            ordered_parts: 0,
-            course: None,
-            is_stale: true,
-        }
+    pub fn new(song: &Song, state: &mut State) -> Self {
+        let tunes = find_tunes(&state.source, song.dialect, &song.kit, &song.art);
+        state.machine.set_tunes(&tunes);
+        let ordered_parts = song.order.as_ref().map_or(0, |order| order.parts());
+        Self { extent: song.extent_with(&tunes), tunes, ordered_parts, course: None, is_stale: false }
     }
 
     /// The grid, the machine or the song has changed.
@@ -52,11 +49,25 @@ impl Outline {
 
     #[inline]
     pub fn refresh(&mut self, state: &mut State, song: &Song) {
-        if std::mem::take(&mut self.is_stale) {
-            self.tunes = find_tunes(&state.source, song.dialect, &song.kit, &song.art);
-            state.machine.set_tunes(&self.tunes);
-            self.ordered_parts = song.order.as_ref().map_or(0, |order| order.parts());
-            self.extent = song.extent_with(&self.tunes);
+        if self.is_stale {
+            let fresh = Self { course: self.course.take(), ..Self::new(song, state) };
+            if fresh.extent.map != self.extent.map {
+                keep_bars(state, &self.extent.map, &fresh.extent.map);
+            }
+            *self = fresh;
+        }
+    }
+
+    /// Of the next tick.
+    pub fn bar(&self, state: &State) -> BarPlace {
+        state.bar.unwrap_or_else(|| self.extent.map.place_of(state.t))
+    }
+
+    /// The position, but kept within its bar on the map while the bar goes on for longer than the map has it.
+    pub fn tick_on_map(&self, state: &State) -> u64 {
+        match state.bar.filter(|bar| bar.tick > 0 && self.extent.map.has_metres) {
+            Some(bar) => state.t.min(self.extent.map.start_of(bar.number + 1) - 1),
+            None => state.t,
         }
     }
 
@@ -65,23 +76,25 @@ impl Outline {
     }
 
     /// The song's length as it has been edited. A section that is playing is played to its end.
-    pub fn span(&self, state: &State, meter: Meter) -> Span {
+    pub fn span(&self, state: &State) -> Span {
+        let t = self.tick_on_map(state);
+        let map = &self.extent.map;
         if let Some(course) = &self.course {
             let ticks = course.ticks.end;
-            return Span { has_ended: state.t >= ticks, loop_tick: course.loop_tick, ticks };
+            return Span { has_ended: t >= ticks, loop_tick: course.loop_tick, ticks };
         }
 
-        let ticks = meter.start_of(self.extent.bars + 1);
-        let has_ended = state.t >= ticks && state.section.is_none();
-        Span { has_ended, loop_tick: self.extent.loop_bar.map(|bar| meter.start_of(bar)), ticks }
+        let ticks = map.start_of(self.extent.bars + 1);
+        let has_ended = t >= ticks && state.section.is_none();
+        Span { has_ended, loop_tick: self.extent.loop_bar.map(|bar| map.start_of(bar)), ticks }
     }
 
     /// When a section is over, goes to where the next one now starts. That is elsewhere only after an edit.
-    pub fn leave_section(&self, state: &mut State, meter: Meter) {
-        let t = state.t;
+    pub fn leave_section(&self, state: &mut State) {
+        let t = self.tick_on_map(state);
         let Some(section) = state.section.take_if(|section| t >= section.end) else { return };
         let Some(timeline) = &self.extent.sections else { return };
-        let next = timeline.start_of(section.index + 1) * meter.ticks_per_bar();
+        let next = self.extent.map.start_of(timeline.start_of(section.index + 1) + 1);
         if next != t {
             state.jump(next);
         }
@@ -93,11 +106,10 @@ impl Outline {
         let (Some(order), Some(timeline), None) = (&song.order, &self.extent.sections, state.section) else {
             return;
         };
-        let ticks_per_bar = song.meter.ticks_per_bar();
-        let index = timeline.section_at(state.t / ticks_per_bar);
-        let start = timeline.start_of(index) * ticks_per_bar;
-        state.section =
-            Some(CurrentSection { index, start, end: timeline.start_of(index + 1) * ticks_per_bar });
+        let index = timeline.section_at(self.bar(state).number - 1);
+        let [start, end] =
+            [index, index + 1].map(|index| self.extent.map.start_of(timeline.start_of(index) + 1));
+        state.section = Some(CurrentSection { index, start, end });
 
         let playing = &order.sections[index.min(order.sections.len() - 1)].parts;
         let named = self.ordered_parts;
@@ -109,5 +121,19 @@ impl Outline {
                 machine.variables.toggle(part);
             }
         }
+    }
+}
+
+/// A metre has been edited, so the bars fall on other ticks. The song stays in its bar, and so does each part's start.
+fn keep_bars(state: &mut State, old: &BarMap, new: &BarMap) {
+    let Some(bar) = state.bar else { return };
+    let moved = |t: u64| new.start_of(old.bar_of(t));
+    state.t = new.start_of(bar.number) + bar.tick;
+    if bar.tick == 0 {
+        state.bar = Some(new.place_of(state.t));
+    }
+    state.machine.parts.iter_mut().for_each(|part| part.came_on = moved(part.came_on));
+    if let Some(section) = &mut state.section {
+        (section.start, section.end) = (moved(section.start), moved(section.end));
     }
 }

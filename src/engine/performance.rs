@@ -76,8 +76,20 @@ impl Performance {
     }
 
     fn course(&self) -> Course {
-        let loop_tick = self.song.extent.loop_bar.map(|bar| self.song.meter.start_of(bar));
+        let loop_tick = self.song.extent.loop_bar.map(|bar| self.song.extent.map.start_of(bar));
         self.course.clone().unwrap_or(Course { ticks: 0..self.song.ticks(), loop_tick, takes_jumps: true })
+    }
+
+    /// The ticks of so many bars, from the one that is `skipped` bars after its first.
+    pub fn ticks_in_bars(&self, skipped: u32, bars: u32) -> u64 {
+        let map = &self.song.extent.map;
+        let Course { ticks, loop_tick, .. } = self.course();
+        let start = self.checkpoint.as_ref().map_or(ticks.start, |checkpoint| checkpoint.state.t);
+        let last = map.bar_of(ticks.end) - 1;
+        let next =
+            |bar: &u64| Some(loop_tick.filter(|_| *bar == last).map_or(bar + 1, |tick| map.bar_of(tick)));
+        let played = std::iter::successors(Some(map.bar_of(start)), next);
+        played.skip(skipped as usize).take(bars as usize).map(|bar| map.ticks_in(bar)).sum()
     }
 
     /// In one pass.

@@ -140,6 +140,7 @@ impl LoopSearch {
 
     pub fn play_tick(&mut self, sequencer: &mut Sequencer) {
         let now = sequencer.next_tick();
+        let progress = sequencer.counts.progress;
         self.tick_starts.push_back(now);
         while (now - self.tick_starts[0]).cycle() > OLDEST_AGE {
             self.tick_starts.pop_front();
@@ -149,11 +150,11 @@ impl LoopSearch {
         if sequencer.state.playing {
             self.hash_tick(sequencer, now);
         } else {
-            self.outcome =
-                Some(Looping::Stops { bar: sequencer.song.meter.bar_of(sequencer.state.t), at: now });
+            self.outcome = Some(Looping::Stops { bar: sequencer.bar().number, at: now });
         }
         sequencer.run_until(sequencer.next_tick().cycle());
-        self.stretch.ticks_left -= 1;
+        self.stretch.ticks_left =
+            self.stretch.ticks_left.saturating_sub(sequencer.counts.progress - progress);
         if self.stretch.ticks_left == 0 && !self.is_done() {
             self.end_stretch(sequencer);
         }
@@ -226,9 +227,20 @@ impl LoopSearch {
         for trace in state.driver.fingerprint(&sequencer.song.kit, |then| self.age(then, state.next_tick)) {
             (trace.sound, trace.memory).hash(&mut hasher);
         }
-        (state.t, state.repeat, state.prepared, &state.banged).hash(&mut hasher);
-        format!("{:?}", (state.tempo, state.pair_swing, state.gliding_to, &state.queue, &state.transitions))
+        (state.t, state.transposition, state.pair_half, state.repeat, state.prepared, &state.banged)
             .hash(&mut hasher);
+        format!(
+            "{:?}",
+            (
+                state.tempo,
+                state.written_tempo,
+                state.pair_swing,
+                state.gliding_to,
+                &state.queue,
+                &state.transitions
+            )
+        )
+        .hash(&mut hasher);
         hasher.finish()
     }
 }

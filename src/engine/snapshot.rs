@@ -3,6 +3,7 @@
 use super::frame::Frame;
 use super::input::Change;
 use super::sequencer::Sequencer;
+use crate::bars::BarPlace;
 use crate::chips::{Chipset, Voice};
 use crate::command::Timed;
 use crate::eval::tune::Step;
@@ -38,6 +39,9 @@ pub struct Snapshot {
     pub fired: Vec<Place>,
     /// The tick that is playing.
     pub t: u64,
+    pub bar: BarPlace,
+    /// Of every pitched voice, by the section and by the performer.
+    pub transposition: i16,
     pub tempo: Tempo,
     pub playing: bool,
     parts_came_on: Vec<u64>,
@@ -83,7 +87,9 @@ impl Sequencer {
             variables: state.machine.variables.clone(),
             fired,
             t: self.state.tick_shown(),
-            tempo: state.tempo,
+            bar: self.bar_shown(),
+            transposition: self.transposition(),
+            tempo: Tempo { swing: self.swing(self.bar_shown()).0, ..state.tempo },
             playing: state.playing,
             parts_came_on: self.parts_came_on(),
             tune_playheads: self.tune_playheads(),
@@ -114,6 +120,11 @@ impl Sequencer {
                 Some(_) => places.push(tune.place(bar, cell)),
                 None => {}
             }
+        }
+        let now = self.bar_shown();
+        let words = self.words(now);
+        for row in self.outline.tunes.words().iter().filter(|row| row.length() > 0 && words.is_on(row)) {
+            places.extend(words.playhead(row, now));
         }
         places.sort_unstable();
         places

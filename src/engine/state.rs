@@ -3,6 +3,8 @@
 use super::outbound::Outbound;
 use super::transitions::Transitions;
 use super::warnings::Warnings;
+use super::written_tempo::WrittenTempo;
+use crate::bars::BarPlace;
 use crate::chips::Voice;
 use crate::command::{Timed, Wait};
 use crate::eval::Machine;
@@ -45,6 +47,11 @@ pub struct State {
     pub tempo: Tempo,
     /// The swing that this pair of ticks began with. A change waits for the next pair, or the beat would move.
     pub pair_swing: Decimal,
+    /// The ticks in half of that pair.
+    pub pair_half: u64,
+    pub written_tempo: WrittenTempo,
+    /// The semitones that the `transpose` command has asked for.
+    pub transposition: i8,
     /// Whether an odd number of tick lengths has passed, playing or stopped.
     pub odd_elapsed: bool,
     pub gliding_to: Option<Decimal>,
@@ -52,6 +59,8 @@ pub struct State {
     pub stepping: bool,
     /// The position of the next tick.
     pub t: u64,
+    /// Where that is among the bars. With None, it is where the map of bars has it.
+    pub bar: Option<BarPlace>,
     pub played: u64,
     /// Ticks since an outside clock started or gave a position.
     pub followed: u64,
@@ -77,6 +86,10 @@ stored!(State {
     "next_tick": next_tick;
     "tempo": tempo;
     "pair_swing": pair_swing where Between(50e6, 75e6);
+    "pair_half": pair_half where Between(1.0, 32.0);
+    "written_tempo": written_tempo;
+    "transposition": transposition;
+    "bar": bar;
     "gliding_to": gliding_to;
     "playing": playing;
     "stepping": stepping;
@@ -106,6 +119,10 @@ impl State {
             next_tick: Exact::default(),
             tempo: song.tempo,
             pair_swing: song.tempo.swing,
+            pair_half: 1,
+            written_tempo: WrittenTempo::default(),
+            transposition: 0,
+            bar: None,
             gliding_to: None,
             playing: true,
             stepping: false,
@@ -126,6 +143,7 @@ impl State {
 
     pub fn jump(&mut self, t: u64) {
         self.t = t;
+        self.bar = None;
         self.prepared = false;
         self.section = None;
         self.outbound.stop_clock(self.now);
@@ -150,6 +168,8 @@ impl State {
         self.driver.restart(self.now);
         self.screen = Screen::new();
         self.tempo = song.tempo;
+        self.written_tempo = WrittenTempo::default();
+        self.transposition = 0;
         self.gliding_to = None;
         self.transitions.tempo_ramp = None;
         self.transitions.knobs = Default::default();

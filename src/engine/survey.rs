@@ -97,7 +97,7 @@ impl<'a> Survey<'a> {
             None => self.sequencer.run_tick(),
         }
         self.sequencer.state.driver.writes().clear();
-        if self.sequencer.counts.elapsed == self.performance.ticks() {
+        if self.first_pass_ends.is_none() && self.sequencer.counts.progress >= self.performance.ticks() {
             self.first_pass_ends = Some(self.now());
         }
         if self.sequencer.state.touches_desk(&self.sequencer.song) {
@@ -134,7 +134,7 @@ impl<'a> Survey<'a> {
                     let ticks_a_minute = BPM.end() * self.performance.song.meter.ticks_per_beat as f64;
                     limit.check(ticks as f64 * 60.0 / ticks_a_minute)?;
                 }
-                while self.sequencer.counts.elapsed < ticks {
+                while self.sequencer.counts.progress < ticks {
                     self.play_tick()?;
                     limit.check(self.now().seconds())?;
                 }
@@ -169,7 +169,7 @@ impl Performance {
         let end = Exact::from_cycle(self.start()) + within;
         let ticks = if self.is_take() { 0 } else { self.ticks() };
         while sequencer.state.screen.is_blank()
-            && (sequencer.next_tick() < end || sequencer.counts.elapsed < ticks)
+            && (sequencer.next_tick() < end || sequencer.counts.progress < ticks)
         {
             go_on()?;
             sequencer.run_tick();

@@ -3,7 +3,7 @@
 use crate::command::Handover;
 use crate::mix::{Knobs, LEVELS};
 use crate::stored::{LARGEST, stored};
-use crate::time::{BPM, CPU_HZ, Cycle, Decimal, Exact, MOST_BARS, Meter, Tempo};
+use crate::time::{BPM, CPU_HZ, Cycle, Decimal, Exact, Tempo};
 
 const SILENT: f64 = *LEVELS.start();
 
@@ -20,9 +20,8 @@ stored!(Ramp {
 });
 
 impl Ramp {
-    /// None for no bars.
-    fn over(bars: u32, meter: Meter, to: f64) -> Option<Self> {
-        let ticks = u64::from(bars.min(MOST_BARS)) * meter.ticks_per_bar();
+    /// None for no ticks.
+    fn over(ticks: u64, to: f64) -> Option<Self> {
         (ticks > 0).then_some(Self { to, ticks })
     }
 }
@@ -68,17 +67,17 @@ impl Fader {
         self.ramp.map_or(self.levels[1], |ramp| ramp.to)
     }
 
-    pub fn move_to(&mut self, level: f64, bars: u32, meter: Meter) {
+    pub fn move_to(&mut self, level: f64, ticks: u64) {
         let level = level.clamp(SILENT, *LEVELS.end());
-        let Some(ramp) = Ramp::over(bars, meter, level) else { return self.set(level) };
+        let Some(ramp) = Ramp::over(ticks, level) else { return self.set(level) };
         self.before_fade = self.before_fade.or(Some(self.target())).filter(|_| level == SILENT);
         self.ramp = Some(ramp);
     }
 
-    pub fn fade_in(&mut self, bars: u32, meter: Meter) {
+    pub fn fade_in(&mut self, ticks: u64) {
         let level = Some(self.target()).filter(|level| *level > SILENT).unwrap_or(0.0);
         self.set(SILENT);
-        self.move_to(level, bars, meter);
+        self.move_to(level, ticks);
     }
 
     pub fn is_touched(&self) -> bool {
@@ -118,8 +117,8 @@ stored!(Transitions {
 });
 
 impl Transitions {
-    pub fn ramp_tempo(&mut self, bpm: Decimal, bars: u32, meter: Meter) {
-        self.tempo_ramp = Ramp::over(bars.max(1), meter, Decimal::clamped(bpm.value(), BPM).value());
+    pub fn ramp_tempo(&mut self, bpm: Decimal, ticks: u64) {
+        self.tempo_ramp = Ramp::over(ticks, Decimal::clamped(bpm.value(), BPM).value());
     }
 
     pub fn shift_phase(&mut self, milliseconds: i32) {

@@ -4,7 +4,10 @@
 use serde_json::{Value, json};
 
 /// The first turns version 1 into version 2, and so on.
-pub const STEPS: &[fn(&mut Value)] = &[add_the_desk, part_the_chips];
+pub const STEPS: &[fn(&mut Value)] = &[add_the_desk, |json| {
+    part_the_chips(json);
+    add_the_words(json);
+}];
 
 /// Does nothing to a state so damaged that it lacks the table. Loading it then says so.
 fn insert(json: &mut Value, path: &str, key: &str, value: Value) {
@@ -73,4 +76,32 @@ fn part_the_chips(json: &mut Value) {
         insert(bus, "", "level", level);
         shorten_rises(bus);
     }
+}
+
+fn add_the_words(json: &mut Value) {
+    let tempo = json!({ "hold": null, "ratio": 1, "handed_over": false, "last_pulse": null });
+    let of_state = [
+        ("pair_half", json!(1)),
+        ("written_tempo", tempo),
+        ("transposition", json!(0)),
+        ("bar", Value::Null),
+    ];
+    of_state.into_iter().for_each(|(key, value)| insert(json, "/state", key, value));
+    insert(json, "/state/machine", "written", json!({ "values": [] }));
+    for hit in list(json, "/state/machine/cues") {
+        insert(hit, "", "plays", json!("as_written"));
+        insert(hit, "", "when", json!({ "bar": 1, "through": 0 }));
+        insert(hit, "", "bend_times", json!([0, 0]));
+    }
+    for voice in list(json, "/state/driver/players") {
+        insert(voice, "/sounding", "bends", json!([null, null]));
+        insert(voice, "/sounding/note", "fade", json!(15));
+        insert(voice, "/sounding/note", "cents", json!(0));
+        insert(voice, "/sounding/note", "arpeggio", Value::Null);
+    }
+    let clock = &json["state"]["screen"]["clock"];
+    let late_by = [0, 1].map(|ahead| {
+        (clock["t"].as_u64().unwrap_or(0) % 2 ^ ahead) as f64 * clock["lateness"].as_f64().unwrap_or(0.0)
+    });
+    insert(json, "/state/screen/clock", "late_by", json!(late_by));
 }

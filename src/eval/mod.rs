@@ -7,10 +7,13 @@ mod scan;
 pub mod tune;
 
 pub use crate::picture::Art;
-pub use analysis::{GridAnalysis, Live, PartPlan, Role, describe, find_tunes, mistakes, silent_patch};
+pub use analysis::{
+    GridAnalysis, Live, PartPlan, Role, describe, find_tunes, mistakes, silent_patch, word_mistakes,
+};
 pub use dialect::Dialect;
 pub use operators::effects::EFFECTS;
 pub use operators::orca::semitone as orca_semitone;
+pub use scan::live_words::LiveOrigins;
 pub use scan::machine::Machine;
 pub use scan::operator::{Behaviour, Operator};
 pub use scan::port::Kind;

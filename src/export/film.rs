@@ -138,9 +138,15 @@ impl Film {
         typing.iter().for_each(|typing| grid_view.turn_page_to(typing.cursor));
         self.canvas.pixels.fill(theme.background);
         grid_view.paint(&mut self.canvas, &analysis, &snapshot.fired, theme);
-        grid_view.paint_music(&mut self.canvas, &analysis, song.meter, &snapshot.tune_playheads, theme);
-        let position =
-            format!("bar {}  {:.1} bpm  ", song.meter.bar_of(snapshot.t), snapshot.tempo.bpm.value());
+        let extent = song.extent_with(analysis.tunes());
+        grid_view.paint_music(
+            &mut self.canvas,
+            &analysis,
+            (song.meter, &extent),
+            &snapshot.tune_playheads,
+            theme,
+        );
+        let position = format!("bar {}  {:.1} bpm  ", snapshot.bar.number, snapshot.tempo.bpm.value());
         self.canvas.write(grid_view.font, &mut line, &position, theme.quiet);
         if let Some(Typing { cursor, prompt, .. }) = typing {
             grid_view.paint_cell(

@@ -14,8 +14,6 @@ use std::collections::BTreeMap;
 use std::io;
 
 const PARTS_A_BEAT: u16 = 960;
-/// As a time signature gives it: a power of two.
-const QUARTER_NOTE: u8 = 2;
 /// RPG Maker and its kin loop to this controller. Other players look for the markers.
 const LOOP_CONTROLLER: u8 = 111;
 /// General MIDI's programs.
@@ -83,6 +81,18 @@ impl MidiFile {
                 self.tempo = (at, self.time(at), *bpm);
                 let microseconds = ((60e6 / bpm.value()).round() as u32).into();
                 self.add(TrackName::Tempo, at, TrackEventKind::Meta(MetaMessage::Tempo(microseconds)));
+            }
+            GearEvent::Metre(metre) => {
+                let signature = MetaMessage::TimeSignature(metre.count, metre.unit.ilog2() as u8, 24, 8);
+                self.add(TrackName::Tempo, at, TrackEventKind::Meta(signature));
+            }
+            GearEvent::Key(key) => {
+                let (sharps, is_minor) = key.signature();
+                self.add(
+                    TrackName::Tempo,
+                    at,
+                    TrackEventKind::Meta(MetaMessage::KeySignature(sharps, is_minor)),
+                );
             }
             GearEvent::Midi(bytes) => self.add_message(TrackName::Channel(bytes[0] & 15), at, *bytes),
             GearEvent::Voice(voice, note) => {
@@ -156,9 +166,6 @@ impl Export<'_> {
             tempo: (start, 0.0, engine.tempo().bpm),
             mirror: MidiMirror::default(),
         };
-        let signature =
-            MetaMessage::TimeSignature(self.song().meter.beats_per_bar as u8, QUARTER_NOTE, 24, 8);
-        midi.add(TrackName::Tempo, start, TrackEventKind::Meta(signature));
 
         let events = self.gear_events(&mut engine)?;
         let marks = self.plan.repeat.iter().flat_map(|(start, end)| [(*start, true), (*end, false)]);
@@ -189,7 +196,7 @@ impl Export<'_> {
             let is_orca = engine.song().dialect.is_orca();
             events.extend(engine.take_gear_events().filter(|(_, event)| match event {
                 GearEvent::Voice(_, note) => !is_orca || note.is_none(),
-                GearEvent::Tempo(_) | GearEvent::Midi(_) => true,
+                GearEvent::Tempo(_) | GearEvent::Metre(_) | GearEvent::Key(_) | GearEvent::Midi(_) => true,
                 _ => false,
             }));
             if is_over {

@@ -2,7 +2,7 @@
 
 use super::wav::WavFormat;
 use crate::command::Timed;
-use crate::engine::{Length, RATES};
+use crate::engine::{Length, Performance, RATES};
 use crate::song::SEEDS;
 use crate::time::{LONGEST_SECONDS, MOST_BARS};
 #[cfg(feature = "flags")]
@@ -66,8 +66,8 @@ pub struct LengthOptions {
 }
 
 impl LengthOptions {
-    pub fn length(self, ticks_per_bar: u64) -> Option<Length> {
-        let ticks = self.ticks.or(self.bars.map(|bars| u64::from(bars) * ticks_per_bar));
+    pub fn length(self, performance: &Performance, skipped_bars: u32) -> Option<Length> {
+        let ticks = self.ticks.or(self.bars.map(|bars| performance.ticks_in_bars(skipped_bars, bars)));
         ticks.map(Length::Ticks).or(self.seconds.map(Length::Seconds))
     }
 }

@@ -42,7 +42,7 @@ impl Plan {
         options: &Options,
         go_on: &dyn Fn() -> Result<()>,
     ) -> Result<Self> {
-        let asked = options.length.length(performance.song.meter.ticks_per_bar());
+        let asked = options.length.length(&performance, options.from.unwrap_or(1) - 1);
         let must_loop = options.seamless || options.loops.is_some();
         if must_loop && performance.is_take() {
             bail!("a take has no loop, so --loops and --seamless do not apply to it");
@@ -85,7 +85,7 @@ impl Plan {
         limit: TimeLimit,
     ) -> Result<Self> {
         let first_bar = options.from.unwrap_or(1);
-        let skipped = performance.song.meter.start_of(first_bar);
+        let skipped = performance.ticks_in_bars(0, first_bar - 1);
         let from =
             if skipped > 0 { survey.play_to(Length::Ticks(skipped), limit)? } else { Exact::default() };
         // A length that is asked for counts from there.

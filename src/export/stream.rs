@@ -111,7 +111,7 @@ impl Export<'_> {
             }
             self.progress.report((now - start) as f64 / (end - start) as f64)?;
             engine.run_until((now + CPU_HZ / 200).min(goes_on_to));
-            let bar = engine.song().meter.bar_of(engine.next_t().saturating_sub(1));
+            let bar = engine.last_bar();
             let song = engine.song().clone();
             for write in engine.take_writes() {
                 let sample = song.kit.sample(write.value).filter(|_| write.address == SAMPLE_BANK);

@@ -31,8 +31,9 @@ pub struct Clock {
     pub t: u64,
     pub began: Cycle,
     pub cycles_a_tick: f64,
-    /// How late swing makes an odd tick.
+    /// In ticks: the latest that swing makes any, and how late it makes this one and the next.
     pub lateness: f64,
+    pub late_by: [f64; 2],
     pub ticks_per_beat: u64,
     pub ticks_per_bar: u64,
 }
@@ -43,18 +44,19 @@ stored!(Clock {
     "t": t where AtMost(LARGEST);
     "began": began;
     "cycles_a_tick": cycles_a_tick where AtMost(LARGEST);
-    "lateness": lateness where AtMost(1.0);
+    "lateness": lateness where AtMost(16.0);
+    "late_by": late_by where AtMost(16.0);
     "ticks_per_beat": ticks_per_beat where AtMost(64.0);
     "ticks_per_bar": ticks_per_bar where AtMost(4096.0);
 });
 
 impl Clock {
     pub fn start(&self) -> f64 {
-        self.played as f64 + (self.t % 2) as f64 * self.lateness
+        self.played as f64 + self.late_by[0]
     }
 
     pub fn end(&self) -> f64 {
-        (self.played + 1) as f64 + ((self.t + 1) % 2) as f64 * self.lateness
+        (self.played + 1) as f64 + self.late_by[1]
     }
 
     /// It stands still from the tick's end, so a paused picture is frozen.

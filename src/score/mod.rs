@@ -7,6 +7,7 @@ mod spelling;
 mod tests;
 mod tune_score;
 mod typed_grid;
+pub mod varied;
 mod writing;
 
 pub use bar::{Bar, Cell};

@@ -9,7 +9,11 @@ use crate::grid::cell::OFF;
 impl Song {
     /// The analysis is of this song's grid or of an edit of it, with nothing idle.
     pub(crate) fn mistakes(&self, analysis: &GridAnalysis) -> Vec<(Place, String)> {
-        eval::mistakes(analysis, &self.kit, &self.art, &self.part_plan(&self.extent_with(analysis.tunes())))
+        let plan = self.part_plan(&self.extent_with(analysis.tunes()));
+        let mut found = eval::mistakes(analysis, &self.kit, &self.art, &plan);
+        found.extend(eval::word_mistakes(analysis, self.meter));
+        found.sort_by_key(|(place, _)| *place);
+        found
     }
 
     fn part_plan(&self, extent: &Extent) -> PartPlan {

@@ -17,6 +17,7 @@ mod mix;
 pub mod order;
 mod overrides;
 mod pack;
+pub mod plan;
 mod read;
 pub mod rearrange;
 pub mod rewrite;

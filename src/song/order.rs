@@ -1,5 +1,6 @@
 //! The `order` setting: which parts play in each section, and the bars on which the sections fall.
 
+use crate::command::FURTHEST_TRANSPOSITION;
 use crate::error::{Result, bail, excerpt};
 use crate::eval::tune::Tunes;
 use crate::grid::cell::{self, OFF};
@@ -15,6 +16,8 @@ pub struct Section {
     pub parts: Vec<u8>,
     /// If stated.
     pub bars: Option<u32>,
+    /// Of its pitched voices, in semitones.
+    pub transposition: i8,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,18 +28,26 @@ pub struct Order {
 }
 
 impl Section {
-    /// "ad", "bd:8", or "-:2" for a rest.
+    /// "ad", "bd:8", "a+2", "ad-5:8", or "-:2" for a rest.
     fn parse(word: &str) -> Result<Self> {
         let (names, bars) = word.split_once(':').map_or((word, None), |(names, bars)| (names, Some(bars)));
+        let signed = names.rfind(['+', '-']).filter(|sign| *sign > 0);
+        let signed = signed.and_then(|sign| Some((&names[..sign], names[sign..].parse::<i64>().ok()?)));
+        let (names, semitones) = signed.unwrap_or((names, 0));
+        if semitones.unsigned_abs() > FURTHEST_TRANSPOSITION as u64 {
+            bail!("in `{}`, a section moves by at most {FURTHEST_TRANSPOSITION} semitones", excerpt(word));
+        }
+        let transposition = semitones as i8;
         let parts: Option<Vec<u8>> = names.chars().filter(|name| *name != OFF).map(cell::value).collect();
         let Some(parts) = parts.filter(|_| !names.is_empty()) else {
             let advice = word.chars().find_map(crate::typography::advice);
-            let advice = advice.unwrap_or("write its parts' names, as in ad or bd:8, or - for none".into());
+            let advice =
+                advice.unwrap_or("write its parts' names, as in ad, bd:8 or a+2, or - for none".into());
             bail!("`{}` is not a section; {advice}", excerpt(word))
         };
         match bars.map(str::parse) {
-            None => Ok(Self { parts, bars: None }),
-            Some(Ok(bars @ 1..=MOST_BARS)) => Ok(Self { parts, bars: Some(bars) }),
+            None => Ok(Self { parts, bars: None, transposition }),
+            Some(Ok(bars @ 1..=MOST_BARS)) => Ok(Self { parts, bars: Some(bars), transposition }),
             Some(_) => bail!("in `{}`, the bars after the colon are 1 to {MOST_BARS}", excerpt(word)),
         }
     }
@@ -46,6 +57,9 @@ impl fmt::Display for Section {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names: String = self.parts.iter().map(|name| cell::digit((*name).into())).collect();
         f.write_str(if names.is_empty() { "-" } else { &names })?;
+        if self.transposition != 0 {
+            write!(f, "{:+}", self.transposition)?;
+        }
         self.bars.map_or(Ok(()), |bars| write!(f, ":{bars}"))
     }
 }
@@ -94,9 +108,10 @@ impl Order {
         }
     }
 
-    /// A section lasts the bars stated, or as long as its longest tune, or else one bar.
+    /// A section lasts the bars stated, or as long as its longest tune or word, or else one bar.
     pub fn timeline(&self, tunes: &Tunes) -> Timeline {
-        let longest: [u64; cell::VALUES] = std::array::from_fn(|part| tunes.longest_in(part as u8) as u64);
+        let longest: [u64; cell::VALUES] =
+            std::array::from_fn(|part| tunes.longest_in(|own| own == Some(part as u8)) as u64);
         let mut starts = vec![0];
         for (index, section) in self.sections.iter().enumerate() {
             let of_tunes = section.parts.iter().map(|part| longest[usize::from(*part)]).fold(1, u64::max);

@@ -1,6 +1,7 @@
 //! Snippets: small songs that are cut from one song, and fitted into another under names that are free there.
 
 mod defaults;
+mod ensemble;
 
 use super::rewrite::{self, Text, instrument_entries};
 use super::{Asset, Files, Song};
@@ -205,7 +206,7 @@ pub fn fit(snippet: &Song, song: &Song, grid: &Grid, text: &mut Text, files: &mu
             block.set(mention.place, cell::digit(first.into()));
         }
     }
-    Ok(block)
+    Ok(ensemble::join(&block, snippet, song, grid))
 }
 
 /// Whether this very snippet may have given the name another meaning.

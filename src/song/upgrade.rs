@@ -2,11 +2,12 @@
 //!
 //! - Format 1 had no tunes, effects, knobs or optional inputs, and only the instruments `0` to `9`.
 //! - Format 2 is a subset of format 3.
-//! - A file with no `format` is in the present language, but a backtick that begins no bar is inert.
+//! - A file with no `format` is in the present language, but a backtick that begins no bar or word is inert.
 
 use super::rewrite::{Text, instrument_entries, rows_value};
 use super::{Amendment, Form, Song, Source};
 use crate::error::Result;
+use crate::eval::tune::Tunes;
 use crate::eval::{EFFECTS, GridAnalysis, Kind};
 use crate::grid::cell::{self, VALUES};
 use crate::grid::{Grid, Place};
@@ -18,16 +19,27 @@ use std::ops::Range;
 pub const INERT: char = '°';
 /// In format 1 these were undefined, and so played as instrument 0.
 const LATER_INSTRUMENTS: Range<u8> = 10..34;
+/// A misspelt word is worth a warning, but a letter or two after a backtick is more likely chance.
+const SHORTEST_WORD: usize = 3;
 const LATER_KNOBS: &str = "pelPEL";
-const LATER_COMMANDS: [&str; 10] =
-    ["repeat", "onward", "level", "pan", "echo", "lowpass", "blackout", "clear", "next", "phase"];
+const LATER_COMMANDS: [&str; 11] = [
+    "transpose",
+    "repeat",
+    "onward",
+    "level",
+    "pan",
+    "echo",
+    "lowpass",
+    "blackout",
+    "clear",
+    "next",
+    "phase",
+];
 
 /// The source of a song that plays now as `song` was meant to, or None if it does so already.
 pub(super) fn upgraded(song: &Song, format: Option<u32>) -> Result<Option<Source>> {
     let (grid, undefined) = match format {
-        None if song.tunes.all().iter().any(|tune| tune.is_empty()) => {
-            (without_tunes(song, true), Vec::new())
-        }
+        None if !backticks(&song.tunes, true).is_empty() => (without_tunes(song, true), Vec::new()),
         Some(1) => from_format_1(song),
         _ => return Ok(None),
     };
@@ -40,17 +52,27 @@ pub(super) fn upgraded(song: &Song, format: Option<u32>) -> Result<Option<Source
     Ok(Some(Source { form: Form::Toml, text: text.to_string(), ..song.source.clone() }))
 }
 
-/// The grid with the backticks of its tunes made inert: all, or only those that begin no bar.
+/// Those of all tunes and words, or only those that begin no bar and nothing like a word.
+fn backticks(tunes: &Tunes, only_empty: bool) -> Vec<Place> {
+    let of_tunes = tunes.all().iter().filter(|tune| !only_empty || tune.is_empty()).map(|tune| tune.at);
+    let words = tunes
+        .words()
+        .iter()
+        .filter(|row| !only_empty || (row.name.len() < SHORTEST_WORD && !row.has_bar_lines));
+    of_tunes.chain(words.map(|row| row.at)).collect()
+}
+
+/// The grid with those backticks made inert.
 fn without_tunes(song: &Song, only_empty: bool) -> Grid {
     let mut grid = song.grid.clone();
     // One tune can hide another in its row, so it takes several passes.
     loop {
         let tunes = crate::eval::find_tunes(&grid, song.dialect, &song.kit, &song.art);
-        let mut stray = tunes.all().iter().filter(|tune| !only_empty || tune.is_empty()).peekable();
-        if stray.peek().is_none() {
+        let stray = backticks(&tunes, only_empty);
+        if stray.is_empty() {
             return grid;
         }
-        stray.for_each(|tune| grid.set(tune.at, INERT));
+        stray.into_iter().for_each(|place| grid.set(place, INERT));
     }
 }
 

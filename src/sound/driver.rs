@@ -1,10 +1,12 @@
 //! The sound driver: it keeps each voice's note, and tells the chip about it when something changes.
 
 use super::Kit;
+use super::bend::Way;
 use super::note::{Effect, FULL_VOLUME, Note, Owner};
 use super::voice_state::{DETUNE_CENTS, Sounding, Span, Trace, VIBRATO_CENTS, VoiceState};
 use crate::chips::{Chip, PerVoice, Registers, Voice, Write};
 use crate::error::Result;
+use crate::grid::cell::HIGHEST_PITCH;
 use crate::mix::Knobs;
 use crate::stored::{LARGEST, Stored, stored};
 use crate::time::Cycle;
@@ -49,6 +51,8 @@ pub struct Driver {
     pub knobs: Knobs,
     /// For a stem: the part whose notes alone reach the chip.
     pub only_part: Option<Option<u8>>,
+    /// In semitones. It moves each note that the song starts on a pitched voice.
+    pub transposition: i16,
 }
 
 stored!(Driver {
@@ -60,7 +64,7 @@ stored!(Driver {
     "tick": tick where AtMost(LARGEST);
     "registers": registers;
     "knobs": knobs;
-} unstored { steady_until, only_part });
+} unstored { steady_until, only_part, transposition });
 
 impl Driver {
     pub fn new(chip: Chip) -> Self {
@@ -75,6 +79,7 @@ impl Driver {
             registers: Registers::new(chip, 0),
             knobs: Knobs::default(),
             only_part: None,
+            transposition: 0,
         };
         driver.writes().reserve(512);
         driver
@@ -89,7 +94,15 @@ impl Driver {
         }
     }
 
+    fn transposed(&self, voice: Voice, mut note: Note) -> Note {
+        if self.transposition != 0 && !voice.is_drum() && !matches!(note.owner, Owner::Key(_)) {
+            note.pitch = (note.pitch + self.transposition).clamp(0, HIGHEST_PITCH as i16);
+        }
+        note
+    }
+
     pub fn start(&mut self, voice: Voice, note: Note, now: Cycle) {
+        let note = self.transposed(voice, note);
         self.notes_started += 1;
         self.voices[voice].start(note, self.notes_started, now);
         self.touch(voice, now);
@@ -97,14 +110,36 @@ impl Driver {
 
     /// Goes on to a note with no new attack, sliding there in `steps` of 20 ms.
     pub fn tie(&mut self, voice: Voice, note: Note, steps: u8, now: Cycle) {
+        let note = self.transposed(voice, note);
         self.notes_started += 1;
         self.voices[voice].tie(note, self.notes_started, steps, now);
         self.touch(voice, now);
     }
 
+    /// Changes the note that is sounding, with no new attack.
+    pub fn change(&mut self, voice: Voice, note: Note, now: Cycle) {
+        if let Some(sounding) = self.held_mut(voice) {
+            *sounding = note;
+        }
+        self.touch(voice, now);
+    }
+
+    /// The note that is sounding comes up to its pitch from so many semitones below, in so many cycles.
+    pub fn rise(&mut self, voice: Voice, semitones: u8, cycles: Cycle, now: Cycle) {
+        self.voices[voice].bend(voice, Way::Up, semitones, cycles, now);
+        self.touch(voice, now);
+    }
+
+    /// Likewise, it goes down from its pitch.
+    pub fn fall(&mut self, voice: Voice, semitones: u8, cycles: Cycle, now: Cycle) {
+        self.voices[voice].bend(voice, Way::Down, semitones, cycles, now);
+        self.touch(voice, now);
+    }
+
     /// Says that `next` will start in so many cycles.
-    pub fn make_way(&mut self, voice: Voice, next: &Note, kit: &Kit, now: Cycle, cycles: Cycle) {
-        self.voices[voice].make_way(voice, next, kit, now, cycles);
+    pub fn make_way(&mut self, voice: Voice, next: Note, kit: &Kit, now: Cycle, cycles: Cycle) {
+        let next = self.transposed(voice, next);
+        self.voices[voice].make_way(voice, &next, kit, now, cycles);
         self.touch(voice, now);
     }
 
@@ -228,13 +263,16 @@ impl Driver {
     }
 
     pub fn detune_cents(&self, voice: Voice) -> f64 {
-        DETUNE_CENTS * f64::from(self.effect(voice, Effect::Detune))
+        let of_note = self.sounding(voice).map_or(0, |sounding| sounding.note.cents);
+        DETUNE_CENTS * f64::from(self.effect(voice, Effect::Detune)) + f64::from(of_note)
     }
 
     /// The note's and the voice's volumes together, from 0 to 1.
     pub fn volume(&self, voice: Voice) -> f64 {
-        let of_note = self.sounding(voice).map_or(0, |sounding| sounding.note.volume);
-        f64::from(of_note * self.voices[voice].volume) / f64::from(FULL_VOLUME * FULL_VOLUME)
+        let Some(Sounding { note, .. }) = self.sounding(voice) else { return 0.0 };
+        let share = |volume: u8| f64::from(volume) / f64::from(FULL_VOLUME);
+        f64::from(note.volume * self.voices[voice].volume) / f64::from(FULL_VOLUME * FULL_VOLUME)
+            * share(note.fade)
     }
 
     pub fn loudness(&self, voice: Voice, kit: &Kit, now: Cycle) -> u8 {

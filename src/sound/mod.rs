@@ -1,5 +1,6 @@
 //! Notes, instruments and effects in; timed register writes out.
 
+mod bend;
 mod delta;
 pub mod dpcm;
 mod driver;
@@ -18,6 +19,6 @@ pub use dpcm::Sample;
 pub use driver::Driver;
 pub use instrument::{Instrument, SequenceKind};
 pub use kit::Kit;
-pub use note::{CHORDS, Effect, Note, Owner};
+pub use note::{Arpeggio, CHORDS, Effect, FULL_VOLUME, Note, Owner};
 pub use sequence::Sequence;
 pub use voice_state::{EFFECT_STEPS_A_SECOND, RETRIGGER_GAP};

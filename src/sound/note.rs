@@ -41,6 +41,19 @@ pub enum Owner {
     Tune(Place),
 }
 
+/// What a note that the `arpeggio` word has spread needs, to change with the chord.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub struct Arpeggio {
+    /// The pitch that the word was given, and the lowest that it made of that.
+    pub from: i16,
+    pub lowest: i16,
+}
+
+stored!(Arpeggio {
+    "from": from where Between(-1000.0, 1000.0);
+    "lowest": lowest where Between(-1000.0, 1000.0);
+});
+
 #[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Note {
     pub owner: Owner,
@@ -62,6 +75,10 @@ pub struct Note {
     pub vibrato: u8,
     /// The cell that holds it, for a note of a tune.
     pub written_at: Option<Place>,
+    /// It scales the volume, from 0 to 15.
+    pub fade: u8,
+    pub cents: i16,
+    pub arpeggio: Option<Arpeggio>,
 }
 
 stored!(Note {
@@ -76,6 +93,9 @@ stored!(Note {
     "overhang": overhang;
     "vibrato": vibrato where AtMost(35.0);
     "written_at": written_at;
+    "fade": fade where AtMost(15.0);
+    "cents": cents where Between(-1200.0, 1200.0);
+    "arpeggio": arpeggio;
 });
 
 impl Note {
@@ -92,6 +112,9 @@ impl Note {
             overhang: 0,
             vibrato: 0,
             written_at: None,
+            fade: FULL_VOLUME,
+            cents: 0,
+            arpeggio: None,
         }
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Times wrap, since a seek moves a note's start to before cycle 0.
 
+use super::bend::{Bend, Way};
 use super::instrument::{Instrument, STEPS_A_SECOND, SequenceKind};
 use super::note::{Effect, Effects, FULL_VOLUME, Note};
 use super::{Kit, tuning};
@@ -36,6 +37,8 @@ pub struct Sounding {
     slide_age: Cycle,
     /// Until this age it is silent, to make way for the same note again.
     silent_until: Cycle,
+    /// Its rise, and its fall.
+    bends: [Option<Bend>; 2],
 }
 
 stored!(Sounding {
@@ -47,6 +50,7 @@ stored!(Sounding {
     "slide": slide where AtMost(LARGEST);
     "slide_age": slide_age;
     "silent_until": silent_until;
+    "bends": bends;
 });
 
 /// The tick being played.
@@ -140,8 +144,22 @@ impl Sounding {
         Some(self.age(now).saturating_sub(self.slide_age)).filter(|into| *into < self.slide)
     }
 
-    /// In semitones above C0.
+    fn is_gliding(&self, now: Cycle) -> bool {
+        self.time_sliding(now).is_some()
+            || self.bends.iter().flatten().any(|bend| bend.is_moving(self.age(now)))
+    }
+
+    /// In semitones above C0, with its slide, its rise and its fall.
     pub fn sliding_pitch(&self, now: Cycle) -> f64 {
+        let pitch = self.unbent_pitch(now) + self.bent_by(now);
+        pitch.clamp(0.0, HIGHEST_PITCH.into())
+    }
+
+    fn bent_by(&self, now: Cycle) -> f64 {
+        self.bends.iter().flatten().map(|bend| bend.at(self.age(now))).sum()
+    }
+
+    fn unbent_pitch(&self, now: Cycle) -> f64 {
         let pitch = f64::from(self.note.pitch);
         match self.came_from.zip(self.time_sliding(now)) {
             Some((from, into)) => from + (pitch - from) * into as f64 / self.slide as f64,
@@ -187,6 +205,7 @@ impl VoiceState {
             slide: 0,
             slide_age: 0,
             silent_until: 0,
+            bends: [None; 2],
         });
     }
 
@@ -203,11 +222,23 @@ impl VoiceState {
             slide: SLIDE_CYCLES * Cycle::from(steps),
             slide_age: old.age(now),
             silent_until: 0,
+            bends: [None; 2],
             started: old.started,
             released: None,
             note,
             serial,
         };
+    }
+
+    pub fn bend(&mut self, voice: Voice, way: Way, semitones: u8, cycles: Cycle, now: Cycle) {
+        let Some(sounding) = self.sounding.as_mut().filter(|_| voice != Voice::SAMPLE) else { return };
+        // The noise's pitches count downward.
+        let low = if voice == Voice::NOISE { 1.0 } else { -1.0 } * f64::from(semitones);
+        let age = sounding.age(now);
+        // A second fall goes on from where the first has come to.
+        let fallen = sounding.bends[Way::Down as usize].map_or(0.0, |fall| fall.at(age));
+        let (from, to) = if way == Way::Up { (low, 0.0) } else { (fallen, fallen + low) };
+        sounding.bends[way as usize] = Some(Bend::new(from, to, age, cycles));
     }
 
     /// Falls silent for a while if `next` is the same pitch and would start no louder than the voice is now.
@@ -259,10 +290,10 @@ impl VoiceState {
 
     #[inline(always)]
     fn volume_of(&self, voice: Voice, sounding: &Sounding, progress: Progress, age: Cycle) -> u8 {
-        /// What the note's and the voice's volumes come to when both are full.
-        const FULL: i32 = FULL_VOLUME as i32 * FULL_VOLUME as i32;
-        let product =
-            progress.value(SequenceKind::Volume) * i32::from(sounding.note.volume) * i32::from(self.volume);
+        /// What the note's volume, its fade and the voice's volume come to when all are full.
+        const FULL: i32 = (FULL_VOLUME as i32).pow(3);
+        let of_note = i32::from(sounding.note.volume) * i32::from(sounding.note.fade);
+        let product = progress.value(SequenceKind::Volume) * of_note * i32::from(self.volume);
         let volume = match self.effects.amount(Effect::Tremolo).min(15) {
             0 => ((product + FULL / 2) / FULL).max(product.signum()) as u8,
             depth => {
@@ -298,7 +329,7 @@ impl VoiceState {
         if !sounding.note.chord.is_empty() {
             wait = wait.min(until_next_step(age, STEPS_A_SECOND));
         }
-        let moves = wobbles || sounding.time_sliding(now).is_some();
+        let moves = wobbles || sounding.is_gliding(now);
         if moves {
             wait = wait.min(until_next_step(age, EFFECT_STEPS_A_SECOND));
         }
@@ -325,7 +356,11 @@ impl VoiceState {
                 }))
             }
             Voice::NOISE => {
-                let pitch = (i32::from(note.pitch) - sequence(SequenceKind::Arpeggio)).clamp(0, 15) as u8;
+                // Only a tune's `s` lane slides it, and not an `E`.
+                let slid =
+                    if sounding.slide_age > 0 { sounding.unbent_pitch(now) } else { note.pitch.into() };
+                let bent = (slid + sounding.bent_by(now)).round() as i32;
+                let pitch = (bent - sequence(SequenceKind::Arpeggio)).clamp(0, 15) as u8;
                 Tone::Noise { pitch, metallic: note.duty == Some(1), volume }
             }
             _ => {
@@ -340,8 +375,9 @@ impl VoiceState {
                     key += 12;
                 }
                 let detune = self.effects.amount(Effect::Detune);
-                let cents = sequence(SequenceKind::Pitch);
-                let timer = if moves || cents != 0 || detune != 0 {
+                let cents = sequence(SequenceKind::Pitch) + i32::from(note.cents);
+                let has_fallen = sounding.bends[Way::Down as usize].is_some();
+                let timer = if moves || cents != 0 || detune != 0 || has_fallen {
                     let vibrato = if wobbles {
                         VIBRATO_CENTS * f64::from(vibrato) * libm::sin(wobble(age))
                     } else {
@@ -366,7 +402,7 @@ impl VoiceState {
 
     /// Whether the tone changes only when `update` says that it may, wherever the ticks fall.
     pub fn is_steady(&self, voice: Voice, now: Cycle) -> bool {
-        let is_still = |sounding: &Sounding| sounding.time_sliding(now).is_none();
+        let is_still = |sounding: &Sounding| !sounding.is_gliding(now);
         voice != Voice::SAMPLE
             && self.effects == Effects::default()
             && self.sounding.as_ref().is_some_and(is_still)
@@ -407,7 +443,17 @@ impl VoiceState {
             .map(|pitch| pitch.round() as i32);
         let tone =
             (note.instrument, note.pitch, &note.chord, note.duty, note.volume, note.vibrato, note.overhang);
-        let sound = hash((tone, age.min(length), release_age, self.volume, self.effects));
+        let bends = sounding.bends.map(|bend| bend.map(Bend::depth));
+        let sound = hash((
+            tone,
+            note.fade,
+            note.cents,
+            bends,
+            age.min(length),
+            release_age,
+            self.volume,
+            self.effects,
+        ));
         Trace {
             sound: is_audible.then_some(sound),
             slides_from: slides_from.filter(|_| is_audible),

@@ -142,7 +142,7 @@ impl Reader {
         let input = parse(kind, json!({ kind: body }))?;
         if let (1, Input::Seek(bar), Some(song)) = (self.format, &input, &self.last_song) {
             let last_bar = song.extent.loop_bar.map_or(MOST_BARS, |_| song.extent.bars);
-            let ticks = song.meter.start_of(last_bar.min(*bar));
+            let ticks = song.extent.map.start_of(last_bar.min(*bar));
             self.landing =
                 Some(at + upgrade::seek_time(ticks, &operators_by_tick(song, ticks.min(TICKS_SAMPLED))));
         }

@@ -1,7 +1,7 @@
 //! Painting the grid, each cell in the colours of its role.
 
 use super::{Area, Canvas, Font, Theme};
-use crate::eval::tune::Spot;
+use crate::eval::tune::{BAR_LINE, Spot};
 use crate::eval::{GridAnalysis, Operator, Role};
 use crate::grid::Place;
 use crate::grid::cell::EMPTY;
@@ -91,10 +91,11 @@ impl GridView {
     }
 }
 
-/// Between the words of a comment, nothing is drawn.
+/// Between the words of a comment, or the values of a word, nothing is drawn.
 pub fn shown(analysis: &GridAnalysis, place: Place) -> char {
     match analysis.grid().get(place) {
         EMPTY if analysis.role(place) == Role::Comment => ' ',
+        EMPTY if analysis.word(place).is_some_and(|row| row.is_space(place)) => ' ',
         cell => cell,
     }
 }
@@ -117,6 +118,15 @@ pub fn colours(analysis: &GridAnalysis, place: Place, theme: &Theme) -> (u32, Op
     let is_empty = analysis.grid().get(place) == EMPTY;
     let on_ruler = place.x.is_multiple_of(RULER_EVERY) && place.y.is_multiple_of(RULER_EVERY);
     let spot = analysis.spot(place).map(|(_, spot)| spot);
+    if let Some(row) = analysis.word(place).filter(|_| role == Role::Data && !analysis.is_idle(place)) {
+        return match analysis.grid().get(place) {
+            _ if place.y == row.at.y && place.x < row.name_end() => (theme.sound, Some(theme.held)),
+            BAR_LINE => (theme.comment, None),
+            EMPTY if !row.has_bar_lines || row.bar_at(place).is_none() => (theme.dot, None),
+            EMPTY => (theme.ruler, Some(theme.held)),
+            _ => (theme.input, Some(theme.held)),
+        };
+    }
     match role {
         Role::Loose if is_empty => (if on_ruler { theme.ruler } else { theme.dot }, None),
         Role::Loose => (theme.quiet, None),

@@ -1,19 +1,30 @@
 //! Painting time onto the grid: beats, bars and playheads in tunes, patterns and tracks.
 
 use super::{Area, Canvas, GridView, Theme, cells};
+use crate::eval::tune::words::Word;
 use crate::eval::tune::{Spot, Tune};
 use crate::eval::{GridAnalysis, Role};
 use crate::grid::Place;
 use crate::grid::cell::EMPTY;
+use crate::song::Extent;
 use crate::time::Meter;
 
 /// Whether a bar's cells are neither plain divisions of it nor triplets. That may be meant, or be a slip.
-pub fn is_odd_count(cells: usize, meter: Meter) -> bool {
-    let ticks = meter.ticks_per_bar() as usize;
+pub fn is_odd_count(cells: usize, ticks: usize) -> bool {
     !(12 * ticks).is_multiple_of(cells) && !cells.is_multiple_of(ticks)
 }
 
+/// With `step`, a cell has no one place in the bar.
+fn is_stepped(analysis: &GridAnalysis, tune: &Tune) -> bool {
+    analysis.tunes().words_under(tune).any(|row| row.word == Some(Word::Step))
+}
+
+fn is_in_bar(analysis: &GridAnalysis, place: Place) -> bool {
+    matches!(analysis.spot(place), Some((_, Spot::Cell { .. } | Spot::Mark { .. })))
+}
+
 /// Where a cell falls in time.
+#[derive(Default)]
 struct Timing {
     /// Every other beat is shaded.
     is_shaded: bool,
@@ -22,14 +33,15 @@ struct Timing {
     is_in_odd_bar: bool,
 }
 
-fn timing_in_tune(tune: &Tune, spot: Spot, meter: Meter) -> Option<Timing> {
+fn timing_in_tune(tune: &Tune, spot: Spot, meter: Meter, extent: &Extent) -> Option<Timing> {
     let (Spot::Cell { bar, cell } | Spot::Mark { bar, cell, .. }) = spot else { return None };
     let cells = tune.bars[bar].columns.len();
-    let beat = cell * meter.beats_per_bar as usize / cells;
+    let ticks = extent.ticks_in(tune, bar) as usize;
+    let beat = cell * ticks / cells / meter.ticks_per_beat as usize;
     Some(Timing {
         is_shaded: beat.is_multiple_of(2),
         starts_bar: false,
-        is_in_odd_bar: matches!(spot, Spot::Cell { .. }) && is_odd_count(cells, meter),
+        is_in_odd_bar: matches!(spot, Spot::Cell { .. }) && is_odd_count(cells, ticks),
     })
 }
 
@@ -67,15 +79,26 @@ impl GridView {
         &self,
         canvas: &mut Canvas,
         analysis: &GridAnalysis,
-        meter: Meter,
+        (meter, extent): (Meter, &Extent),
         playheads: &[Place],
         theme: &Theme,
     ) {
         let thin = (self.font.width / 8).max(1);
         for place in self.places().filter(|place| matches!(analysis.role(*place), Role::Data | Role::Output))
         {
+            if analysis.word(place).is_some() && playheads.binary_search(&place).is_ok() {
+                self.paint_cell(
+                    canvas,
+                    place,
+                    cells::shown(analysis, place),
+                    (theme.background, Some(theme.playhead)),
+                );
+            }
             let timing = match analysis.spot(place) {
-                Some((tune, spot)) => timing_in_tune(tune, spot, meter),
+                Some((tune, _)) if is_stepped(analysis, tune) => {
+                    Some(Timing::default()).filter(|_| is_in_bar(analysis, place))
+                }
+                Some((tune, spot)) => timing_in_tune(tune, spot, meter, extent),
                 None => timing_in_pattern(analysis, place, meter),
             };
             let (Some(timing), Some(mut area)) = (timing, self.cell(place)) else { continue };

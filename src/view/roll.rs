@@ -70,6 +70,20 @@ impl Sheet {
         Self { whole, area, font, ticks, rows }
     }
 
+    /// With a line for the chords, tempos and metres under the bars' numbers.
+    pub fn with_labels(mut self) -> Self {
+        self.area.cut_top(self.font.height);
+        self
+    }
+
+    /// In order of time, since one that is too long is cut short by the next.
+    pub fn draw_label(&self, canvas: &mut Canvas, tick: f64, label: &str, theme: &Theme) {
+        let x = self.x(tick);
+        let mut line = Area::new(x, self.whole.y + self.font.height, self.area.right() - x, self.font.height);
+        canvas.fill(line, theme.background);
+        canvas.write(self.font, &mut line, label, theme.input);
+    }
+
     fn x(&self, tick: f64) -> usize {
         let share = (tick - self.ticks.start) / (self.ticks.end - self.ticks.start);
         self.area.x + (share.clamp(0.0, 1.0) * self.area.width as f64) as usize

@@ -35,3 +35,4 @@ mod upgrading;
 mod video;
 mod voices;
 mod wav;
+mod words;

@@ -104,15 +104,17 @@ fn trial(song: &Arc<Song>) -> Trial {
     let mut counted: [_; Voice::COUNT] = Default::default();
     let progress_bar = progress::bar();
     let mut refreshed = Instant::now();
+    let mut first_bpm = None;
     while engine.ticks_elapsed() < song.ticks() && engine.now() < LONGEST_TRIAL {
         engine.run_tick();
+        first_bpm.get_or_insert(engine.tempo().bpm);
         if refreshed.elapsed() >= REFRESH {
             refreshed = Instant::now();
             let of_song = engine.ticks_elapsed() as f64 / song.ticks() as f64;
             let of_limit = engine.now() as f64 / LONGEST_TRIAL as f64;
             progress::show(&progress_bar, of_song.max(of_limit));
         }
-        let bar = song.meter.bar_of(engine.next_t().saturating_sub(1)) as usize - 1;
+        let bar = engine.last_bar() as usize - 1;
         if bar < song.extent.bars as usize && bars_seen.insert(bar) {
             timeline.iter_mut().for_each(|(part, cells)| cells[bar] = engine.variables().get(part.name));
         }
@@ -144,12 +146,11 @@ fn trial(song: &Arc<Song>) -> Trial {
         time
     };
     let looping = song.extent.loop_bar.map(|bar| format!(", then loops to bar {bar}")).unwrap_or_default();
-    let length = format!(
-        "{} bars of {} ticks from {} bpm: {time}{looping}",
-        song.extent.bars,
-        song.meter.ticks_per_bar(),
-        song.tempo.bpm
-    );
+    let lengths = || (1..=song.extent.bars).map(|bar| song.extent.map.ticks_in(bar.into()));
+    let [shortest, longest] = [lengths().min(), lengths().max()].map(Option::unwrap_or_default);
+    let ticks = if shortest == longest { longest.to_string() } else { format!("{shortest} to {longest}") };
+    let first_bpm = first_bpm.unwrap_or(song.tempo.bpm);
+    let length = format!("{} bars of {ticks} ticks from {first_bpm} bpm: {time}{looping}", song.extent.bars,);
     Trial { length, voices: voices.collect(), timeline }
 }
 

@@ -77,8 +77,7 @@ pub fn play(arguments: &Play) -> Outcome {
     inputs.add(paths.clone());
     performances.iter().for_each(|performance| inputs.add(performance.song.asset_paths()));
     let first = performances.remove(0);
-    let length =
-        arguments.length.length(first.song.meter.ticks_per_bar()).or(first.is_take().then(|| first.whole()));
+    let length = arguments.length.length(&first, 0).or(first.is_take().then(|| first.whole()));
     let songs_to_come = performances.into_iter().map(|performance| performance.song).collect();
     let mut playback = Playback { playlist: Playlist::new(songs_to_come, length), overdub: None };
     if first.is_take() && arguments.live.record.iter().any(|path| files::ending(path) == "take") {

@@ -2,7 +2,7 @@
 
 use super::context::{Context, Outcome};
 use super::splice::write_resizing;
-use super::tune_typing;
+use super::{tune_typing, word_typing};
 use crate::editor::cursor::places;
 use crate::error::Result;
 use crate::grid::cell::EMPTY;
@@ -10,6 +10,9 @@ use crate::view::Area;
 
 pub fn type_cell(cx: &Context, cell: char) -> Result<Outcome> {
     if let Some(outcome) = tune_typing::type_in_tune(cx, cell)? {
+        return Ok(outcome);
+    }
+    if let Some(outcome) = word_typing::type_in_word(cx, cell)? {
         return Ok(outcome);
     }
     let place = cx.cursor.place;
@@ -25,6 +28,9 @@ pub fn erase_back(cx: &Context) -> Result<Outcome> {
         return erase(cx);
     }
     if let Some(outcome) = tune_typing::erase_back_in_tune(cx)? {
+        return Ok(outcome);
+    }
+    if let Some(outcome) = word_typing::erase_back_in_word(cx)? {
         return Ok(outcome);
     }
     let cursor = cx.cursor.advanced(-1);

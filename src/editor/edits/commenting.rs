@@ -1,11 +1,12 @@
 //! Commenting cells out and back in, with no cell lost.
 
 use super::context::{Context, Outcome};
-use super::tune_commenting::{MADE_ROOM, comment_tune};
+use super::tune_commenting::{MADE_ROOM, comment_tune, sharp_signs};
 use crate::editor::cursor::places;
 use crate::error::{Result, bail};
 use crate::grid::Place;
 use crate::grid::cell::EMPTY;
+use crate::harmony::SHARP;
 use crate::view::Area;
 use std::ops::Range;
 
@@ -57,7 +58,10 @@ pub fn comment_out(cx: &Context) -> Result<Outcome> {
 
 /// The # to put in a row or to take from it, by column.
 fn marks_in_row(cx: &Context, y: usize) -> Result<Vec<(isize, char)>> {
-    let row = cx.document.grid.row(y);
+    let mut row = cx.document.grid.row(y).to_vec();
+    let sharps = cx.analysis.tunes().words().iter().flat_map(|word| sharp_signs(cx, word));
+    let sharps: Vec<usize> = sharps.filter(|place| place.y == y).map(|place| place.x).collect();
+    sharps.iter().for_each(|x| row[*x] = SHARP);
     let selection = cx.cursor.selection();
     let analysis = cx.analysis;
     let is_one_cell = cx.cursor.anchor == cx.cursor.place;
@@ -67,7 +71,7 @@ fn marks_in_row(cx: &Context, y: usize) -> Result<Vec<(isize, char)>> {
         let first = filled.next()?;
         Some((first, filled.next_back().unwrap_or(first)))
     };
-    let mut touched: Vec<_> = stretches(row).into_iter().filter_map(|it| Some((filled(&it)?, it))).collect();
+    let mut touched: Vec<_> = stretches(&row).into_iter().filter_map(|it| Some((filled(&it)?, it))).collect();
     if is_one_cell {
         touched.sort_by_key(|&((first, last), _)| {
             cx.cursor.place.x.abs_diff(cx.cursor.place.x.clamp(first, last))
@@ -83,7 +87,7 @@ fn marks_in_row(cx: &Context, y: usize) -> Result<Vec<(isize, char)>> {
         row.get(*x).is_none_or(|cell| *cell == EMPTY)
             && analysis.writer(Place::new(*x, y)).is_none_or(|(writer, _)| writer.y == y)
     };
-    let mut marks = Vec::new();
+    let mut marks: Vec<_> = sharps.into_iter().map(|x| (x as isize, SHARP)).collect();
     for ((first, last), Stretch { columns, .. }) in touched.into_iter().filter(|(_, it)| !it.is_comment) {
         let left = (columns.start..first).rev().find(is_free).map(|x| x as isize);
         let left = left.or((columns.start == 0).then_some(-1));

@@ -2,6 +2,7 @@
 
 pub mod arranging;
 pub mod audition;
+pub mod baking;
 pub mod cells;
 pub mod commenting;
 mod context;
@@ -14,5 +15,6 @@ pub mod splice;
 mod tune_commenting;
 pub mod tune_shaping;
 pub mod tune_typing;
+pub mod word_typing;
 
 pub use context::{Context, Outcome, Remark, SetAside};

@@ -20,7 +20,8 @@ fn set_key(score: &mut Score, step: Step, heard_at: Option<Step>, key: u8) {
         Some(Voice::SAMPLE) => score[step].sign = cell::digit((key % 12).into()),
         _ => {
             let of_input = cell::semitone(written.input(Input::Transpose).cell).unwrap_or(0);
-            let transposition = heard_at.map_or(of_input, |step| written.transposition(step));
+            let transposition =
+                heard_at.map_or(of_input, |step| written.transpositions(step).iter().sum::<i32>());
             score.set_pitch(step, (i32::from(key) - MIDI_C0 - transposition).clamp(0, HIGHEST_PITCH));
         }
     }

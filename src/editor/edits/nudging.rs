@@ -59,6 +59,9 @@ pub fn transpose(cx: &Context, semitones: i32) -> Result<Outcome> {
 
 /// Notes go by semitones and other values by ones. In a selection that has notes, only the notes move.
 pub fn nudge(cx: &Context, step: i32) -> Result<Outcome> {
+    if let Some(outcome) = super::word_typing::nudge_value(cx, step)? {
+        return Ok(outcome);
+    }
     let analysis = cx.analysis;
     // A part's name is not a value to be stepped along with others.
     let is_alone = cx.cursor.anchor == cx.cursor.place;

@@ -3,10 +3,12 @@
 use super::context::{Context, Outcome};
 use super::in_tune::in_tune;
 use crate::error::Result;
+use crate::eval::tune::words::{Scope, Word, WordRow};
 use crate::eval::tune::{BAR_LINE, Lane, TUNE, Tune};
 use crate::grid::Place;
 use crate::grid::cell::{COMMENT, EMPTY};
 use crate::grid::trimmed;
+use crate::harmony::SHARP;
 
 pub const MADE_ROOM: &str = "moved the grid a column right, to make room for the #";
 
@@ -23,9 +25,13 @@ fn hidden_in(row: &[char]) -> Option<Hidden> {
         let inside = &row[ends[0] + 1..ends.get(1).copied().unwrap_or(row.len())];
         let mut filled = inside.iter().copied().filter(|cell| *cell != EMPTY);
         let first = filled.next()?;
-        let is_head = first == TUNE.glyph && inside.contains(&BAR_LINE);
+        let name: String = filled.clone().take_while(char::is_ascii_lowercase).collect();
+        let word = Word::named(&name).filter(|_| first == TUNE.glyph);
+        let is_its_word = word.is_some_and(|word| word.info().scope != Scope::Song);
+        let is_head = first == TUNE.glyph && word.is_none() && inside.contains(&BAR_LINE);
         let is_lane = Lane::with_letter(first).is_some() && filled.next() == Some(BAR_LINE);
-        (is_head || is_lane || first == BAR_LINE).then(|| Hidden { is_head, ends: ends.to_vec() })
+        (is_head || is_its_word || is_lane || first == BAR_LINE)
+            .then(|| Hidden { is_head, ends: ends.to_vec() })
     })
 }
 
@@ -47,12 +53,24 @@ pub fn comment_tune(cx: &Context) -> Result<Option<Outcome>> {
     is_within.then(|| cx.write(hashes.into_iter().map(|place| (place, EMPTY)))).transpose()
 }
 
+/// Each `#` of a word's that is a sharp. Within a comment it would end that, so it must become the other sign first.
+pub fn sharp_signs<'a>(cx: &Context<'a>, word: &'a WordRow) -> impl Iterator<Item = Place> + 'a {
+    let grid = &cx.document.grid;
+    let places = word.extent.iter().flat_map(|(y, columns)| columns.clone().map(|x| Place::new(x, *y)));
+    places.filter(|place| grid.get(*place) == COMMENT)
+}
+
 fn hide_tune(cx: &Context, tune: &Tune) -> Result<Outcome> {
     let mut rows: Vec<_> = tune.extent().skip(1).collect();
     rows[0].1.start = tune.at.x;
     let mut draft = cx.draft();
+    // Left behind, its words would act on the tune above.
+    for word in cx.analysis.tunes().words_under(tune) {
+        rows.extend(word.extent.iter().cloned());
+        sharp_signs(cx, word).for_each(|place| draft.set(place, SHARP));
+    }
     // A tune at the edge has no room for its #, so the whole grid makes some.
-    let shift = usize::from(tune.at.x == 0);
+    let shift = usize::from(rows.iter().any(|(_, columns)| columns.start == 0));
     if shift > 0 {
         (0..cx.document.grid.height()).for_each(|y| draft.insert_cell(Place::new(0, y)));
         draft.cursor.x += 1;

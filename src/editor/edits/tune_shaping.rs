@@ -4,6 +4,7 @@ use super::context::{Context, Outcome};
 use super::in_tune::{InTune, tune_at_cursor};
 use crate::command::Command;
 use crate::error::{Result, bail, excerpt};
+use crate::eval::tune::words::Word;
 use crate::eval::tune::{LANES, Lane, Step, swings};
 use crate::grid::Place;
 use crate::grid::cell;
@@ -33,14 +34,14 @@ pub fn add_lane(cx: &Context, name: &str) -> Result<Outcome> {
 
 /// Doubles the cells of the selected bars of the cursor's row.
 pub fn finer(cx: &Context) -> Result<Outcome> {
-    change_grain(cx, true)
+    change_resolution(cx, true)
 }
 
 pub fn coarser(cx: &Context) -> Result<Outcome> {
-    change_grain(cx, false)
+    change_resolution(cx, false)
 }
 
-fn change_grain(cx: &Context, finer: bool) -> Result<Outcome> {
+fn change_resolution(cx: &Context, finer: bool) -> Result<Outcome> {
     let here = tune_at_cursor(cx)?;
     let selection = cx.cursor.selection();
     // A bar line belongs to the bar that it closes. Just after a row's last line is where typing leaves the cursor.
@@ -58,7 +59,7 @@ fn change_grain(cx: &Context, finer: bool) -> Result<Outcome> {
     let mut draft = cx.draft();
     let mut factor = 2;
     for &bar in bars.iter().rev() {
-        factor = grain_factor(cx, &score, bar, finer)?;
+        factor = resolution_factor(cx, &score, bar, finer)?;
         let cells = &mut score.bars[bar].cells;
         let mut between = cells.iter().enumerate().filter(|(index, _)| index % factor > 0);
         let spread = |cell: &Cell| std::iter::once(*cell).chain(std::iter::repeat_n(Cell::EMPTY, factor - 1));
@@ -77,13 +78,13 @@ fn change_grain(cx: &Context, finer: bool) -> Result<Outcome> {
         }
     }
     let news = (factor != 2).then(|| format!("by {factor} and not by 2, which would have changed the swing"));
-    let warning = "the d, r and l lanes count in cells, so their marks here now have another length";
+    let warning = "the d, r, l and u lanes count in cells, so their marks here now have another length";
     Ok(cx.finish_with(draft, &[score])?.saying(news).warning(counts_in_cells.then_some(warning)))
 }
 
 fn has_marks_in_cells(score: &Score, bar: usize) -> bool {
     let is_marked = |step| {
-        [Lane::Delay, Lane::Repeat, Lane::Length]
+        [Lane::Delay, Lane::Repeat, Lane::Length, Lane::Rise]
             .iter()
             .any(|lane| score.written.value(*lane, step) > Some(0))
     };
@@ -106,9 +107,9 @@ pub fn splice_bar(cx: &Context, here: InTune, inserting: bool) -> Result<Outcome
 }
 
 /// It is 2, unless the bar would then gain or lose its swing.
-fn grain_factor(cx: &Context, score: &Score, bar: usize, finer: bool) -> Result<usize> {
+fn resolution_factor(cx: &Context, score: &Score, bar: usize, finer: bool) -> Result<usize> {
     let cells = score.written.tune.cells_in(bar);
-    let ticks = cx.document.song.meter.ticks_per_bar();
+    let ticks = cx.extent().ticks_in(score.written.tune, bar);
     let is_filled = |cell: &usize| score.bars[bar].cells.get(*cell).is_some_and(|cell| *cell != Cell::EMPTY);
     // Swing leaves the start of each pair of ticks where it is.
     let can_move = may_swing(cx)
@@ -130,9 +131,10 @@ fn grain_factor(cx: &Context, score: &Score, bar: usize, finer: bool) -> Result<
     }
 }
 
-/// By its setting, by a cue, or as it is being played.
+/// By its setting, by a word, by a cue, or as it is being played.
 fn may_swing(cx: &Context) -> bool {
     let song = &cx.document.song;
     [song.tempo, cx.tempo].iter().any(|tempo| tempo.swing.value() > *SWING.start())
+        || cx.analysis.tunes().rows_of(Word::Swing).len() > 0
         || song.arrangement.commands().any(|timed| matches!(timed.command, Command::Swing(_)))
 }

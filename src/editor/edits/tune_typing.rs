@@ -2,6 +2,7 @@
 
 use super::context::{Context, Outcome};
 use super::in_tune::{InTune, in_tune, make_cell, tune_at_cursor};
+use super::word_typing::{self, in_word};
 use crate::chips::Voice;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::eval::Kind;
@@ -127,6 +128,9 @@ pub fn erase_back_in_tune(cx: &Context) -> Result<Option<Outcome>> {
 
 /// In a tune it starts a row of bars, or leaves the tune from a row that is still empty.
 pub fn next_row(cx: &Context) -> Result<Outcome> {
+    if let Some(outcome) = word_typing::next_row_after_word(cx)? {
+        return Ok(outcome);
+    }
     let Ok(here) = tune_at_cursor(cx) else {
         return Ok(
             Outcome::default().moving(cx.cursor.at(Place::new(cx.cursor.margin, cx.cursor.place.y + 1)))
@@ -149,28 +153,39 @@ pub fn next_row(cx: &Context) -> Result<Outcome> {
     cx.finish(draft)
 }
 
-/// Begins a tune at the cursor, or below whatever is there.
 pub fn begin_tune(cx: &Context, voice: &str) -> Result<Outcome> {
+    if !voice.is_empty() {
+        return begin_row(
+            cx,
+            &format!("{}{}{BAR_LINE}", TUNE.glyph, cell::digit(voice_named(voice)?.index() as i32)),
+        );
+    }
+    let advice = "type the voice (0 or 1 pulse, 2 triangle, 3 noise), then | and the notes; or a word";
+    Ok(begin_row(cx, &TUNE.glyph.to_string())?.saying(Some(advice)))
+}
+
+/// Begins a tune or a word at the cursor, or below whatever is there.
+pub fn begin_row(cx: &Context, text: &str) -> Result<Outcome> {
     if cx.document.song.dialect.is_orca() {
         bail!("Orca has no tunes; they need Chipgrid's own dialect");
     }
-    let mut head = vec![TUNE.glyph];
-    if !voice.is_empty() {
-        head.extend([cell::digit(voice_named(voice)?.index() as i32), BAR_LINE]);
-    }
+    let head: Vec<char> = text.chars().map(|cell| if cell == ' ' { EMPTY } else { cell }).collect();
     let Place { x, y } = cx.cursor.place;
     let mut draft = cx.draft();
-    let at = match in_tune(cx, cx.cursor.place) {
-        Some(here) if is_on_fresh_row(cx, here) && here.row.y_below() == end_of(here.tune) => {
+    let here = in_tune(cx, cx.cursor.place);
+    let word = in_word(cx, cx.cursor.place);
+    let tune = here.map(|here| here.tune).or_else(|| cx.analysis.tunes().tune_of(word?));
+    let below = tune.map(|tune| Place::new(tune.at.x, end_of(cx, tune)));
+    let at = match (here, below.or(word.map(|row| Place::new(row.at.x, row.y_below())))) {
+        (Some(here), Some(below)) if is_on_fresh_row(cx, here) && here.row.y_below() == below.y => {
             draft.set(Place::new(here.row.columns.start, y), EMPTY);
             Place::new(here.tune.at.x, y)
         }
-        Some(here) => {
-            let below = Place::new(here.tune.at.x, end_of(here.tune));
+        (_, Some(below)) => {
             cx.typed().open_row(&mut draft, below)?;
             below
         }
-        None => {
+        (_, None) => {
             let width = cx.document.grid.width();
             let has_room = |y: &usize| (x..width).all(|x| cx.typed().is_free(Place::new(x, *y)));
             let height = cx.document.grid.height();
@@ -179,13 +194,13 @@ pub fn begin_tune(cx: &Context, voice: &str) -> Result<Outcome> {
     };
     (at.x..).zip(&head).for_each(|(x, cell)| draft.set(Place::new(x, at.y), *cell));
     draft.put_cursor(Place::new(at.x + head.len(), at.y));
-    let advice = "type the voice (0 or 1 pulse, 2 triangle, 3 noise), then | and the notes";
-    Ok(cx.finish(draft)?.saying(voice.is_empty().then_some(advice)))
+    cx.finish(draft)
 }
 
-/// The first row below a tune.
-fn end_of(tune: &Tune) -> usize {
-    tune.rows.last().map_or(tune.at.y + 1, Row::y_below)
+/// The first row below a tune and its words.
+fn end_of(cx: &Context, tune: &Tune) -> usize {
+    let last_word = cx.analysis.tunes().words_under(tune).next_back();
+    last_word.map_or(tune.rows.last().map_or(tune.at.y + 1, Row::y_below), |row| row.y_below())
 }
 
 fn voice_named(name: &str) -> Result<Voice> {

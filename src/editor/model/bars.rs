@@ -42,9 +42,8 @@ impl Model {
 
     /// The ticks that the song itself goes round.
     pub fn song_loop(&self) -> Option<Range<u64>> {
-        let Extent { bars, loop_bar, .. } = self.extent();
-        let meter = self.document().song.meter;
-        Some(meter.start_of(loop_bar?)..meter.start_of(bars + 1))
+        let Extent { bars, loop_bar, map, .. } = self.extent();
+        Some(map.start_of(loop_bar?)..map.start_of(bars + 1))
     }
 
     /// The bars that a performer is looping.
@@ -121,7 +120,7 @@ impl Model {
     }
 
     fn seek_and_play(&mut self, bar: usize) -> Result<()> {
-        let tick = self.document().song.meter.start_of(bar as u32 + 1);
+        let tick = self.extent().map.start_of(bar as u32 + 1);
         let is_paused = !self.engine.is_playing();
         if is_paused && self.engine.snapshot.t == tick {
             return self.play_or_pause();

@@ -2,8 +2,8 @@
 
 use super::Model;
 use crate::editor::edit::Edit;
-use crate::editor::edits::{Context, Outcome, Remark, audition, cells};
-use crate::editor::keys::Key;
+use crate::editor::edits::{Context, Outcome, Remark, audition, cells, word_typing};
+use crate::editor::keys::{Code, Key};
 use crate::error::Result;
 use crate::grid::Place;
 use crate::grid::cell::EMPTY;
@@ -59,9 +59,18 @@ impl Model {
         self.gesture = Some(self.memory.gestures);
     }
 
+    pub fn completes_a_word(&self, key: Key) -> bool {
+        key == Key::plain(Code::Tab) && !word_typing::offered_words(&self.context()).is_empty()
+    }
+
     /// Says whether the key was typed into the grid.
     pub fn grid_key(&mut self, key: Key) -> Result<bool> {
-        let typed = key.typed().filter(|typed| *typed != ' ' || self.analysis().is_prose(self.cursor.place));
+        if self.completes_a_word(key) {
+            return self.edit(word_typing::complete_word).map(|()| true);
+        }
+        let takes_a_space =
+            || self.analysis().is_prose(self.cursor.place) || word_typing::takes_a_space(&self.context());
+        let typed = key.typed().filter(|typed| *typed != ' ' || takes_a_space());
         let Some(character) = typed else { return Ok(false) };
         self.edit(|cx| cells::type_cell(cx, if character.is_whitespace() { EMPTY } else { character }))?;
         Ok(true)

@@ -67,11 +67,11 @@ impl Model {
         };
         let bar = if let Some(Spot::Cell { bar: sign, .. }) = spots.next() { sign } else { bar };
         let meter = self.document().song.meter;
-        let ticks = meter.ticks_per_bar();
+        let ticks = snapshot.bar.ticks;
         let cells = tune.cells_in(bar) as u64;
         // After `\` the tune's bars are not the song's, and then the playhead is all that there is to go by.
         let cells_passed = |tick: f64| tick * cells as f64 / ticks as f64;
-        let tick = (snapshot.t % ticks) as f64;
+        let tick = snapshot.bar.tick as f64;
         let at_tick =
             Some(cells_passed(tick)).filter(|passed| *passed as usize == cell).unwrap_or(cell as f64);
         let seconds = self.host.now.saturating_sub(self.memory.tick_began).as_secs_f64();

@@ -67,7 +67,7 @@ impl Model {
         let parts = explain::parts(self.analysis());
         let stored: Vec<_> =
             parts.iter().map(|part| (part.name, snapshot.variables.get(part.name))).collect();
-        let bar_start = snapshot.t - snapshot.t % self.document().song.meter.ticks_per_bar();
+        let bar_start = snapshot.t.saturating_sub(snapshot.bar.tick);
         let a_part_differs = parts.iter().any(|part| differing >> part.name & 1 == 1);
         if !a_part_differs || roll.switches.get(&bar_start) == Some(&stored) {
             return false;

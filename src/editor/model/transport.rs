@@ -124,7 +124,7 @@ impl Model {
 
     /// The bar that is playing, from 0.
     pub fn bar_index(&self) -> usize {
-        self.document().song.meter.bar_of(self.engine.snapshot.t) as usize - 1
+        self.engine.snapshot.bar.number as usize - 1
     }
 
     /// A click on a window in which the screen fills `screen`.

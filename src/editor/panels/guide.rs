@@ -3,30 +3,36 @@
 use crate::command::VOCABULARY;
 use crate::editor::bindings::{ActionInfo, Bindings};
 use crate::editor::cursor::stepped;
-use crate::editor::edits::pasting;
+use crate::editor::edits::{pasting, tune_typing};
 use crate::editor::keys::{Code, Key, Mouse};
 use crate::editor::model::Model;
 use crate::editor::snippet_files;
 use crate::editor::view;
 use crate::editor::workspace::{Panel, Response};
 use crate::error::Result;
-use crate::eval::{EFFECTS, GridAnalysis, Operator};
+use crate::eval::tune::words::{Scope, WORDS, WordInfo};
+use crate::eval::{Dialect, EFFECTS, GridAnalysis, Operator};
 use crate::grid::{Grid, Place};
 use crate::sound::Kit;
 use crate::view::{Area, Canvas, GridView, cells, wrap};
 
-const HELP: &str = "arrows choose, or type an operator · Enter inserts · Tab goes on to keys and snippets · \
+const HELP: &str = "arrows choose, or type an operator · Enter inserts · Tab goes on to keys, words and snippets · \
                           Escape closes";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
     Operators,
     Keys,
+    Words,
     Snippets,
 }
 
-const TABS: [(Tab, &str); 3] =
-    [(Tab::Operators, "Operators"), (Tab::Keys, "Keys and commands"), (Tab::Snippets, "Snippets")];
+const TABS: [(Tab, &str); 4] = [
+    (Tab::Operators, "Operators"),
+    (Tab::Keys, "Keys and commands"),
+    (Tab::Words, "Words"),
+    (Tab::Snippets, "Snippets"),
+];
 
 pub struct Guide {
     tab: Tab,
@@ -36,15 +42,23 @@ pub struct Guide {
 enum Entry {
     Heading(&'static str),
     Operator(&'static Operator),
+    Word(&'static WordInfo),
     Snippet(String),
     /// Its keys, what to type at the prompt, and what it does.
     Action(String, &'static str, &'static str),
 }
 
 impl Guide {
-    /// Opens at the operator under the cursor, or the one that reads it.
+    /// Opens at the word or the operator under the cursor, or the one that reads it.
     pub fn new(model: &Model) -> Self {
         let analysis = model.analysis();
+        if let Some(row) = analysis.word(model.cursor.place) {
+            let is_it = |entry: &Entry| matches!(entry, Entry::Word(info) if row.word == Some(info.word));
+            return Self {
+                tab: Tab::Words,
+                chosen: entries(model, Tab::Words).iter().position(is_it).unwrap_or(1),
+            };
+        }
         let operator = analysis
             .operator(model.cursor.place)
             .or(analysis.reader(model.cursor.place).map(|reading| reading.operator));
@@ -108,6 +122,10 @@ fn entries(model: &Model, tab: Tab) -> Vec<Entry> {
         )
         .collect();
     }
+    if tab == Tab::Words {
+        let of = |scope| WORDS.iter().filter(|info| info.scope == scope).map(Entry::Word).collect();
+        return Scope::ALL.into_iter().flat_map(|scope| headed(scope.heading(), of(scope))).collect();
+    }
     if tab == Tab::Operators {
         let dialect = model.document().song.dialect;
         let families = dialect.families().iter();
@@ -126,8 +144,21 @@ fn entries(model: &Model, tab: Tab) -> Vec<Entry> {
     groups.chain(headed("Musical commands; @beat or @bar at the end waits", commands)).collect()
 }
 
-fn insert_example(model: &mut Model, operator: &Operator) -> Result<()> {
-    let example = Grid::parse(operator.example, 1)?.0;
+/// With the built-in sounds, whatever this song has.
+fn draw_example(model: &Model, canvas: &mut Canvas, area: Area, example: &str, dialect: Dialect) {
+    let example = Grid::parse(example, 1).unwrap_or_default().0;
+    let example = example.resized(example.width() + 1, example.height() + 1);
+    let analysis = GridAnalysis::new(&example, dialect, None, &Kit::built_in(), &model.document().song.art);
+    GridView { area, first: Place::default(), ..model.layout().grid_view }.paint(
+        canvas,
+        &analysis,
+        &[],
+        model.theme(),
+    );
+}
+
+fn insert_example(model: &mut Model, example: &str) -> Result<()> {
+    let example = Grid::parse(example, 1)?.0;
     model.edit(|cx| pasting::put_block(cx, &example, pasting::room_for(cx, &example)))?;
     model.cursor.anchor = model.cursor.place;
     Ok(())
@@ -150,7 +181,12 @@ impl Panel for Guide {
             Code::Enter => match entries.get(self.chosen) {
                 Some(&Entry::Operator(operator)) => {
                     return Ok(Response::close_then(move |workspace| {
-                        insert_example(&mut workspace.model, operator)
+                        insert_example(&mut workspace.model, operator.example)
+                    }));
+                }
+                Some(&Entry::Word(info)) => {
+                    return Ok(Response::close_then(move |workspace| {
+                        workspace.model.edit(|cx| tune_typing::begin_row(cx, &info.written()))
                     }));
                 }
                 Some(Entry::Snippet(name)) => return Ok(Response::Run(format!("snippet {name}"))),
@@ -207,6 +243,7 @@ impl Panel for Guide {
                     cells::operator_colour(model.analysis(), operator, theme),
                     operator.name,
                 ),
+                Entry::Word(info) => (format!(" {}", info.name), theme.sound, ""),
                 Entry::Snippet(name) => (format!(" {name}"), theme.text, ""),
                 Entry::Action(keys, usage, _) => (format!(" {keys:<35}"), theme.logic, *usage),
             };
@@ -235,17 +272,12 @@ impl Panel for Guide {
                     &format!("{when}(8) is the default for empty and for 0; [8] for empty alone."),
                     theme.quiet,
                 );
-                let song = &model.document().song;
-                let example = Grid::parse(operator.example, 1).unwrap_or_default().0;
-                let example = example.resized(example.width() + 1, example.height() + 1);
-                // An example is shown with the built-in sounds, whatever this song has.
-                let analysis = GridAnalysis::new(&example, song.dialect, None, &Kit::built_in(), &song.art);
-                GridView { area: page, first: Place::default(), ..layout.grid_view }.paint(
-                    canvas,
-                    &analysis,
-                    &[],
-                    theme,
-                );
+                draw_example(model, canvas, page, operator.example, model.document().song.dialect);
+            }
+            Some(Entry::Word(info)) => {
+                paragraph(&mut page, info.summary, theme.text);
+                paragraph(&mut page, &format!("It takes {}.", info.takes.advice()), theme.quiet);
+                draw_example(model, canvas, page, &info.in_use(), Dialect::Chipgrid);
             }
             _ => {}
         }

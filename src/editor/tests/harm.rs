@@ -12,7 +12,7 @@ fn with(rows: &str, rest: &str) -> Harness {
 /// The tick and the key of each note, in so many bars of a song's text.
 fn onsets(text: &str, bars: u32) -> Vec<(u64, u8)> {
     let song = Arc::new(Song::from_toml(text).unwrap());
-    let ticks = song.meter.start_of(bars + 1);
+    let ticks = song.extent.map.start_of(bars + 1);
     let mut sequencer = Sequencer::new(song, Wants::ALL);
     (0..ticks).for_each(|_| sequencer.run_tick());
     let onset = |(at, event)| {

@@ -9,6 +9,7 @@ mod set_list;
 mod showing;
 mod storage;
 mod tunes;
+mod words;
 
 use super::panels::question::Question;
 use super::*;

@@ -30,21 +30,23 @@ fn place_in_tune(model: &Model) -> Option<String> {
     };
     let meter = model.document().song.meter;
     let cells = tune.cells_in(bar);
-    let into_bar = cell * meter.beats_per_bar as usize;
-    let rest = into_bar % cells;
-    let common = (1..=rest).rfind(|each| rest.is_multiple_of(*each) && cells.is_multiple_of(*each));
+    let ticks = model.extent().ticks_in(tune, bar) as usize;
+    // In parts of a beat.
+    let (into_bar, parts) = (cell * ticks, cells * meter.ticks_per_beat as usize);
+    let rest = into_bar % parts;
+    let common = (1..=rest).rfind(|each| rest.is_multiple_of(*each) && parts.is_multiple_of(*each));
     let fraction =
-        common.map(|common| format!(" + {}/{}", rest / common, cells / common)).unwrap_or_default();
+        common.map(|common| format!(" + {}/{}", rest / common, parts / common)).unwrap_or_default();
     let count = match cells {
         1 => "1 cell".into(),
-        _ if is_odd_count(cells, meter) => format!("{cells} cells, an odd count"),
+        _ if is_odd_count(cells, ticks) => format!("{cells} cells, an odd count"),
         _ => format!("{cells} cells"),
     };
     let place = format!(
         " · bar {} of {}, beat {}{fraction} · {count}",
         bar + 1,
         tune.bars.len(),
-        into_bar / cells + 1
+        into_bar / parts + 1
     );
     (!tune.is_follower).then_some(place)
 }

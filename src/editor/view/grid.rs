@@ -14,7 +14,13 @@ pub fn draw(model: &Model, canvas: &mut Canvas, grid_view: GridView, theme: &The
         if snapshot.playing || !snapshot.is_silent() { &snapshot.fired } else { &[] },
         theme,
     );
-    grid_view.paint_music(canvas, analysis, model.document().song.meter, &snapshot.tune_playheads, theme);
+    grid_view.paint_music(
+        canvas,
+        analysis,
+        (model.document().song.meter, &model.extent()),
+        &snapshot.tune_playheads,
+        theme,
+    );
     let (columns, rows) = grid_view.span();
     let selection = model.cursor.selection();
     let visible = places(Area::new(grid_view.first.x, grid_view.first.y, columns, rows));

@@ -24,8 +24,8 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme) 
     };
     canvas.write(font, &mut line, state, colour);
     let bpm = (snapshot.tempo.bpm.value() * 100.0).round() / 100.0;
-    let bar = meter.bar_of(snapshot.t);
-    let beat = meter.beat_of(snapshot.t);
+    let bar = snapshot.bar.number;
+    let beat = snapshot.bar.beat(meter);
     let bars = model.bar_count();
     let of = if bar <= bars as u64 { format!("/{bars}") } else { String::new() };
     canvas.write(font, &mut line, &format!("  bar {bar:>2}{of}  beat {beat}  {bpm} bpm{swing}"), theme.text);
@@ -44,6 +44,10 @@ pub fn draw(model: &Model, canvas: &mut Canvas, layout: &Layout, theme: &Theme) 
             theme.cursor,
         ),
         ((snapshot.level != 0.0).then(|| format!("{:+.0} dB", snapshot.level)), theme.sound),
+        (
+            (snapshot.transposition != 0).then(|| format!("transposed {:+}", snapshot.transposition)),
+            theme.sound,
+        ),
         (snapshot.is_black.then(|| "BLACKOUT".into()), theme.sound),
         (status.is_recording.then(|| "RECORDING".into()), theme.cursor),
         (status.export_percent.map(|percent| format!("export {percent}%")), theme.logic),

@@ -7,6 +7,7 @@ pub mod projector;
 pub mod roll;
 pub mod snippet;
 pub mod timeline;
+mod words;
 
 use super::model::Model;
 use crate::editor::workspace::Workspace;
@@ -33,8 +34,9 @@ pub fn draw(workspace: &Workspace, canvas: &mut Canvas, shows_timeline: bool) {
         timeline::draw(model, canvas, None);
     }
     footer::draw(model, canvas, &layout, theme, &hint(workspace));
-    if let Some(panel) = &workspace.panel {
-        panel.draw(model, canvas);
+    match &workspace.panel {
+        Some(panel) => panel.draw(model, canvas),
+        None => words::draw(model, canvas),
     }
 }
 

@@ -11,15 +11,18 @@ use std::ops::Range;
 const REACH: usize = 4;
 
 fn sheet(model: &Model, area: Area) -> Sheet {
-    Sheet::new(area, model.layout().font, model.roll_ticks(), Rows::of(model.roll.notes()))
+    let sheet = Sheet::new(area, model.layout().font, model.roll_ticks(), Rows::of(model.roll.notes()));
+    if model.roll.labels().is_empty() { sheet } else { sheet.with_labels() }
 }
 
 /// The song's ticks that show, a stretch for each time round the performer's loop or else the song's. With each
 /// comes how much later than its own ticks it is drawn.
 fn passes(model: &Model) -> Vec<(Range<f64>, f64)> {
     let shown = model.roll_ticks();
-    let bar = model.document().song.meter.ticks_per_bar();
-    let looped = model.looped_bars().map(|bars| bars.start as u64 * bar..bars.end as u64 * bar);
+    let map = model.extent().map;
+    let looped = model
+        .looped_bars()
+        .map(|bars| map.start_of(bars.start as u64 + 1)..map.start_of(bars.end as u64 + 1));
     let is_ahead = |ticks: &Range<u64>| model.engine.snapshot.t < ticks.end && !ticks.is_empty();
     let Some(round) = looped.filter(is_ahead).or(model.song_loop().filter(is_ahead)) else {
         return vec![(shown.start.max(0.0)..shown.end, 0.0)];
@@ -65,15 +68,16 @@ pub fn draw(model: &Model, canvas: &mut Canvas, area: Area, theme: &Theme) {
     let snapshot = &model.engine.snapshot;
     let meter = model.document().song.meter;
     sheet.draw_keys(canvas, theme);
+    let map = model.extent().map;
     for (pass, later) in passes(model) {
-        let first_beat = (pass.start as u64).next_multiple_of(meter.ticks_per_beat);
-        for tick in (first_beat..pass.end as u64).step_by(meter.ticks_per_beat as usize) {
-            sheet.draw_beat(
-                canvas,
-                tick as f64 + later,
-                (meter.beat_of(tick) == 1).then(|| meter.bar_of(tick)),
-                theme,
-            );
+        for tick in pass.start.ceil() as u64..pass.end as u64 {
+            let bar = map.place_of(tick);
+            if bar.is_on_beat(meter) {
+                sheet.draw_beat(canvas, tick as f64 + later, (bar.tick == 0).then_some(bar.number), theme);
+            }
+        }
+        for (tick, label) in model.roll.labels().iter().filter(|(tick, _)| pass.contains(tick)) {
+            sheet.draw_label(canvas, tick + later, label, theme);
         }
     }
     for (played, area) in boxes(model, &sheet) {

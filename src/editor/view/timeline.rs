@@ -112,10 +112,10 @@ pub fn draw(model: &Model, canvas: &mut Canvas, editing: Option<(Place, Range<us
         draw_row(model, canvas, &chart, chart.line(y), part.name);
     }
     // Past the song's end, or on another page, the playhead waits at the edge.
-    let ticks = model.document().song.meter.ticks_per_bar();
+    let now = model.engine.snapshot.bar;
     let song = chart.span(whole, 0..model.bar_count());
-    let ticks_in = model.engine.snapshot.t.saturating_sub(chart.first.x as u64 * ticks);
-    let x = ((ticks_in * chart.bar_width as u64 / ticks) as usize).min(song.width.saturating_sub(thickness));
+    let bars_in = (now.number - 1) as f64 + now.through() - chart.first.x as f64;
+    let x = ((bars_in * chart.bar_width as f64) as usize).min(song.width.saturating_sub(thickness));
     canvas.fill(Area { x: song.x + x, width: thickness, ..whole }, theme.playhead);
     if let Some((cursor, bars)) = editing {
         if bars.len() > 1 {
@@ -136,7 +136,7 @@ fn draw_ruler(model: &Model, canvas: &mut Canvas, chart: &Chart) {
     let bars = model.bar_count();
     let room = (bars.to_string().len() + 1) * chart.font.width;
     let every = room.div_ceil(chart.bar_width).next_power_of_two();
-    let loop_bar = model.song_loop().map(|ticks| song.meter.bar_of(ticks.start) as usize - 1);
+    let loop_bar = model.extent().loop_bar.map(|bar| bar as usize - 1);
     for bar in chart.visible_bars().take_while(|bar| *bar < bars) {
         let mut rest = chart.span(chart.ruler, bar..usize::MAX);
         let number = (bar + 1).to_string();

@@ -3,6 +3,7 @@
 mod receive;
 mod seek;
 mod tick;
+mod timing;
 mod transport;
 
 use super::events::EventLog;
@@ -38,6 +39,8 @@ pub struct Counts {
     pub songs_started: u64,
     /// Tick lengths that have passed, playing or stopped.
     pub elapsed: u64,
+    /// Likewise, but a bar counts as the ticks that the map of bars gives it. A song's length is in these.
+    pub progress: u64,
     pub ticks_scanned: u64,
     pub operators_run: u64,
     /// The changes that a viewer could see.
@@ -70,6 +73,8 @@ pub struct Sequencer {
     relay: Relay,
     /// When the tick that is playing began.
     tick_began: Exact,
+    /// Around that tick.
+    last_groove: crate::bars::Groove,
     tick_lengths: Option<(Tempo, [Exact; 2])>,
     /// Only one command a tick may move the playhead.
     jumped: bool,
@@ -86,7 +91,7 @@ impl Sequencer {
     pub(super) fn resume(song: Arc<Song>, mut state: State, wants: Wants) -> Self {
         state.driver.take_up(&song.kit, state.now);
         Self {
-            outline: Outline::new(&song),
+            outline: Outline::new(&song, &mut state),
             song,
             state,
             wants,
@@ -100,6 +105,7 @@ impl Sequencer {
             seeker: None,
             relay: Relay::new(),
             tick_began: Exact::default(),
+            last_groove: Default::default(),
             tick_lengths: None,
             jumped: false,
             due_commands: Vec::with_capacity(16),
@@ -161,6 +167,9 @@ impl Sequencer {
     /// Plays by another song's settings from now on.
     pub(super) fn adopt(&mut self, song: Arc<Song>) {
         self.state.driver.take_up(&song.kit, self.state.now);
+        if song.meter != self.song.meter {
+            self.state.bar = None;
+        }
         self.song = song;
         self.tick_lengths = None;
         self.outline.invalidate();

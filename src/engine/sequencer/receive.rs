@@ -70,7 +70,12 @@ impl Sequencer {
         }
         self.jumped = false;
         let is_next = matches!(timed.command, Command::Next(_));
+        let is_nudge = matches!(timed.command, Command::Bpm(_) | Command::NudgeBpm(_));
+        let bpm = self.state.tempo.bpm;
         self.obey(timed.command);
+        if is_nudge {
+            self.state.written_tempo.note_nudge(bpm, self.state.tempo.bpm);
+        }
         if is_stopped && is_next && self.hand_over(false) {
             self.play_at_once();
         }
@@ -94,6 +99,7 @@ impl Sequencer {
                 self.restart();
                 self.state.tempo.bpm = bpm;
                 self.state.followed = 0;
+                self.state.written_tempo.last_pulse = Some(now);
                 self.follow(Follow::Continue);
             }
             Follow::Continue => {
@@ -104,15 +110,17 @@ impl Sequencer {
                 let t = u64::from(sixteenths) * meter.ticks_per_beat / 4;
                 self.state.followed = 0;
                 self.outline.refresh(&mut self.state, &self.song);
-                let span = self.outline.span(&self.state, self.song.meter);
+                let span = self.outline.span(&self.state);
                 let looped = span.loop_tick.filter(|start| t > *start);
                 self.state.jump(looped.map_or(t, |start| start + (t - start) % (span.ticks - start)));
             }
             Follow::Pulse { count, at, bpm } => {
+                let lateness = self.groove().lateness(0);
                 let state = &mut self.state;
+                state.written_tempo.last_pulse = Some(now);
                 state.tempo.bpm = Decimal::clamped(bpm.value(), BPM);
                 let leader = count as f64 * meter.ticks_per_beat as f64 / PULSES_A_BEAT as f64;
-                let ticks_ahead = state.followed as f64 + state.tempo.lateness(state.t) - leader;
+                let ticks_ahead = state.followed as f64 + lateness - leader;
                 let due = (at as f64 + ticks_ahead * state.tempo.straight_tick(meter)) as Cycle;
                 if state.playing {
                     state.next_tick = Exact::from_cycle(due.clamp(now, now + 10 * CPU_HZ));
@@ -131,7 +139,7 @@ impl Sequencer {
 
     fn change_settings(&mut self, song: Arc<Song>) {
         // A tempo that a cue or a performer set stays, unless it is the tempo that was edited.
-        if song.tempo.bpm != self.song.tempo.bpm {
+        if song.tempo.bpm != self.song.tempo.bpm && self.state.written_tempo.note_setting(song.tempo.bpm) {
             self.state.tempo.bpm = song.tempo.bpm;
             self.state.transitions.tempo_ramp = None;
         }
@@ -143,6 +151,7 @@ impl Sequencer {
             self.state.cut_notes();
         }
         self.adopt(song);
+        self.outline.refresh(&mut self.state, &self.song);
         self.restart_seek();
     }
 }

@@ -9,12 +9,13 @@ use crate::time::{Exact, MOST_BARS};
 
 impl Seeker {
     pub fn new(sequencer: Sequencer, bar: u32) -> Self {
-        Self { target: sequencer.song.meter.start_of(bar), sequencer, bar }
+        Self { target: sequencer.bars().start_of(bar), sequencer, bar }
     }
 
     /// A song whose jumps never lead to the bar gets twice the ticks, and is then put there.
     pub fn is_there(&self) -> bool {
-        self.sequencer.state.t >= self.target || self.sequencer.counts.elapsed >= 2 * self.target
+        let Sequencer { outline, state, counts, .. } = &self.sequencer;
+        outline.tick_on_map(state) >= self.target || counts.progress >= 2 * self.target
     }
 
     pub fn play_tick(&mut self) {
@@ -36,7 +37,7 @@ impl Sequencer {
         let state = State::new(&self.song, self.state.source.clone());
         let wants = Wants { events: false, ..self.wants };
         let sequencer = Self::resume(self.song.clone(), state, wants);
-        let target = self.song.meter.start_of(bar.min(last_bar));
+        let target = self.bars().start_of(bar.min(last_bar));
         self.seeker = Some(Box::new(Seeker { sequencer, bar, target }));
     }
 
@@ -70,6 +71,10 @@ impl Sequencer {
         state.section = there.section.filter(|_| there.t == seeker.target);
         state.screen = there.screen;
         state.tempo = there.tempo;
+        state.written_tempo = there.written_tempo;
+        // It too is the performer's, unless the song itself sets it.
+        state.transposition =
+            if there.transposition == 0 { state.transposition } else { there.transposition };
         state.gliding_to = there.gliding_to;
         state.transitions.tempo_ramp = there.transitions.tempo_ramp;
         state.transitions.knobs = there.transitions.knobs.or(&state.transitions.knobs);

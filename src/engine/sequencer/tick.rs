@@ -1,13 +1,14 @@
 //! One tick: its length, the scan of the grid, and the notes that end with it.
 
 use super::Sequencer;
+use crate::bars::Groove;
 use crate::chips::Voice;
 use crate::engine::piano_roll;
 use crate::eval::{Machine, Moment, TickContext};
 use crate::grid::Place;
 use crate::grid::cell::{BANG, EMPTY};
 use crate::sound::Owner;
-use crate::time::Exact;
+use crate::time::{Decimal, Exact, SWING, Tempo};
 
 impl Sequencer {
     pub(super) fn step_driver(&mut self) {
@@ -46,16 +47,15 @@ impl Sequencer {
             self.prepare();
         }
         self.state.transitions.step_ramps(&mut self.state.tempo, self.state.playing);
-        // While stopped the position stands still, so the swing alternates by the ticks that pass instead.
-        let parity = if self.state.playing { self.state.t % 2 } else { self.state.odd_elapsed.into() };
-        if parity == 0 {
-            self.state.pair_swing = self.state.tempo.swing;
+        let plays = self.state.playing || self.state.stepping;
+        if plays {
+            self.outline.refresh(&mut self.state, &self.song);
+            self.follow_words();
         }
+        self.take_up_swing();
+        let groove = self.groove();
         let tempo = self.state.pair_tempo();
-        if self.tick_lengths.is_none_or(|(known, _)| known != tempo) {
-            self.tick_lengths = Some((tempo, tempo.tick_lengths(self.song.meter)));
-        }
-        let length = self.tick_lengths.map_or(Exact::default(), |(_, lengths)| lengths[parity as usize]);
+        let length = self.tick_length(tempo, groove);
         self.state.next_tick = self.state.next_tick + self.state.transitions.shifted(length);
         self.state.driver.set_tick_span(now, self.state.next_tick.cycle() - now);
         self.counts.elapsed += 1;
@@ -63,22 +63,35 @@ impl Sequencer {
         if self.wants.events {
             self.state.outbound.announce_tempo(tempo.bpm, now);
             if self.state.playing {
-                self.state.outbound.run_clock(self.state.t, tempo, self.song.meter, now);
+                self.state.outbound.run_clock(self.state.t, tempo, groove, self.song.meter, now);
+                let signatures = self.signatures();
+                self.state.outbound.announce_signatures(signatures, now);
             }
         }
-        let plays = self.state.playing || self.state.stepping;
         self.state.stepping = false;
-        if plays {
-            self.scan();
-        }
+        self.last_groove = groove;
+        self.counts.progress += if plays { self.scan() } else { 1 };
     }
 
-    fn scan(&mut self) {
+    fn tick_length(&mut self, tempo: Tempo, groove: Groove) -> Exact {
+        let in_pair = groove.in_pair(0);
+        let tempo =
+            if in_pair.is_some() { tempo } else { Tempo { swing: Decimal::clamped(0.0, SWING), ..tempo } };
+        if self.tick_lengths.is_none_or(|(known, _)| known != tempo) {
+            self.tick_lengths = Some((tempo, tempo.tick_lengths(self.song.meter)));
+        }
+        let is_second_half = in_pair.is_some_and(|tick| tick >= groove.half);
+        self.tick_lengths.map_or(Exact::default(), |(_, lengths)| lengths[usize::from(is_second_half)])
+    }
+
+    /// Gives how far it has gone on the map of bars.
+    fn scan(&mut self) -> u64 {
+        let bar = self.bar();
         if let Some(log) = &mut self.log {
-            log.note_tick(self.state.t, self.song.meter, self.state.now);
+            log.note_tick(bar, self.song.meter, self.state.now);
         }
         if self.wants.picture {
-            self.state.begin_picture(&self.song);
+            self.state.begin_picture(&self.song, bar, self.last_groove);
         }
         self.counts.operators_run += self.with_context(|machine, stage| machine.tick(stage));
         let state = &mut self.state;
@@ -106,27 +119,29 @@ impl Sequencer {
         if self.wants.picture && self.song.dialect.is_orca() {
             piano_roll::draw(&mut state.screen, &state.driver, &self.song.art);
         }
-        state.t += 1;
         state.played += 1;
         state.followed += 1;
         state.prepared = false;
         self.counts.ticks_scanned += 1;
+        self.advance()
     }
 
     /// Lets operators act, then passes on what they signalled.
     pub(super) fn with_context<T>(&mut self, act: impl FnOnce(&mut Machine, &mut TickContext) -> T) -> T {
         self.outline.refresh(&mut self.state, &self.song);
+        self.state.driver.transposition = self.transposition();
+        let bar = self.bar();
         let state = &mut self.state;
         let song = &*self.song;
-        let ticks_per_bar = song.meter.ticks_per_bar();
         let moment = Moment {
             now: state.now,
             t: state.t,
             played: state.played,
-            ticks_per_bar,
+            bar,
             seed: song.settings.seed.into(),
             ordered_parts: self.outline.ordered_parts,
-            lateness: state.pair_tempo().lateness(1),
+            groove: self.last_groove,
+            straight_tick: state.tempo.straight_tick(song.meter),
             tick_offset: (self.tick_began - Exact::from_cycle(state.now)).cycles(),
             tick_length: (state.next_tick - self.tick_began).cycles(),
         };
@@ -137,7 +152,16 @@ impl Sequencer {
         let signals = &mut self.relay.signals;
         let result = act(
             &mut state.machine,
-            &mut TickContext { moment, kit, art, tunes: &self.outline.tunes, driver, screen, signals },
+            &mut TickContext {
+                moment,
+                kit,
+                art,
+                tunes: &self.outline.tunes,
+                bars: &self.outline.extent.map,
+                driver,
+                screen,
+                signals,
+            },
         );
         self.counts.revision += 1;
         if !self.relay.signals.list.is_empty() {

@@ -17,12 +17,12 @@ impl Sequencer {
         let mut set_by_hand = 0;
         if !self.state.queue.is_empty() {
             self.obey_queue(Wait::Now);
-            for (wait, ticks) in
-                [(Wait::Beat, self.song.meter.ticks_per_beat), (Wait::Bar, self.song.meter.ticks_per_bar())]
-            {
-                if self.state.t.is_multiple_of(ticks) {
-                    set_by_hand |= self.obey_queue(wait);
-                }
+            self.outline.refresh(&mut self.state, &self.song);
+            if self.bar().is_on_beat(self.song.meter) {
+                set_by_hand |= self.obey_queue(Wait::Beat);
+            }
+            if self.is_on_bar() {
+                set_by_hand |= self.obey_queue(Wait::Bar);
             }
         }
         if let Some(target) = self.state.gliding_to {
@@ -34,8 +34,8 @@ impl Sequencer {
         }
         self.outline.refresh(&mut self.state, &self.song);
         self.go_round_again();
-        self.outline.leave_section(&mut self.state, self.song.meter);
-        let span = self.outline.span(&self.state, self.song.meter);
+        self.outline.leave_section(&mut self.state);
+        let span = self.outline.span(&self.state);
         if self.is_on_bar() {
             // A song that loops, or has no length of its own, waits for the performer.
             let is_over = span.has_ended && self.outline.extent.is_stated && span.loop_tick.is_none();
@@ -44,6 +44,7 @@ impl Sequencer {
         if let Some(start) = span.loop_tick.filter(|_| span.has_ended && !self.jumped) {
             self.state.section = None;
             self.state.t = start;
+            self.state.bar = None;
             self.jumped = true;
             self.state.prepared = false;
         }
@@ -69,14 +70,14 @@ impl Sequencer {
         else {
             return;
         };
-        if self.state.t == self.song.meter.start_of(last.saturating_add(1)) {
+        if self.outline.tick_on_map(&self.state) == self.bars().start_of(last.saturating_add(1)) {
             self.jumped = true;
-            self.state.jump(self.song.meter.start_of(first));
+            self.state.jump(self.bars().start_of(first));
         }
     }
 
     fn is_on_bar(&self) -> bool {
-        self.state.t.is_multiple_of(self.song.meter.ticks_per_bar())
+        self.bar().tick == 0
     }
 
     /// Gives a bit for each variable that it changed.
@@ -100,7 +101,7 @@ impl Sequencer {
     /// A variable that a performer had waiting for this bar is not overruled by the schedule.
     fn begin_bar(&mut self, set_by_hand: u64) {
         let song = self.song.clone();
-        let bar = song.meter.bar_of(self.state.t);
+        let bar = self.bar().number;
         for (name, cell) in song.arrangement.stores_at(bar).filter(|(name, _)| set_by_hand >> name & 1 == 0) {
             self.state.machine.variables.set(name, cell);
         }
@@ -128,11 +129,15 @@ impl Sequencer {
             }
             self.jumped = true;
         }
+        let ramp_ticks = match command {
+            Command::RampBpm(_, bars) => self.ticks_over(bars.max(1)),
+            Command::Level(_, bars) => self.ticks_over(bars),
+            _ => 0,
+        };
         let now = self.state.now;
         let state = &mut self.state;
         let variables = &mut state.machine.variables;
         let t = state.t;
-        let meter = self.song.meter;
         match command {
             Command::Play => state.playing = true,
             Command::Stop => {
@@ -147,14 +152,15 @@ impl Sequencer {
                 state.transitions.hushes_echo = true;
                 self.state.cut_notes();
             }
-            Command::RampBpm(bpm, bars) => {
-                state.transitions.ramp_tempo(bpm, bars, meter);
+            Command::RampBpm(bpm, _) => {
+                state.transitions.ramp_tempo(bpm, ramp_ticks);
                 state.gliding_to = None;
             }
-            Command::Level(level, bars) => state.transitions.fader.move_to(level, bars, meter),
+            Command::Level(level, _) => state.transitions.fader.move_to(level, ramp_ticks),
+            Command::Transpose(semitones) => state.transposition = semitones,
             Command::NudgeLevel(change) => {
                 let fader = &mut state.transitions.fader;
-                fader.move_to(fader.level() + change, 0, meter);
+                fader.move_to(fader.level() + change, 0);
             }
             Command::Turn(knob, voice, amount) => state.transitions.knobs.set(voice, knob, amount),
             Command::Blackout => state.transitions.is_black ^= true,
@@ -163,7 +169,7 @@ impl Sequencer {
             Command::Phase(milliseconds) => state.transitions.shift_phase(milliseconds),
             Command::Bar(bar) => {
                 self.outline.refresh(state, &self.song);
-                state.jump(meter.start_of(bar.min(self.outline.extent.bars)));
+                state.jump(self.outline.extent.map.start_of(bar.min(self.outline.extent.bars)));
             }
             Command::Repeat(bars) => state.repeat = bars,
             Command::Frame(frame) => self.state.jump(frame.min(u32::MAX.into())),
@@ -225,9 +231,11 @@ impl Sequencer {
         self.start_song(song);
         if handover.keeps_tempo {
             self.state.tempo.bpm = bpm;
+            self.state.written_tempo.is_handed_over = true;
         }
         if handover.fade_bars > 0 {
-            self.state.transitions.fader.fade_in(handover.fade_bars, self.song.meter);
+            let ticks = self.ticks_over(handover.fade_bars);
+            self.state.transitions.fader.fade_in(ticks);
         }
         true
     }
@@ -235,5 +243,6 @@ impl Sequencer {
     pub(super) fn restart(&mut self) {
         self.state.restart(&self.song);
         self.outline.invalidate();
+        self.outline.refresh(&mut self.state, &self.song);
     }
 }

@@ -43,7 +43,7 @@ fn seeking_reaches_what_playing_from_the_start_does() {
     let song = Arc::new(Song::open("rain-garden").unwrap());
     let mut played = Sequencer::new(song.clone(), ALL);
     let mut sought = Sequencer::new(song.clone(), ALL);
-    run(&mut played, song.meter.start_of(13) as usize + 1);
+    run(&mut played, song.extent.map.start_of(13u64) as usize + 1);
     run(&mut sought, 5);
     sought.apply(Input::Seek(13));
     sought.apply(Input::Land);

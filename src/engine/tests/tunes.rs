@@ -56,7 +56,7 @@ fn seeking_changes_no_note_of_a_tune() {
         let bar = Rng::with_seed(seed).u32(2..=song.extent.bars);
         let mut played = Sequencer::new(song.clone(), ALL);
         let mut sought = Sequencer::new(song.clone(), ALL);
-        run(&mut played, song.meter.start_of(bar) as usize + 1);
+        run(&mut played, song.extent.map.start_of(bar) as usize + 1);
         run(&mut sought, 5);
         sought.apply(Input::Seek(bar));
         sought.apply(Input::Land);

@@ -2,6 +2,7 @@
 
 use super::roles::GridAnalysis;
 use crate::chips::Voice;
+use crate::eval::tune::words::Scope;
 use crate::eval::tune::{Input, Lane, Sound, Step, TuneReader};
 use crate::eval::{Behaviour, Kind};
 use crate::grid::Place;
@@ -122,7 +123,15 @@ pub fn shared_voices(analysis: &GridAnalysis, kit: &Kit, plan: &PartPlan) -> Vec
     let mut lines: Vec<Line> = Vec::new();
     let mut found = Vec::new();
     // An echo in its leader's own voice is an old trick, and is meant.
-    for tune in analysis.tunes().all().iter().filter(|tune| !tune.is_follower) {
+    // Where a word of time moves the notes to is known only by playing them.
+    let is_moved = |tune| {
+        analysis
+            .tunes()
+            .words_under(tune)
+            .filter_map(|row| row.word)
+            .any(|word| word.info().scope == Scope::Time)
+    };
+    for tune in analysis.tunes().all().iter().filter(|tune| !tune.is_follower && !is_moved(tune)) {
         let voice_cell = Place::new(tune.at.x + 1 + Input::Voice as usize, tune.at.y);
         let reader = TuneReader::new(analysis.tunes(), analysis.grid(), tune.at);
         let line = reader.and_then(|reader| Line::of(&reader, kit));

@@ -2,6 +2,7 @@
 
 use super::roles::dry_run;
 use crate::eval::scan::observer::Observer;
+use crate::eval::tune::words::WordRow;
 use crate::eval::tune::{TUNE, Tune, Tunes};
 use crate::eval::{Art, Dialect, Machine};
 use crate::grid::Grid;
@@ -10,6 +11,10 @@ use crate::sound::Kit;
 impl Observer for Tunes {
     fn note_tune(&mut self, tune: Tune) {
         self.push(tune);
+    }
+
+    fn note_word(&mut self, row: WordRow) {
+        self.push_word(row);
     }
 }
 

@@ -56,7 +56,8 @@ fn ignored_lane(tune: &Tune, lane: Lane, voice: Option<&VoiceSpec>) -> Option<St
     }
     let voice = voice?;
     let does_nothing = match lane {
-        Lane::Chord | Lane::Slide | Lane::Instrument | Lane::Transpose | Lane::Vibrato => {
+        Lane::Slide | Lane::Rise | Lane::Fall => voice.kind == VoiceKind::Sample,
+        Lane::Chord | Lane::Instrument | Lane::Transpose | Lane::Vibrato => {
             matches!(voice.kind, VoiceKind::Noise | VoiceKind::Sample)
         }
         Lane::Duty => !voice.kind.has_duty(),

@@ -23,6 +23,9 @@ pub fn describe(analysis: &GridAnalysis, place: Place, kit: &Kit, art: &Art) -> 
         let space = if analysis.is_prose(place) { "; Space types a space" } else { "" };
         return format!("# comment · nothing in it runs{space}");
     }
+    if let Some(row) = analysis.word(place) {
+        return super::words::describe(analysis, row, place);
+    }
     if let Some(operator) = analysis.operator(place) {
         let when = if operator.behaviour == Behaviour::Awaits { " Needs a bang." } else { "" };
         let idle = if analysis.is_idle(place) { " (idle)" } else { "" };
@@ -103,7 +106,8 @@ fn in_tune(
             let reader = reader?;
             let pitch = cell::pitch_name(reader.pitch(step)?);
             let instrument = reader.value(Lane::Instrument, step).or(reader.input(Input::Instrument).given());
-            format!("note {cell} = {pitch}, on {}", kit.playable(instrument.unwrap_or(0)).name)
+            let before = if reader.has_words() { " before its words" } else { "" };
+            format!("note {cell} = {pitch}{before}, on {}", kit.playable(instrument.unwrap_or(0)).name)
         }
         Spot::Input(Input::Octave) if cell == EMPTY => format!("octave empty = {}", reader?.usual_octave(11)),
         _ => return None,

@@ -13,7 +13,7 @@ use crate::grid::cell::{self, BANG, EMPTY};
 use crate::mix::Knob;
 use crate::sound::{Effect, Kit};
 
-/// Each with its place, in reading order. The analysis must be one in which nothing is idle.
+/// Each with its place. The analysis must be one in which nothing is idle.
 pub fn mistakes(analysis: &GridAnalysis, kit: &Kit, art: &Art, plan: &PartPlan) -> Vec<(Place, String)> {
     let mut found = in_cells(analysis, kit, art);
     if !analysis.dialect().is_orca() {
@@ -26,7 +26,6 @@ pub fn mistakes(analysis: &GridAnalysis, kit: &Kit, art: &Art, plan: &PartPlan) 
         );
         found.extend(super::ignored::ignored_in_tunes(analysis));
     }
-    found.sort_by_key(|(place, _)| *place);
     found
 }
 

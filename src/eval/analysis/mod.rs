@@ -8,6 +8,7 @@ mod mistakes;
 mod roles;
 mod silence;
 mod wiring;
+mod words;
 
 pub use clashes::PartPlan;
 pub use find_tunes::find_tunes;
@@ -15,3 +16,4 @@ pub use meaning::describe;
 pub use mistakes::mistakes;
 pub use roles::{GridAnalysis, Live, Role};
 pub use silence::silent_patch;
+pub use words::word_mistakes;

@@ -7,6 +7,7 @@ use crate::chips::{Chip, Voice};
 use crate::eval::operators::carry::PATTERN;
 use crate::eval::operators::effects::effect;
 use crate::eval::scan::observer::Observer;
+use crate::eval::tune::words::WordRow;
 use crate::eval::tune::{Input, Spot, TUNE, Tune, TuneReader, Tunes};
 use crate::grid::cell::{self, BANG, VALUES};
 use crate::grid::{Grid, Place};
@@ -94,10 +95,11 @@ pub struct Live<'a> {
 /// Scans at tick `t`, and changes nothing.
 pub(super) fn dry_run(mut machine: Machine, kit: &Kit, art: &Art, t: u64, observer: &mut dyn Observer) {
     let mut tick = TickContext {
-        moment: Moment { t, ticks_per_bar: 1, ..Moment::default() },
+        moment: Moment { t, ..Moment::default() },
         kit,
         art,
         tunes: &Tunes::default(),
+        bars: &Default::default(),
         driver: &mut Driver::new(Chip::Nes),
         screen: None,
         signals: &mut Default::default(),
@@ -155,6 +157,11 @@ impl GridAnalysis {
         let holder = self.mark(place).reader.map_or(place, |reader| self.grid.place(reader.index()));
         let tune = self.tunes.at(holder)?;
         Some((tune, tune.spot(&self.grid, place)?))
+    }
+
+    /// The word whose rows hold a cell.
+    pub fn word(&self, place: Place) -> Option<&WordRow> {
+        self.tunes.word_at(self.mark(place).reader.map_or(place, |reader| self.grid.place(reader.index())))
     }
 
     /// Whether a track or a pattern is reading this cell.
@@ -315,6 +322,10 @@ impl Observer for GridAnalysis {
 
     fn note_tune(&mut self, tune: Tune) {
         self.tunes.push(tune);
+    }
+
+    fn note_word(&mut self, row: WordRow) {
+        self.tunes.push_word(row);
     }
 
     fn note_playhead(&mut self, index: usize) {

@@ -41,7 +41,7 @@ operator!(PART, ']', "part", Frames,
     let moment = op.tick.moment;
     let part = &mut op.machine.parts[usize::from(name)];
     match (std::mem::replace(&mut part.was_off, op.part_is_off), op.part_is_off) {
-        (true, false) if moment.ordered_parts >> name & 1 == 0 => part.came_on = moment.t - moment.t % moment.ticks_per_bar,
+        (true, false) if moment.ordered_parts >> name & 1 == 0 => part.came_on = moment.t.saturating_sub(moment.bar.tick),
         (false, true) => op.signal(Signal::PartSilenced(name)),
         _ => {}
     }

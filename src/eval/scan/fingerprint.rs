@@ -8,7 +8,7 @@ impl Machine {
     /// Hashes all that later scans depend on, after `played` ticks.
     pub fn fingerprint(&self, played: u64, hasher: &mut impl Hasher) {
         (self.grid.cells(), &self.cameras, &self.tune_bangs, &self.bangs, &self.blocked_movers).hash(hasher);
-        format!("{:?}", self.variables).hash(hasher);
+        (format!("{:?}", self.variables), &self.written).hash(hasher);
         for part in &self.parts {
             (part.was_off, part.came_on).hash(hasher);
         }

@@ -7,7 +7,8 @@ use super::skipped_parts::SkippedParts;
 use crate::eval::operators::flow::PART;
 use crate::eval::{Dialect, TickContext, Variables};
 
-use crate::eval::tune::{BAR_LINE, Hit, Playing, Tunes};
+use crate::eval::tune::words::Written;
+use crate::eval::tune::{BAR_LINE, Hit, Playing, Scratch, Tunes};
 use crate::grid::cell::{BANG, EMPTY, VALUES};
 use crate::grid::{Grid, Patch, Place};
 use crate::stored::{LARGEST, stored};
@@ -67,6 +68,8 @@ pub struct Machine {
     /// The variables that a `b` lane has banged, each with its tune.
     pub tune_bangs: Vec<(Place, u8)>,
     pub playing: Vec<Playing>,
+    pub written: Written,
+    pub scratch: Scratch,
     /// For each cell. It is empty if the grid has no tunes.
     tune_cells: Vec<TuneCell>,
     /// This tick's variables in orca-js, where any character is a name and case matters.
@@ -95,9 +98,10 @@ stored!(Machine {
     "cameras": cameras where Between(-1e18, 1e18), Length(VALUES);
     "cues": hits;
     "tune_bangs": tune_bangs;
+    "written": written;
     "bangs": bangs where AtMost(511.0);
     "blocked_movers": blocked_movers where AtMost(511.0);
-} unstored { playing, tune_cells, fired, note_operators, flags, epoch, index, skipped_parts });
+} unstored { playing, scratch, tune_cells, fired, note_operators, flags, epoch, index, skipped_parts });
 
 impl Machine {
     pub fn new(grid: Grid, dialect: Dialect) -> Self {
@@ -115,6 +119,8 @@ impl Machine {
             hits: Vec::new(),
             tune_bangs: Vec::new(),
             playing: Vec::new(),
+            written: Written::default(),
+            scratch: Scratch::default(),
             tune_cells: Vec::new(),
             fired: Vec::new(),
             note_operators: Vec::new(),
@@ -160,13 +166,12 @@ impl Machine {
     /// Takes the shapes of the tunes, which must have been found in a grid of this size.
     pub fn set_tunes(&mut self, tunes: &Tunes) {
         self.skipped_parts.forget();
-        if tunes.all().is_empty() && self.tune_cells.is_empty() {
+        if tunes.is_empty() && self.tune_cells.is_empty() {
             return;
         }
         self.flags.clear();
         self.tune_cells.clear();
-        self.tune_cells
-            .resize(if tunes.all().is_empty() { 0 } else { self.grid.cells().len() }, TuneCell::Outside);
+        self.tune_cells.resize(if tunes.is_empty() { 0 } else { self.grid.cells().len() }, TuneCell::Outside);
         for tune in tunes.all() {
             let places = tune.extent().flat_map(|(y, columns)| columns.map(move |x| Place::new(x, y)));
             for index in places.filter_map(|place| self.grid.index(place)) {
@@ -181,6 +186,16 @@ impl Machine {
                 self.tune_cells[index] = TuneCell::Fixed;
             }
         }
+        for row in tunes.words() {
+            let places =
+                row.extent.iter().flat_map(|(y, columns)| columns.clone().map(|x| Place::new(x, *y)));
+            for (place, index) in places.filter_map(|place| Some((place, self.grid.index(place)?))) {
+                let is_fixed = place == row.at || self.grid.cells()[index] == BAR_LINE;
+                self.tune_cells[index] = if is_fixed { TuneCell::Fixed } else { TuneCell::Held };
+            }
+        }
+        self.written.make_room(tunes);
+        self.scratch.waiting.reserve(tunes.all().len());
         self.hits.reserve(16 * tunes.all().len());
         self.playing.reserve(tunes.all().len());
         self.tune_bangs.reserve(tunes.all().len());
@@ -275,6 +290,7 @@ impl Machine {
         self.fired.clear();
         self.skipped_parts.begin_scan(&mut self.note_operators);
         self.playing.clear();
+        self.scratch.waiting.clear();
         if !self.tune_bangs.is_empty() {
             self.end_tune_bangs(|tune| tick.tunes.at(tune).is_none());
         }

@@ -3,6 +3,7 @@
 pub mod chance;
 mod fingerprint;
 mod index;
+pub mod live_words;
 pub mod machine;
 pub mod observer;
 pub mod op_context;

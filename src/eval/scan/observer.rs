@@ -2,6 +2,7 @@
 
 use super::port::Port;
 use crate::eval::tune::Tune;
+use crate::eval::tune::words::WordRow;
 use crate::grid::Place;
 
 /// A cell is given by its index in reading order.
@@ -22,4 +23,6 @@ pub trait Observer {
     fn note_playhead(&mut self, _index: usize) {}
 
     fn note_tune(&mut self, tune: Tune);
+
+    fn note_word(&mut self, row: WordRow);
 }

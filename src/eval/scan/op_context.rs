@@ -9,6 +9,7 @@ use super::port::{Operand, Port};
 use super::skipped_parts::Mark;
 use crate::eval::{Dialect, Signal, TickContext};
 
+use crate::eval::tune::words::WordRow;
 use crate::eval::tune::{TUNE, Tune};
 use crate::grid::Place;
 use crate::grid::cell::{self, BANG, EMPTY};
@@ -177,15 +178,9 @@ impl<'a, 'b> OpContext<'a, 'b> {
     /// For a dry run. A real scan is told of its tunes beforehand, and never stops at their cells.
     #[inline(always)]
     pub fn hold_tune(&mut self) {
-        let Some(observer) = &mut self.observer else { return };
-        let tune = Tune::read(&self.machine.grid, self.place, self.part);
-        for (y, columns) in tune.extent() {
-            for index in columns.map(|x| y * self.size.0 + x).filter(|index| *index != self.index) {
-                self.machine.index.hold(index);
-                observer.note_input(index, self.place, None);
-            }
+        if let Some(observer) = &mut self.observer {
+            hold_tune_or_word(self.machine, &mut **observer, self.place, self.part);
         }
-        observer.note_tune(tune);
     }
 
     /// Reads the cell that a track or a pattern has come to.
@@ -442,6 +437,25 @@ impl<'a, 'b> OpContext<'a, 'b> {
     #[inline(always)]
     pub fn random(&self, count: i32) -> i32 {
         super::chance::random(self.tick.moment.seed, self.tick.moment.t, self.place, count)
+    }
+}
+
+#[inline(never)]
+fn hold_tune_or_word(machine: &mut Machine, observer: &mut dyn Observer, at: Place, part: Option<u8>) {
+    let Machine { grid, index, .. } = machine;
+    let mut hold = |(y, columns): (usize, std::ops::Range<usize>)| {
+        for cell in columns.filter(|x| Place::new(*x, y) != at).map(|x| y * grid.width() + x) {
+            index.hold(cell);
+            observer.note_input(cell, at, None);
+        }
+    };
+    if let Some(row) = WordRow::read(grid, at, part) {
+        row.extent.iter().cloned().for_each(hold);
+        observer.note_word(row);
+    } else {
+        let tune = Tune::read(grid, at, part);
+        tune.extent().for_each(&mut hold);
+        observer.note_tune(tune);
     }
 }
 

@@ -1,5 +1,6 @@
 //! All that operators can reach outside the grid.
 
+use crate::bars::{BarMap, BarPlace, Groove};
 use crate::eval::Dialect;
 use crate::eval::tune::Tunes;
 use crate::grid::Place;
@@ -74,10 +75,11 @@ pub struct Moment {
     pub t: u64,
     /// Ticks played, which never do.
     pub played: u64,
-    pub ticks_per_bar: u64,
+    pub bar: BarPlace,
     pub seed: u64,
-    /// How late swing makes an odd tick, in ticks.
-    pub lateness: f64,
+    pub groove: Groove,
+    /// In cycles, with no swing.
+    pub straight_tick: f64,
     /// In cycles: how far past `now` the tick truly starts, and how long it lasts.
     pub tick_offset: f64,
     pub tick_length: f64,
@@ -99,6 +101,7 @@ pub struct TickContext<'a> {
     pub kit: &'a Kit,
     pub art: &'a Art,
     pub tunes: &'a Tunes,
+    pub bars: &'a BarMap,
     pub driver: &'a mut Driver,
     /// None when nobody will look.
     pub screen: Option<&'a mut Screen>,

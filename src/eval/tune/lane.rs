@@ -43,6 +43,8 @@ lanes! {
     Chord, 'c', "chord", Chord, ThisNote, "A chord, as for G.";
     Delay, 'd', "delay", Twelfths, ThisNote, "Late by 0 to 11 twelfths of the cell: grace notes, flams, a lazy snare.";
     Slide, 's', "slide", SlideTime, ThisNote, "Legato: no new attack, and this many steps of 20 ms to slide there.";
+    Rise, 'u', "rise", Number, ThisNote, "The note starts so many semitones low, and rises to its pitch over its cell.";
+    Fall, 'f', "fall", Number, ThisNote, "The note falls so many semitones, from this cell to its end. It may be under a dot.";
     Repeat, 'r', "repeat", Number, ThisNote, "This many hits, sharing what d leaves of the cell.";
     Chance, 'p', "chance", Twelfths, ThisNote, "The chance that it plays, in twelfths, seeded as R is.";
     Bang, 'b', "bang", Stored, ThisCell, "Bangs the variable named, for one tick, even under a dot: a cue for the picture.";

@@ -1,19 +1,19 @@
-//! Playing tunes. The scan works out when a tick's cells fall, and each is read when its moment comes.
+//! A tune's tick. The scan works out when its cells fall, and `hit.rs` reads each when its moment comes.
 
+use super::hit::{self, Hit, play_hits};
 use super::lane::Lane;
-use super::reader::{self, Sound, Step, TuneReader};
-use super::shape::Tune;
+use super::reader::{self, Step, TuneReader};
 use super::timing::BarClock;
+use super::variation::{self, Plays, Slot, Slots, TWELFTHS, Variation};
+use super::words::{When, WordRow};
+use crate::bars::Groove;
 use crate::chips::Voice;
 use crate::eval::scan::op_context::OpContext;
-use crate::eval::{Behaviour, Kind, Machine, Operator, TickContext};
+use crate::eval::{Behaviour, Kind, LiveOrigins, Machine, Operator, TickContext};
 use crate::grid::Place;
 use crate::grid::cell::BANG;
-use crate::sound::{Driver, Note, Owner, RETRIGGER_GAP};
-use crate::stored::{LARGEST, stored};
+use crate::sound::{Owner, RETRIGGER_GAP};
 use crate::time::Cycle;
-
-const TWELFTHS: u64 = 12;
 
 /// It is not declared with `operator!`, since its inputs end wherever its first bar line is.
 pub const TUNE: Operator = Operator {
@@ -28,40 +28,6 @@ pub const TUNE: Operator = Operator {
     run,
 };
 
-/// Something that a tune does between two ticks.
-#[derive(Clone, Copy)]
-pub struct Hit {
-    pub at: Cycle,
-    tune: Place,
-    bar: usize,
-    cell: usize,
-    /// The tick on which the bar starts for the tune and its echoes alike, which seeds the `p` lane.
-    seed_tick: u64,
-    /// Which of the `r` lane's hits it is.
-    hit: u8,
-    /// When the note is to end, in ticks from the start of this one.
-    ends: Option<f64>,
-    /// If not 0, this is not the hit itself but comes so many cycles before it.
-    warns_by: Cycle,
-}
-
-stored!(Hit {
-    "at": at where AtMost(LARGEST);
-    "tune": tune;
-    "bar": bar;
-    "cell": cell;
-    "seed_tick": seed_tick;
-    "hit": hit;
-    "ends": ends where AtMost(1e6);
-    "warns_by": warns_by where AtMost(RETRIGGER_GAP as f64);
-});
-
-impl Hit {
-    pub fn is_note(&self) -> bool {
-        self.warns_by == 0
-    }
-}
-
 /// A tune that is playing in this tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Playing {
@@ -70,13 +36,24 @@ pub struct Playing {
     pub step: Step,
 }
 
+/// What a tune's tick works with. It is kept from tick to tick, so that none allocates.
+#[derive(Clone, Default)]
+pub struct Scratch {
+    /// The tunes that the scan has passed, each with its delay, and that play once it has come to their last word.
+    pub waiting: Vec<(Place, i64)>,
+    slots: Slots,
+    slots_ahead: Slots,
+    bangs: Vec<u8>,
+}
+
 /// A tune's bar as it falls on this tick.
+#[derive(Clone, Copy)]
 struct BarNow {
-    clock: BarClock,
-    bar: usize,
+    /// Among the song's bars. After `\` it is the one in which the tune's bar would have begun without that.
+    number: i64,
+    ticks: u64,
     /// This tick's number within the bar. It is -1 for the bar that starts with the next tick.
     tick: i64,
-    seed_tick: u64,
 }
 
 /// It takes the context apart, so that the scan can go on keeping that in registers.
@@ -86,192 +63,239 @@ fn run(op: &mut OpContext) {
         return op.hold_tune();
     }
     op.machine.end_tune_bangs(|tune| tune == op.place);
-    if !op.idle {
-        play_tick(op.machine, op.tick, op.place, op.part, op.delay);
+    if !op.part_is_off {
+        reach(op.machine, op.tick, op.place, (!op.idle).then_some(op.delay));
     }
 }
 
+/// The scan has come to a backtick. With no `delay`, a gate is shut on it.
 #[inline(never)]
-fn play_tick(machine: &mut Machine, tick: &mut TickContext, place: Place, part: Option<u8>, delay: i64) {
-    let Some(reader) = TuneReader::new(tick.tunes, &machine.grid, place) else { return };
-    let Some(voice) = reader.voice().filter(|voice| tick.kit.chip.has(*voice)) else { return };
-    let since_on =
-        tick.moment.t as i64 - part.map_or(0, |name| machine.parts[usize::from(name)].came_on) as i64;
-    if reader.leader.bars.is_empty() || (0..delay).contains(&since_on) {
-        return;
+fn reach(machine: &mut Machine, tick: &mut TickContext, place: Place, delay: Option<i64>) {
+    match (tick.tunes.at(place), delay) {
+        (Some(tune), Some(delay)) if tune.words.is_empty() => play_tick(machine, tick, place, delay),
+        // An operator between the tune and its words may yet write into them.
+        (Some(_), Some(delay)) => machine.scratch.waiting.push((place, delay)),
+        (Some(_), None) => {}
+        (None, _) => tick.tunes.word_at(place).into_iter().for_each(|row| reach_word(machine, tick, row)),
     }
-    let ticks = tick.moment.ticks_per_bar as i64;
-    let moment_of = |bars_on: i64| {
-        let into = since_on - delay;
-        let bar = (into.div_euclid(ticks) + bars_on).rem_euclid(reader.leader.bars.len() as i64) as usize;
-        let tick_in_bar = into.rem_euclid(ticks) - bars_on * ticks;
-        let start = tick.moment.t as i64 - tick_in_bar;
-        let cells = reader.leader.cells_in(bar) as u64;
-        let clock = BarClock { start, ticks: ticks as u64, cells, lateness: tick.moment.lateness };
-        BarNow { clock, bar, tick: tick_in_bar, seed_tick: (start - delay) as u64 }
+}
+
+fn reach_word(machine: &mut Machine, tick: &mut TickContext, row: &WordRow) {
+    if !row.bars.is_empty() {
+        let words = machine.words(tick.tunes, tick.bars, &tick.moment);
+        let bar = words.bar_in(row, words.origin_of(row.part), tick.moment.bar.number as i64);
+        machine.written.follow(row, &machine.grid, bar, tick.moment.bar);
+    }
+    let is_its_last = |(tune, _): &(Place, i64)| {
+        tick.tunes
+            .at(*tune)
+            .and_then(|tune| tick.tunes.words_under(tune).next_back())
+            .is_some_and(|last| last.at == row.at)
     };
-    let now = moment_of(0);
-    let near = now.clock.cells_near(now.tick as u64);
-    let mut playing = Playing { tune: place, voice, step: Step { bar: now.bar, cell: near.start as usize } };
-    // Without these lanes a cell's only hit is at its start, so most cells need not be looked into.
-    let has_late_hits = [Lane::Delay, Lane::Repeat].iter().any(|lane| reader.leader.has_lane[*lane as usize]);
-    for cell in near {
-        let step = Step { bar: now.bar, cell: cell as usize };
-        let starts = now.clock.time(cell, 1) - now.tick as f64;
-        if starts <= 0.0 {
-            playing.step = step;
-        }
-        if (0.0..1.0).contains(&starts)
-            && let Some(name) = reader.value(Lane::Bang, step)
-        {
-            machine.variables.set(name, BANG);
-            machine.tune_bangs.push((place, name));
-        }
-        if (0.0..=1.0).contains(&starts) || has_late_hits {
-            schedule_hits(&mut machine.hits, &reader, step, &now, voice, tick);
-        }
+    if let Some(index) = machine.scratch.waiting.iter().position(is_its_last) {
+        let (tune, delay) = machine.scratch.waiting.remove(index);
+        play_tick(machine, tick, tune, delay);
     }
-    if now.tick + 1 == ticks {
-        let next = moment_of(1);
-        schedule_hits(&mut machine.hits, &reader, Step { bar: next.bar, cell: 0 }, &next, voice, tick);
+}
+
+fn play_tick(machine: &mut Machine, tick: &mut TickContext, place: Place, delay: i64) {
+    let mut hits = std::mem::take(&mut machine.hits);
+    let mut scratch = std::mem::take(&mut machine.scratch);
+    let playing = schedule_tick(machine, tick, (place, delay), &mut hits, &mut scratch);
+    for name in scratch.bangs.drain(..) {
+        machine.variables.set(name, BANG);
+        machine.tune_bangs.push((place, name));
     }
-    machine.playing.push(playing);
+    machine.hits = hits;
+    machine.scratch = scratch;
+    machine.playing.extend(playing);
     // What falls on the tick itself is played now, so that the operators after this one find it.
     play_hits(machine, tick);
 }
 
-/// Schedules each hit of a cell that falls in this tick, and a warning just before each.
-fn schedule_hits(
-    scheduled: &mut Vec<Hit>,
-    reader: &TuneReader,
-    step: Step,
-    bar: &BarNow,
-    voice: Voice,
-    tick: &TickContext,
-) {
-    let delay = reader.value(Lane::Delay, step).map_or(0, |delay| u64::from(delay).min(TWELFTHS - 1));
-    let hits = reader.value(Lane::Repeat, step).map_or(1, |hits| u64::from(hits).max(1));
-    let time = |parts: u64| bar.clock.time(parts, TWELFTHS * hits) - bar.tick as f64;
-    for hit in 0..hits {
-        let parts = (step.cell as u64 * TWELFTHS + delay) * hits + hit * (TWELFTHS - delay);
-        let starts = time(parts);
-        if !(0.0..=1.0).contains(&starts) {
-            continue;
-        }
-        let ends = match reader.value(Lane::Length, step) {
-            None if voice == Voice::NOISE => Some(starts + 1.0),
-            None | Some(0) => None,
-            Some(length) => Some(time(parts + u64::from(length) * hits)),
-        };
-        let at = tick.moment.cycle_at(starts);
-        let tune = reader.tune.at;
-        let seed_tick = bar.seed_tick;
-        let strike =
-            Hit { at, tune, bar: step.bar, cell: step.cell, seed_tick, hit: hit as u8, ends, warns_by: 0 };
-        let spacing = tick.moment.tick_length * (time(parts + TWELFTHS - delay) - starts);
-        let warns_by = RETRIGGER_GAP.min((spacing / 3.0) as Cycle).min(at - tick.moment.now);
-        let warning = (warns_by > 0).then_some(Hit { at: at - warns_by, warns_by, ..strike });
-        for strike in warning.into_iter().chain((starts < 1.0).then_some(strike)) {
-            // The latest comes first, so that the next is taken off the end.
-            scheduled.insert(scheduled.partition_point(|other| other.at > strike.at), strike);
-        }
+fn schedule_tick(
+    machine: &Machine,
+    tick: &mut TickContext,
+    (place, delay): (Place, i64),
+    hits: &mut Vec<Hit>,
+    scratch: &mut Scratch,
+) -> Option<Playing> {
+    let reader = TuneReader::new(tick.tunes, &machine.grid, place)?;
+    let voice = reader.voice().filter(|voice| tick.kit.chip.has(*voice))?;
+    let moment = tick.moment;
+    let came_on = reader.tune.part.map_or(0, |name| machine.parts[usize::from(name)].came_on);
+    if reader.leader.bars.is_empty() || (0..delay).contains(&(moment.t as i64 - came_on as i64)) {
+        return None;
     }
-}
-
-/// Plays the hits that are due.
-pub fn play_hits(machine: &mut Machine, tick: &mut TickContext) {
-    while let Some(hit) = machine.hits.pop_if(|hit| hit.at <= tick.moment.now) {
-        let step = Step { bar: hit.bar, cell: hit.cell };
-        // The tune may have been edited since the tick began.
-        let Some(reader) =
-            TuneReader::new(tick.tunes, &machine.grid, hit.tune).filter(|reader| has(reader.leader, step))
-        else {
-            continue;
-        };
-        let Some(voice) = reader.voice().filter(|voice| tick.kit.chip.has(*voice)) else { continue };
-        if !hit.is_note() {
-            make_way(&reader, step, voice, hit, tick);
-            continue;
-        }
-        play(&reader, step, voice, hit, tick);
-        machine
-            .playing
-            .iter_mut()
-            .filter(|playing| playing.tune == hit.tune)
-            .for_each(|playing| playing.step = step);
-    }
-}
-
-fn has(tune: &Tune, step: Step) -> bool {
-    step.bar < tune.bars.len() && step.cell < tune.cells_in(step.bar)
-}
-
-/// What a hit's cell says now. A note that loses its chance counts as a dot.
-fn sound(reader: &TuneReader, step: Step, voice: Voice, hit: Hit, tick: &TickContext) -> Sound {
-    let throw = || {
-        crate::eval::scan::chance::random(
-            tick.moment.seed,
-            hit.seed_tick,
-            reader.place(step),
-            TWELFTHS as i32,
-        )
+    let bars = tick.bars;
+    let before = |bar: BarNow| {
+        let ticks = bars.ticks_in((bar.number - 1).max(1) as u64);
+        BarNow { number: bar.number - 1, ticks, tick: bar.tick + ticks as i64 }
     };
-    match reader.value(Lane::Chance, step) {
-        Some(chance) if throw() >= i32::from(chance) => Sound::Hold,
-        _ => reader.sound(step, voice, tick.kit),
+    let mut now = BarNow {
+        number: moment.bar.number as i64,
+        ticks: moment.bar.ticks,
+        tick: moment.bar.tick as i64 - delay,
+    };
+    while now.tick < 0 {
+        now = before(now);
     }
-}
-
-fn slide(reader: &TuneReader, step: Step, voice: Voice, hit: Hit) -> Option<u8> {
-    reader.value(Lane::Slide, step).filter(|_| hit.hit == 0 && !voice.is_drum())
-}
-
-/// The note that this tune has on a voice.
-fn own_note<'d>(driver: &'d mut Driver, voice: Voice, reader: &TuneReader) -> Option<&'d mut Note> {
-    driver.held(voice).filter(|held| held.note.owner == Owner::Tune(reader.tune.at))?;
-    driver.held_mut(voice)
-}
-
-fn play(reader: &TuneReader, step: Step, voice: Voice, hit: Hit, tick: &mut TickContext) {
-    let now = tick.moment.now;
-    match sound(reader, step, voice, hit, tick) {
-        Sound::Note(mut note) => {
-            if let Some(ends) = hit.ends {
-                note.end_after(ends);
-            }
-            match slide(reader, step, voice, hit) {
-                Some(steps) => tick.driver.tie(voice, note, steps, now),
-                None => tick.driver.start(voice, note, now),
-            }
-        }
-        Sound::Off => {
-            if own_note(tick.driver, voice, reader).is_some() {
-                tick.driver.release(voice, now);
-            }
-        }
-        Sound::Hold => {
-            let [volume, duty, vibrato] =
-                [Lane::Volume, Lane::Duty, Lane::Vibrato].map(|lane| reader.change(lane, step));
-            let changes = volume.or(duty).or(vibrato).is_some();
-            if let Some(note) = own_note(tick.driver, voice, reader).filter(|_| changes) {
-                note.volume = volume.unwrap_or(note.volume);
-                note.duty = duty.map(|duty| reader::duty_for(voice, duty)).or(note.duty);
-                note.vibrato = vibrato.unwrap_or(note.vibrato);
-                tick.driver.touch(voice, now);
-            }
-        }
+    let words = machine.words(tick.tunes, bars, &moment);
+    let variation = Variation::new(reader, &words, voice);
+    if reader.has_words() {
+        follow_words(&variation, When { bar: now.number, through: now.tick as f64 / now.ticks as f64 }, tick);
     }
+    let mut scheduler = Scheduler { variation: &variation, tick, delay, hits, scratch };
+    // With `step`, a cell's later hits may lie past its bar's end.
+    if reader.has_words() && reader.has_late_hits() && now.number > variation.origin {
+        scheduler.schedule_bar(before(now));
+    }
+    let step = scheduler.schedule_bar(now);
+    if now.tick + 1 == now.ticks as i64 {
+        scheduler.schedule_bar(BarNow {
+            number: now.number + 1,
+            ticks: bars.ticks_in((now.number + 1).max(1) as u64),
+            tick: -1,
+        });
+    }
+    Some(Playing { tune: place, voice, step })
 }
 
-/// The same note again on a flat instrument would not be heard to start, so the one before ends a moment early.
-fn make_way(reader: &TuneReader, step: Step, voice: Voice, hit: Hit, tick: &mut TickContext) {
-    if voice == Voice::SAMPLE
-        || own_note(tick.driver, voice, reader).is_none()
-        || slide(reader, step, voice, hit).is_some()
-    {
+/// Turns the tune's knobs, and has the note that it is sounding follow the volume and the chords.
+fn follow_words(variation: &Variation<LiveOrigins>, when: When, tick: &mut TickContext) {
+    let voice = variation.voice;
+    let mut knobs = crate::mix::Knobs::default();
+    for (word, amount) in variation.knobs(when) {
+        word.knob().into_iter().for_each(|knob| knobs.set(voice, knob, amount));
+    }
+    // An `E` wins, whether it runs before this or after.
+    tick.driver.knobs = tick.driver.knobs.or(&knobs);
+
+    let owner = Owner::Tune(variation.reader.tune.at);
+    let Some(sounding) = tick.driver.sounding(voice).filter(|sounding| sounding.note.owner == owner) else {
         return;
+    };
+    let mut note = sounding.note.clone();
+    note.fade = hit::fade(variation, when);
+    if let Some(chord) = variation.words.chord(when).filter(|_| sounding.released.is_none()) {
+        variation::spread(&mut note, chord);
     }
-    if let Sound::Note(next) = sound(reader, step, voice, hit, tick) {
-        tick.driver.make_way(voice, &next, tick.kit, tick.moment.now, hit.warns_by);
+    if note != sounding.note {
+        tick.driver.change(voice, note, tick.moment.now);
+    }
+}
+
+struct Scheduler<'a, 'b> {
+    variation: &'a Variation<'a, LiveOrigins<'a>>,
+    tick: &'a TickContext<'b>,
+    delay: i64,
+    /// The latest comes first, so that the next is taken off the end.
+    hits: &'a mut Vec<Hit>,
+    scratch: &'a mut Scratch,
+}
+
+impl Scheduler<'_, '_> {
+    /// Schedules what a bar has in this tick. Gives the cell that it has come to.
+    fn schedule_bar(&mut self, bar: BarNow) -> Step {
+        let variation = self.variation;
+        let reader = &variation.reader;
+        let own_bar = (bar.number - variation.origin).rem_euclid(reader.leader.bars.len() as i64) as usize;
+        let is_varied = reader.has_words();
+        if is_varied {
+            variation.lay_out(bar.number, bar.ticks, &mut self.scratch.slots);
+        }
+        let cells = if is_varied { self.scratch.slots.list.len() } else { reader.leader.cells_in(own_bar) };
+        let groove = self.tick.moment.groove;
+        let clock = BarClock {
+            ticks: bar.ticks,
+            cells: cells as u64,
+            groove: Groove { at: groove.at - bar.tick, ..groove },
+        };
+        // Without the `d` and `r` lanes a cell's only hit is at its start, so most cells need not be looked into.
+        let has_late_hits = reader.has_late_hits();
+        let mut near = if bar.tick < 0 { 0..1 } else { clock.cells_near(bar.tick as u64) };
+        if is_varied && has_late_hits {
+            near.start = near.start.saturating_sub(self.scratch.slots.list[0].length - 1);
+        }
+        let mut reached = None;
+        for index in near {
+            let slot = match is_varied {
+                true => self.scratch.slots.list[index as usize],
+                false => Slot::of(Step { bar: own_bar, cell: index as usize }),
+            };
+            let starts = clock.time(index, 1) - bar.tick as f64;
+            if starts <= 0.0 || reached.is_none() {
+                reached = Some(slot.step);
+            }
+            if slot.plays != Plays::Nothing && (0.0..1.0).contains(&starts) {
+                self.scratch.bangs.extend(reader.value(Lane::Bang, slot.step));
+            }
+            if (0.0..=1.0).contains(&starts) || has_late_hits {
+                self.schedule_hits(variation.resolved(slot), index, bar, &clock);
+            }
+        }
+        reached.unwrap_or(Step { bar: own_bar, cell: 0 })
+    }
+
+    /// Schedules each hit of a cell that falls in this tick, and a warning just before each.
+    fn schedule_hits(
+        &mut self,
+        Slot { step, plays, length, .. }: Slot,
+        index: u64,
+        bar: BarNow,
+        clock: &BarClock,
+    ) {
+        let Variation { reader, voice, .. } = self.variation;
+        let moment = &self.tick.moment;
+        let delay = reader.value(Lane::Delay, step).map_or(0, |delay| u64::from(delay).min(TWELFTHS - 1));
+        let hits = reader.value(Lane::Repeat, step).map_or(1, |hits| u64::from(hits).max(1));
+        let time = |parts: u64| clock.time(parts, TWELFTHS * hits) - bar.tick as f64;
+        for hit in (0..hits).filter(|_| plays != Plays::Nothing) {
+            let parts = index * TWELFTHS * hits + (delay * hits + hit * (TWELFTHS - delay)) * length;
+            let starts = time(parts);
+            if !(0.0..=1.0).contains(&starts) {
+                continue;
+            }
+            let ends = match reader.value(Lane::Length, step) {
+                None if *voice == Voice::NOISE => Some(starts + 1.0),
+                None | Some(0) => None,
+                Some(twelfths) => Some(time(parts + u64::from(twelfths) * hits * length)),
+            };
+            let spacing = time(parts + (TWELFTHS - delay) * length) - starts;
+            let lasts = match reader.value(Lane::Fall, step) {
+                Some(_) if hit + 1 == hits => {
+                    let to_next = self.variation.ticks_to_next(
+                        bar.number,
+                        bar.ticks,
+                        index as usize,
+                        &mut self.scratch.slots_ahead,
+                    );
+                    let to_next = time(index * TWELFTHS * hits) + to_next - starts;
+                    ends.filter(|_| reader.is_note(step)).map_or(to_next, |ends| to_next.min(ends - starts))
+                }
+                _ => spacing,
+            };
+            let at = moment.cycle_at(starts);
+            let through = (parts as f64 / (TWELFTHS * hits * clock.cells) as f64).min(1.0);
+            let strike = Hit {
+                at,
+                tune: reader.tune.at,
+                bar: step.bar,
+                cell: step.cell,
+                plays,
+                when: When { bar: bar.number, through },
+                seed_tick: (moment.t as i64 - bar.tick - self.delay) as u64,
+                hit: hit as u8,
+                ends,
+                bend_times: [spacing, lasts].map(|ticks| (ticks * moment.straight_tick) as Cycle),
+                warns_by: 0,
+            };
+            let warns_by =
+                RETRIGGER_GAP.min((moment.tick_length * spacing / 3.0) as Cycle).min(at - moment.now);
+            let warning = (warns_by > 0).then_some(Hit { at: at - warns_by, warns_by, ..strike });
+            for strike in warning.into_iter().chain((starts < 1.0).then_some(strike)) {
+                self.hits.insert(self.hits.partition_point(|other| other.at > strike.at), strike);
+            }
+        }
     }
 }

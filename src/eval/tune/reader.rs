@@ -1,7 +1,8 @@
 //! What a tune's cells say: its inputs, and the note of each cell once its lanes are applied.
 
 use super::lane::{Lane, Lasts};
-use super::shape::{Tune, Tunes};
+use super::shape::Tune;
+use super::tunes::Tunes;
 use crate::chips::Voice;
 use crate::eval::Kind;
 use crate::eval::scan::port::{Operand, Port};
@@ -91,7 +92,42 @@ impl<'a> TuneReader<'a> {
     }
 
     pub fn voice(&self) -> Option<Voice> {
-        Voice::new(self.input(Input::Voice).value)
+        self.voice_of(self.tune)
+    }
+
+    pub(super) fn voice_of(&self, tune: &Tune) -> Option<Voice> {
+        Voice::new(self.input_of(tune, Input::Voice).value)
+    }
+
+    /// Its own, or its leader's.
+    pub fn has_words(&self) -> bool {
+        !self.tune.words.is_empty() || !self.leader.words.is_empty()
+    }
+
+    /// Whether a cell may have a hit that is not at its start.
+    pub fn has_late_hits(&self) -> bool {
+        [Lane::Delay, Lane::Repeat].iter().any(|lane| self.leader.has_lane[*lane as usize])
+    }
+
+    /// As it is written. `||` has no cell, and counts as a dot.
+    pub fn sign(&self, step: Step) -> char {
+        let bar = &self.leader.bars[self.leader.bars[step.bar].plays];
+        if bar.columns.is_empty() { EMPTY } else { self.grid.get(self.place(step)) }
+    }
+
+    pub fn is_note(&self, step: Step) -> bool {
+        cell::value(self.sign(step)).is_some()
+    }
+
+    /// Nothing starts or ends in it.
+    pub fn is_dot(&self, step: Step) -> bool {
+        !self.is_note(step) && self.sign(step) != OFF
+    }
+
+    /// Whether the `p` lane leaves a cell out, in the bar that starts on a tick.
+    pub fn loses_chance(&self, step: Step, seed: u64, bar_start: impl Fn() -> u64) -> bool {
+        let throw = || crate::eval::scan::chance::random(seed, bar_start(), self.place(step), 12);
+        self.value(Lane::Chance, step).is_some_and(|chance| throw() >= i32::from(chance))
     }
 
     /// Where the cell that a step plays is written. For a `%` that is in an earlier bar.
@@ -132,26 +168,31 @@ impl<'a> TuneReader<'a> {
     /// The octave of a note that has no mark in the `o` lane.
     pub fn usual_octave(&self, semitone: i32) -> i32 {
         let octave = self.input_of(self.leader, Input::Octave);
-        let voice = Voice::new(self.input_of(self.leader, Input::Voice).value);
+        let voice = self.voice_of(self.leader);
         let is_bass = voice.is_some_and(|voice| self.chip.voice(voice).kind.is_bass());
         let lowest = cell::semitone(self.input_of(self.leader, Input::Lowest).cell).unwrap_or(0);
         let octave = if is_bass && octave.given().is_none() { 2 } else { octave.value };
         octave + i32::from(semitone < lowest)
     }
 
-    /// In semitones. A follower's own is added to its leader's.
-    pub fn transposition(&self, step: Step) -> i32 {
+    /// In semitones: the leader's, and a follower's own, which is added to that.
+    pub fn transpositions(&self, step: Step) -> [i32; 2] {
         let of = |tune| cell::semitone(self.input_of(tune, Input::Transpose).cell).unwrap_or(0);
         let leaders =
             self.mark(Lane::Transpose, step).and_then(cell::semitone).unwrap_or_else(|| of(self.leader));
-        leaders + if self.tune.is_follower { of(self.tune) } else { 0 }
+        [leaders, if self.tune.is_follower { of(self.tune) } else { 0 }]
     }
 
     /// Semitones above C0, if the step is a note.
     pub fn pitch(&self, step: Step) -> Option<i32> {
+        Some((self.written_pitch(step)? + self.transpositions(step).iter().sum::<i32>()).min(HIGHEST_PITCH))
+    }
+
+    /// Likewise, before any transposition.
+    pub fn written_pitch(&self, step: Step) -> Option<i32> {
         let semitone = cell::semitone(self.grid.get(self.place(step)))?;
         let octave = self.value(Lane::Octave, step).map_or_else(|| self.usual_octave(semitone), i32::from);
-        Some((cell::pitch(octave, semitone) + self.transposition(step)).min(HIGHEST_PITCH))
+        Some(cell::pitch(octave, semitone))
     }
 
     /// What a step does, but for its timing and its chance.

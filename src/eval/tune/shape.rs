@@ -27,6 +27,8 @@ pub struct Tune {
     pub is_follower: bool,
     /// Whether any of its rows has each lane.
     pub(super) has_lane: [bool; Lane::COUNT],
+    /// Which of the grid's words stand under it.
+    pub(super) words: Vec<usize>,
 }
 
 /// A row of bars.
@@ -109,7 +111,7 @@ fn end_of(row: &[char], from: usize) -> usize {
 }
 
 /// A row's filled cells from a column on, but for its comments.
-fn filled_from(row: &[char], first: usize) -> impl Iterator<Item = (usize, char)> + '_ {
+pub(super) fn filled_from(row: &[char], first: usize) -> impl Iterator<Item = (usize, char)> + '_ {
     let mut in_comment = false;
     row.iter().copied().enumerate().filter(move |(x, cell)| {
         in_comment ^= *cell == COMMENT;
@@ -130,6 +132,7 @@ impl Tune {
             bars: Vec::new(),
             is_follower: false,
             has_lane: [false; Lane::COUNT],
+            words: Vec::new(),
         };
         tune.add_row(grid, at.y, first_line..end);
         for y in at.y + 1..grid.height() {
@@ -264,61 +267,5 @@ impl Tune {
             (Some(lane), Some((bar, cell))) => Spot::Mark { lane: lane.lane, bar, cell },
             (_, None) => Spot::Spare,
         })
-    }
-}
-
-/// Every tune of a grid, in reading order.
-#[derive(Clone, Debug, Default)]
-pub struct Tunes {
-    /// It decides which voices are basses, whose usual octave is lower.
-    pub chip: crate::chips::Chip,
-    list: Vec<Tune>,
-    /// For each, the tune whose bars it plays. A follower with no tune above has none.
-    leaders: Vec<Option<usize>>,
-}
-
-impl Tunes {
-    pub fn new(chip: crate::chips::Chip) -> Self {
-        Self { chip, ..Self::default() }
-    }
-    pub fn push(&mut self, tune: Tune) {
-        let leader =
-            if tune.is_follower { self.leaders.last().copied().flatten() } else { Some(self.list.len()) };
-        self.leaders.push(leader);
-        self.list.push(tune);
-    }
-
-    pub fn all(&self) -> &[Tune] {
-        &self.list
-    }
-
-    /// The tune whose backtick is here.
-    pub fn at(&self, place: Place) -> Option<&Tune> {
-        Some(&self.list[self.index_of(place)?])
-    }
-
-    /// The tune whose bars the one here plays: itself, unless it is a follower.
-    pub fn leader_of(&self, place: Place) -> Option<&Tune> {
-        Some(self.with_leader(place)?.1)
-    }
-
-    pub fn with_leader(&self, place: Place) -> Option<(&Tune, &Tune)> {
-        let index = self.index_of(place)?;
-        Some((&self.list[index], &self.list[self.leaders[index]?]))
-    }
-
-    /// Whether a follower plays the bars of the tune here.
-    pub fn is_followed(&self, place: Place) -> bool {
-        self.index_of(place).is_some_and(|index| self.leaders.get(index + 1) == Some(&Some(index)))
-    }
-
-    fn index_of(&self, place: Place) -> Option<usize> {
-        self.list.binary_search_by_key(&place, |tune| tune.at).ok()
-    }
-
-    /// The bars of a part's longest tune.
-    pub fn longest_in(&self, part: u8) -> usize {
-        let own = self.list.iter().filter(|tune| tune.part == Some(part));
-        own.filter_map(|tune| self.leader_of(tune.at)).map(|leader| leader.bars.len()).max().unwrap_or(0)
     }
 }

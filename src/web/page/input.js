@@ -43,6 +43,7 @@ function listenToKeys(keys, sound, call) {
     const isUsed = startsPlaying || call({ key: [name, event.repeat] });
     if (!isUsed) return;
     event.preventDefault();
+    cameByTab = false;
     sound.wake();
   });
   const typeComposed = (/** @type {Event} */ event) => {

@@ -2,7 +2,7 @@
 
 use super::{Action, Arrows, Listed, action, flip, way};
 use crate::editor::edits::splice::{self, Lines};
-use crate::editor::edits::{cells, commenting, nudging, pasting, tune_shaping, tune_typing};
+use crate::editor::edits::{baking, cells, commenting, nudging, pasting, tune_shaping, tune_typing};
 use crate::error::bail;
 
 pub const ACTIONS: &[Action] = &[
@@ -55,7 +55,7 @@ pub const ACTIONS: &[Action] = &[
     action(
         "tune [VOICE]",
         Listed(&["ctrl+shift+t"]),
-        "Begins a tune: for a voice's number, or lead, bass or drums.",
+        "Begins a tune: for a voice's number, or lead, bass or drums. With none, it also lists the words.",
         |workspace, voice| workspace.model.edit(|cx| tune_typing::begin_tune(cx, voice)),
     )
     .in_menu(&["u"]),
@@ -77,6 +77,13 @@ pub const ACTIONS: &[Action] = &[
         "Halves a bar's cells, unless that would lose something.",
         |workspace, _| workspace.model.edit(tune_shaping::coarser),
     ),
+    action(
+        "bake",
+        Listed(&[]),
+        "Writes what a tune's words of time and pitch do into its bars, and removes them.",
+        |workspace, _| workspace.model.edit(baking::bake),
+    )
+    .in_menu(&["K"]),
     action("copy", Listed(&["ctrl+c"]), "Copies the selection as plain text.", |workspace, _| {
         workspace.model.copy()
     }),
