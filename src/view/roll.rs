@@ -80,7 +80,8 @@ impl Sheet {
     pub fn draw_label(&self, canvas: &mut Canvas, tick: f64, label: &str, theme: &Theme) {
         let x = self.x(tick);
         let mut line = Area::new(x, self.whole.y + self.font.height, self.area.right() - x, self.font.height);
-        canvas.fill(line, theme.background);
+        let gap = self.font.width;
+        canvas.fill(Area { x: x - gap, width: line.width + gap, ..line }, theme.background);
         canvas.write(self.font, &mut line, label, theme.input);
     }
 

@@ -347,7 +347,7 @@ fn a_song_that_is_right_has_no_warning() {
 
 #[test]
 fn check_names_what_is_written_in_a_tune_and_does_nothing() {
-    let grid = "`005|C...| `103...G|=| `3|00..| o.|3f..|f s.|.z..| `2....1|C|E";
+    let grid = "`005|C...| `103...G|=| `3|00..| o.|3f..|f c.|.z..| `2....1|C|E";
     let report = Folder::with_song("format = 2", grid).chipgrid("check song.toml");
     let report = report.stdout + &report.stderr;
     let faults = [
@@ -355,7 +355,7 @@ fn check_names_what_is_written_in_a_tune_and_does_nothing() {
         "its octave does nothing",
         "line 5, column 9",
         "after the last |",
-        "slide lane does nothing on the noise",
+        "chord lane does nothing on the noise",
     ];
     assert_mentions(&report, &faults);
     assert_mentions(&report, &["this duty does nothing on the triangle", "line 7, column 11"]);

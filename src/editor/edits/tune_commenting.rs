@@ -94,7 +94,8 @@ fn hide_tune(cx: &Context, tune: &Tune) -> Result<Outcome> {
 fn hashes_of_hidden_tune(cx: &Context) -> Vec<Place> {
     let grid = &cx.document.grid;
     let cursor = cx.cursor.place;
-    let hidden = |y: usize| hidden_in(grid.row(y));
+    let is_sharp = |x: usize, y: usize| cx.analysis.word(Place::new(x, y)).is_some();
+    let hidden = |y: usize| hidden_in(grid.row(y)).filter(|row| !is_sharp(row.ends[0], y));
     let belongs = |y: &usize| hidden(*y).is_some() || is_only_comments(grid.row(*y));
     let is_head = |y: &usize| hidden(*y).is_some_and(|row| row.is_head);
     let head = (0..=cursor.y).rev().take_while(belongs).find(is_head);

@@ -29,6 +29,12 @@ pub fn type_in_word(cx: &Context, cell: char) -> Result<Option<Outcome>> {
     let has_roots = row.word.is_some_and(|word| word.info().takes.has_roots());
     let is_sharp = cell == COMMENT && has_roots && is_sharp_sign(&draft.cells(place.y, 0..place.x), place.x);
     let cell = if is_sharp { SHARP } else { cell };
+    // Tab leaves a space for one value, which bars do not need.
+    let is_after_space = place == Place::new(row.name_end() + 1, row.at.y)
+        && draft.get(Place::new(row.name_end(), place.y)) == EMPTY;
+    if cell == BAR_LINE && is_after_space && !row.has_bar_lines && draft.get(place) == EMPTY {
+        return cx.write([(Place::new(row.name_end(), place.y), cell)]).map(Some);
+    }
     // A bar line is pushed along, so that a value can grow.
     let pushes = draft.get(place) == BAR_LINE && cell != BAR_LINE;
     draft.replace(place.y, place.x..place.x + usize::from(!pushes), &[cell])?;

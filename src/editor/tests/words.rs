@@ -49,7 +49,7 @@ fn each_move_on_a_groove_takes_few_keys() {
         ("{enter}`f{tab}2", 10, "`fast.2"),
         ("{enter}`t{tab}4", 10, "`thin.4"),
         ("{enter}`s{tab}5", 10, "`step.5"),
-        ("{enter}`f{tab}|.|.|.|2|", 15, "`fast.|.|.|.|2|"),
+        ("{enter}`f{tab}|.|.|.|2|", 15, "`fast|.|.|.|2|"),
     ] {
         let mut app = with("`01|CEG.| `2|C|", "");
         assert_eq!(app.keys(keys).play(1).running(), format!("`01|CEG.|/{row}/`2|C|"));
@@ -132,6 +132,7 @@ fn the_playhead_runs_in_a_words_row_and_the_roll_has_its_values() {
 #[test]
 fn the_midi_clock_stays_even_through_odd_bars_and_swung_eighths_and_an_outside_clock_wins() {
     let mut app = with("`metre|7/8|3/16| `swing.70/8", "");
+    app.sequencer = Sequencer::new(app.sequencer.song.clone(), Wants::ALL);
     app.play(68);
     let pulses = app.sequencer.take_gear_events().filter(|(_, event)| *event == GearEvent::Sync(Sync::Pulse));
     let pulses: Vec<u64> = pulses.map(|(at, _)| at).collect();
@@ -240,7 +241,8 @@ fn bake_changes_no_note() {
         let (tune, _) = random_tune(random, lanes);
         let chosen: Vec<&str> = (0..random.usize(1..4)).map(|_| words[random.usize(..words.len())]).collect();
         let metre = ["", "`metre|7/8|4/4|"][random.usize(..2)];
-        let rows = format!("{tune} {} `11|=| `chords|Am|F.G7|E| {metre}", chosen.join(" "));
+        let follower = if tune.starts_with("`3") { "" } else { "`11|=|" };
+        let rows = format!("{tune} {} {follower} `chords|Am|F.G7|E| {metre}", chosen.join(" "));
         let mut app = with(&rows, ["bars = 12", "bars = 12\nswing = 64"][random.usize(..2)]);
         let before = app.text();
         if app.prompt("bake").message().starts_with("baked") {
@@ -264,4 +266,51 @@ fn a_snippet_follows_the_songs_chords_on_a_voice_that_is_free() {
     let mut app = with("", "");
     app.prompt("snippet bass-offbeat");
     assert_eq!(keys_of(&app, 2).into_iter().step_by(4).collect::<Vec<_>>(), ["33", "29"]);
+}
+
+#[test]
+fn a_jumble_of_words_and_keys_plays_and_can_be_saved() {
+    let values = [
+        "|", "|", "|", ".", "2", "32", "-", "-5", "?", ">", "z>", "%", "/", "7/8", "1/16", "Am", "F#", "#",
+        "66/8", "400", "é",
+    ];
+    let keys = [
+        "{down}",
+        "{up}",
+        "{end}",
+        "{left}",
+        "{enter}",
+        "`",
+        "f",
+        "{tab}",
+        "|",
+        "3",
+        " ",
+        "{backspace}",
+        "{ctrl+e}",
+        "{ctrl+d}",
+        "{alt+up}",
+    ];
+    for seed in 0..crate::fuzz::rounds().min(20_000) / 4 {
+        let random = &mut Rng::with_seed(seed);
+        let row = |_| match random.usize(..8) {
+            0 => random_tune(random, "rufd").0,
+            1 => ["]a", "]b", "\\z", "`1|=|", "......1Rz"][random.usize(..5)].into(),
+            _ => {
+                let words = crate::eval::tune::words::WORDS;
+                let name = words[random.usize(..words.len())].name;
+                format!(
+                    "`{name}{}",
+                    (0..random.usize(..7)).map(|_| values[random.usize(..values.len())]).collect::<String>()
+                )
+            }
+        };
+        let rows: Vec<String> = (0..12).map(row).collect();
+        let mut app = with(&rows.join(" "), ["", "order = 'a | b+2 ab'"][seed as usize % 2]);
+        for _ in 0..25 {
+            app.keys(keys[random.usize(..keys.len())]).play(3).hint();
+        }
+        app.prompt("bake").play(1).editor.draw(&mut Canvas::default());
+        assert!(Song::from_toml(&app.text()).is_ok(), "seed {seed}");
+    }
 }

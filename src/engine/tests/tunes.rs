@@ -40,13 +40,17 @@ fn notes(sequencer: &mut Sequencer, ticks: usize) -> Vec<(f64, Struck)> {
     sequencer.take_gear_events().for_each(drop);
     let start = sequencer.next_tick().cycle() as f64 / TICK;
     run(sequencer, ticks);
-    let starts = sequencer.take_gear_events().filter_map(|(at, event)| match event {
-        GearEvent::Voice(voice, Some(note)) => {
-            Some((at as f64 / TICK - start, (voice, note.keys.to_vec(), note.volume)))
-        }
-        _ => None,
-    });
-    starts.filter(|(time, _)| *time > 0.01).collect()
+    // A slide is reported in many small steps, which are no notes.
+    let mut last: [Option<(u64, Struck)>; Voice::COUNT] = Default::default();
+    let mut starts = Vec::new();
+    for (at, event) in sequencer.take_gear_events() {
+        let GearEvent::Voice(voice, Some(note)) = event else { continue };
+        let now = (note.attack, (voice, note.keys.to_vec(), note.volume));
+        let is_new = last[voice.index()].replace(now.clone()).as_ref() != Some(&now);
+        starts.extend(is_new.then_some((at as f64 / TICK - start, now.1)));
+    }
+    starts.retain(|(time, _)| *time > 0.01);
+    starts
 }
 
 #[test]
@@ -66,7 +70,10 @@ fn seeking_changes_no_note_of_a_tune() {
         let found = notes(&mut sought, 96);
         assert!(expected.len() > 5 && found.len() == expected.len(), "seed {seed}: {found:?}\n{expected:?}");
         for (found, expected) in found.iter().zip(&expected) {
-            assert!(found.1 == expected.1 && (found.0 - expected.0).abs() < 2.0 / TICK, "seed {seed}");
+            assert!(
+                found.1 == expected.1 && (found.0 - expected.0).abs() < 2.0 / TICK,
+                "seed {seed}: {found:?}, not {expected:?}"
+            );
         }
     }
 }

@@ -76,7 +76,7 @@ fn idle(analysis: &GridAnalysis, row: &WordRow, info: &WordInfo) -> Option<Strin
         return Some(format!("{name} acts on the tune above it, and its part has none"));
     };
     let voice = TuneReader::new(tunes, analysis.grid(), tune.at).and_then(|reader| reader.voice());
-    if info.scope == Scope::Pitch && voice.is_some_and(Voice::is_drum) && !tunes.is_followed(tune.at) {
+    if info.scope == Scope::Pitch && voice.is_some_and(Voice::is_drum) {
         return Some(format!("{name} leaves noise and samples alone, so it does nothing here"));
     }
     let has_chords = tunes.rows_of(Word::Chords).len() > 0;

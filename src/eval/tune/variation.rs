@@ -225,7 +225,8 @@ impl<'a, O: Origins> Variation<'a, O> {
 
     /// The words of pitch under a tune, from the top down.
     pub fn pitch_rows(&self, tune: &'a Tune) -> impl Iterator<Item = (Word, &'a WordRow)> + use<'a, O> {
-        self.rows(tune, Scope::Pitch)
+        let is_drum = self.reader.voice_of(tune).is_some_and(Voice::is_drum);
+        self.rows(tune, Scope::Pitch).filter(move |_| !is_drum)
     }
 
     /// Applies one word of pitch to a note that starts at a moment. `tune` is the one that the word stands under.

@@ -83,8 +83,11 @@ fn words_of_pitch_come_before_the_tunes_own_transposition_and_leave_drums_alone(
 #[test]
 fn an_arpeggio_starts_from_the_notes_lowest_tone_and_changes_with_the_chord() {
     let sound = play("", "`chords|C.F| `00|D| `arpeggio", 2.0);
-    let tones = |from: f64| sound.between(from, from + 0.9).keys_among(&[60, 62, 64, 65, 67, 69, 72, 74]);
-    assert_eq!((tones(0.05), tones(1.05)), (vec![64, 67, 72], vec![65, 69, 72]));
+    let steps = sound.keys(0.02);
+    assert_eq!(
+        (&steps[3..9], &steps[54..60]),
+        (&[64, 67, 72, 64, 67, 72][..], &[65, 69, 72, 65, 69, 72][..])
+    );
     assert_eq!(keys("`chords|C| `01|D| c..|3| `arpeggio", 16), [62, 65, 69], "a mark wins");
 }
 

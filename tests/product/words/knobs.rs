@@ -22,8 +22,9 @@ fn a_knobs_cells_share_the_bar_and_all_is_off_when_the_row_repeats() {
 fn an_e_that_runs_wins_and_a_follower_has_its_own_knobs() {
     assert_eq!(pans("`00|C| `pan.0 E0pz", 1), [127]);
     assert_eq!(pans("E0pz `00|C| `pan.0", 1), [127]);
-    let sound = play_raw("", "`00|C| `volume.0 `10|=|", 1.0);
-    assert_near(sound.between(0.1, 0.9).peak(), pulse_level(15.0), 1e-2, "only the follower sounds");
+    let [followed, alone] =
+        ["`00|C| `volume.0 `10|=|", "`10|C|"].map(|grid| play("", grid, 1.0).between(0.1, 0.9).rms());
+    assert_near(followed / alone, 1.0, 0.01, "only the follower sounds");
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn a_part_that_is_switched_by_a_command_brings_its_metre_and_the_export_follows(
 
 #[test]
 fn a_metre_that_is_typed_while_it_plays_begins_with_the_next_bar_and_keeps_the_place() {
-    let mut engine = engine("", "`01|C|D|E|F| .", 8000);
+    let mut engine = engine("", "`00|C|D|E|F| .", 8000);
     engine.render(&mut vec![0.0; 40_500]);
     engine.edit(0, 1, "`metre.3/4").unwrap();
     let sound = Sound::from_engine(&mut engine, 8000, 4.0);
