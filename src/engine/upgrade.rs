@@ -101,7 +101,7 @@ fn add_the_words(json: &mut Value) {
     }
     let clock = &json["state"]["screen"]["clock"];
     let late_by = [0, 1].map(|ahead| {
-        (clock["t"].as_u64().unwrap_or(0) % 2 ^ ahead) as f64 * clock["lateness"].as_f64().unwrap_or(0.0)
+        ((clock["t"].as_u64().unwrap_or(0) % 2) ^ ahead) as f64 * clock["lateness"].as_f64().unwrap_or(0.0)
     });
     insert(json, "/state/screen/clock", "late_by", json!(late_by));
 }
