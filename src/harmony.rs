@@ -29,6 +29,7 @@ const SECOND: Tone = (1, 2);
 const MINOR_THIRD: Tone = (2, 3);
 const THIRD: Tone = (2, 4);
 const FOURTH: Tone = (3, 5);
+const SHARP_FOURTH: Tone = (3, 6);
 const FLAT_FIFTH: Tone = (4, 6);
 const FIFTH: Tone = (4, 7);
 const SHARP_FIFTH: Tone = (4, 8);
@@ -41,30 +42,35 @@ const QUALITIES: &[(&[&str], &[Tone])] = &[
     (&["", "maj", "M"], &[THIRD, FIFTH]),
     (&["m", "min", "-"], &[MINOR_THIRD, FIFTH]),
     (&["5"], &[FIFTH]),
-    (&["dim", "o"], &[MINOR_THIRD, FLAT_FIFTH]),
+    (&["dim", "o", "°"], &[MINOR_THIRD, FLAT_FIFTH]),
     (&["aug", "+"], &[THIRD, SHARP_FIFTH]),
     (&["sus4", "sus"], &[FOURTH, FIFTH]),
     (&["sus2"], &[SECOND, FIFTH]),
     (&["6"], &[THIRD, FIFTH, SIXTH]),
+    (&["6/9", "69"], &[THIRD, FIFTH, SIXTH, SECOND]),
     (&["m6"], &[MINOR_THIRD, FIFTH, SIXTH]),
     (&["7"], &[THIRD, FIFTH, SEVENTH]),
-    (&["maj7", "M7"], &[THIRD, FIFTH, MAJOR_SEVENTH]),
+    (&["maj7", "M7", "Δ7", "Δ"], &[THIRD, FIFTH, MAJOR_SEVENTH]),
     (&["m7", "min7", "-7"], &[MINOR_THIRD, FIFTH, SEVENTH]),
     (&["mMaj7", "mmaj7", "mM7"], &[MINOR_THIRD, FIFTH, MAJOR_SEVENTH]),
-    (&["m7b5"], &[MINOR_THIRD, FLAT_FIFTH, SEVENTH]),
-    (&["dim7", "o7"], &[MINOR_THIRD, FLAT_FIFTH, (6, 9)]),
+    (&["m7b5", "ø7", "ø"], &[MINOR_THIRD, FLAT_FIFTH, SEVENTH]),
+    (&["dim7", "o7", "°7"], &[MINOR_THIRD, FLAT_FIFTH, (6, 9)]),
     (&["7b5"], &[THIRD, FLAT_FIFTH, SEVENTH]),
-    (&["aug7", "+7"], &[THIRD, SHARP_FIFTH, SEVENTH]),
+    (&["7#5", "aug7", "+7"], &[THIRD, SHARP_FIFTH, SEVENTH]),
     (&["7sus4", "7sus"], &[FOURTH, FIFTH, SEVENTH]),
     (&["add9", "add2"], &[THIRD, FIFTH, SECOND]),
     (&["madd9"], &[MINOR_THIRD, FIFTH, SECOND]),
     (&["9"], &[THIRD, FIFTH, SEVENTH, SECOND]),
     (&["7b9"], &[THIRD, FIFTH, SEVENTH, (1, 1)]),
+    (&["7#9"], &[THIRD, FIFTH, SEVENTH, (1, 3)]),
     (&["maj9", "M9"], &[THIRD, FIFTH, MAJOR_SEVENTH, SECOND]),
     (&["m9"], &[MINOR_THIRD, FIFTH, SEVENTH, SECOND]),
     (&["11", "9sus4"], &[FOURTH, FIFTH, SEVENTH, SECOND]),
     (&["m11"], &[MINOR_THIRD, FIFTH, SEVENTH, SECOND, FOURTH]),
+    (&["7#11"], &[THIRD, FIFTH, SEVENTH, SHARP_FOURTH]),
+    (&["maj7#11", "M7#11", "Δ7#11"], &[THIRD, FIFTH, MAJOR_SEVENTH, SHARP_FOURTH]),
     (&["13"], &[THIRD, FIFTH, SEVENTH, SECOND, SIXTH]),
+    (&["7b13"], &[THIRD, SEVENTH, (5, 8)]),
 ];
 
 pub const SHARP: char = '♯';
@@ -80,6 +86,15 @@ fn split_root(text: &str) -> Option<(i32, &str)> {
     let sharp = rest.strip_prefix([SHARP, '#']).map(|rest| (1, rest));
     let (by, rest) = sharp.or(rest.strip_prefix(['b', '♭']).map(|rest| (-1, rest))).unwrap_or((0, rest));
     Some(((natural + by).rem_euclid(12), rest))
+}
+
+/// What follows a root, as the table spells it.
+fn plainly_spelt(quality: &str) -> impl Iterator<Item = char> + '_ {
+    quality.chars().filter(|sign| !matches!(sign, '(' | ')')).map(|sign| match sign {
+        SHARP => '#',
+        '♭' => 'b',
+        _ => sign,
+    })
 }
 
 /// The shortest way from one note to another, and down if both ways are as short.
@@ -98,12 +113,15 @@ pub struct Chord {
 impl Chord {
     /// "Am", "F♯m7" or "C/E"
     pub fn parse(text: &str) -> Option<Self> {
-        let (text, bass) = match text.split_once('/') {
-            Some((text, bass)) => (text, Some(split_root(bass).filter(|(_, rest)| rest.is_empty())?.0)),
-            None => (text, None),
-        };
+        // The slash of C6/9 has no note after it.
+        let over_bass = text.rsplit_once('/').and_then(|(chord, bass)| {
+            let (bass, rest) = split_root(bass)?;
+            rest.is_empty().then_some((chord, Some(bass)))
+        });
+        let (text, bass) = over_bass.unwrap_or((text, None));
         let (root, quality) = split_root(text)?;
-        let (_, tones) = QUALITIES.iter().find(|(names, _)| names.contains(&quality))?;
+        let is_named = |name: &&str| name.chars().eq(plainly_spelt(quality));
+        let (_, tones) = QUALITIES.iter().find(|(names, _)| names.iter().any(is_named))?;
         Some(Self { root, tones, bass })
     }
 
@@ -146,13 +164,23 @@ impl Chord {
         if let Some((_, Some(new))) = roles.find(|(old, _)| *old == Some(above_root)) {
             return pitch + moved + new - above_root;
         }
-        match [self.root, self.root + moved].map(|root| key.scale().locate(root)) {
-            [(from_step, 0), (to_step, 0)] => {
-                let (step, outside) = key.scale_under(Some(self)).locate(pitch);
-                key.scale_under(Some(to)).pitch_of(step + to_step - from_step) + outside
+        let is_same = (self.root, self.tones) == (to.root, to.tones);
+        match (key.step_of(self.root + moved), self.degree_of(pitch, key)) {
+            (Some(root_step), Some((steps, outside))) if !is_same => {
+                key.scale_under(Some(to)).pitch_of(root_step + steps) + outside
             }
             _ => pitch + moved,
         }
+    }
+
+    /// The steps from its root to a pitch, and the semitones that are left over. A figure may come from another
+    /// song, so a note that the key lacks is looked for in the chord's own major or minor scale.
+    fn degree_of(self, pitch: i32, key: Key) -> Option<(i32, i32)> {
+        let degrees = [key, Key::of(self)].into_iter().filter_map(|key| {
+            let (step, outside) = key.scale_under(Some(self)).locate(pitch);
+            Some((step - key.step_of(self.root)?, outside))
+        });
+        degrees.min_by_key(|(_, outside)| *outside > 0)
     }
 }
 
@@ -205,6 +233,12 @@ impl Key {
             std::array::from_fn(|step| self.tonic + Scale(MAJOR).pitch_of((self.mode + step) as i32) - first);
         steps[6] += i32::from(self.raises_seventh);
         Scale(steps)
+    }
+
+    /// None if the pitch is outside it.
+    fn step_of(self, pitch: i32) -> Option<i32> {
+        let (step, outside) = self.scale().locate(pitch);
+        (outside == 0).then_some(step)
     }
 
     /// Its scale, with a chord's tones in place of the steps that they alter.

@@ -3,6 +3,8 @@
 mod defaults;
 mod ensemble;
 
+pub use ensemble::shared_voice;
+
 use super::rewrite::{self, Text, instrument_entries};
 use super::{Asset, Files, Song};
 use crate::command::Timed;

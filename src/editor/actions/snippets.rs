@@ -51,6 +51,9 @@ pub fn insert(model: &mut Model, name: &str) -> Result<()> {
     let before = text.to_string();
     let mut assets = document.song.source.files.clone();
     let block = snippet::fit(&snippet, &document.song, &document.grid, &mut text, &mut assets)?;
+    let sharing = snippet::shared_voice(&block, &document.song, &document.grid)
+        .map(|voice| format!("; no voice is free, so it shares {voice}"))
+        .unwrap_or_default();
     let source = Source { files: assets, ..document.source_with(text.to_string()) };
 
     // A part takes in every row below it, so it must come last.
@@ -77,9 +80,9 @@ pub fn insert(model: &mut Model, name: &str) -> Result<()> {
     model.edit(|cx| Ok(Outcome::from(edit).moving(cx.cursor.at(corner))))?;
     let key = model.preferences.bindings.key_for("hold").unwrap_or("`hold`".into());
     if holds {
-        model.tell(format!("{name} is held back; {key} lands it on the bar"), Kind::OfHeldEdits);
+        model.tell(format!("{name} is held back; {key} lands it on the bar{sharing}"), Kind::OfHeldEdits);
     } else {
-        model.say(format!("inserted {name}"));
+        model.say(format!("inserted {name}{sharing}"));
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::context::{Context, Outcome};
 use crate::error::{Result, bail};
-use crate::eval::tune::words::{Scope, Value, WORDS, WordInfo, WordRow, is_sharp_sign};
+use crate::eval::tune::words::{Scope, Value, WORDS, Word, WordInfo, WordRow, is_sharp_sign};
 use crate::eval::tune::{BAR_LINE, TUNE};
 use crate::grid::cell::{COMMENT, EMPTY};
 use crate::grid::{Place, trimmed};
@@ -35,8 +35,11 @@ pub fn type_in_word(cx: &Context, cell: char) -> Result<Option<Outcome>> {
     if cell == BAR_LINE && is_after_space && !row.has_bar_lines && draft.get(place) == EMPTY {
         return cx.write([(Place::new(row.name_end(), place.y), cell)]).map(Some);
     }
-    // A bar line is pushed along, so that a value can grow.
-    let pushes = draft.get(place) == BAR_LINE && cell != BAR_LINE;
+    // A bar line is pushed along, so that a value can grow. So is the space between two chords.
+    let is_in_chord = |by| place.offset(by, 0).is_some_and(|beside| row.entry_at(beside).is_some());
+    let parts_chords =
+        row.word == Some(Word::Chords) && draft.get(place) == EMPTY && is_in_chord(-1) && is_in_chord(1);
+    let pushes = (draft.get(place) == BAR_LINE || parts_chords) && cell != draft.get(place);
     draft.replace(place.y, place.x..place.x + usize::from(!pushes), &[cell])?;
     draft.put_cursor(cx.cursor.advanced(1).place);
     cx.finish(draft).map(Some)

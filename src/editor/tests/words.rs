@@ -78,6 +78,8 @@ fn a_word_that_is_being_typed_takes_nothing_from_the_rows_below() {
 fn a_value_is_typed_as_text_with_spaces_and_sharps() {
     let mut app = with("", "");
     assert_eq!(app.keys("`chords|F#m A/C#|G|").source(), "`chords|F♯m.A/C♯|G|");
+    let typed = |keys: &str| with("", "").keys(keys).source();
+    assert_eq!(typed("`chords|F C|{left}{left}{left}{left}Am G7#9"), "`chords|Am.G7♯9|");
     assert_eq!(app.keys("{left}7").source(), "`chords|F♯m.A/C♯|G7|");
     assert!(app.keys("{left}").hint().contains("G7 = G B D F · bar 2 of 2"), "{}", app.hint());
     assert_eq!(app.keys("{right}{backspace}").source(), "`chords|F♯m.A/C♯|G|");
@@ -313,4 +315,11 @@ fn a_jumble_of_words_and_keys_plays_and_can_be_saved() {
         app.prompt("bake").play(1).editor.draw(&mut Canvas::default());
         assert!(Song::from_toml(&app.text()).is_ok(), "seed {seed}");
     }
+}
+
+#[test]
+fn a_snippet_that_finds_no_free_voice_says_so() {
+    let said = |rows: &str| with(rows, "").prompt("snippet bass-walk").message().contains("shares triangle");
+    assert!(said("`0|C| `1|C| `2|C|"));
+    assert!(!said("`0|C| `1|C|"));
 }

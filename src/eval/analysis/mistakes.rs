@@ -9,7 +9,8 @@ use crate::eval::{Art, Behaviour, Kind, Operator};
 
 use crate::chips::Voice;
 use crate::grid::Place;
-use crate::grid::cell::{self, BANG, EMPTY};
+use crate::grid::cell::{self, BANG, COMMENT, EMPTY};
+use crate::harmony::is_root;
 use crate::mix::Knob;
 use crate::sound::{Effect, Kit};
 
@@ -24,6 +25,7 @@ pub fn mistakes(analysis: &GridAnalysis, kit: &Kit, art: &Art, plan: &PartPlan) 
         found.extend(
             analysis.tunes().all().iter().filter_map(|tune| Some((tune.at, bad_tune(analysis, tune)?))),
         );
+        found.extend(analysis.tunes().all().iter().flat_map(|tune| sharp_signs(analysis, tune)));
         found.extend(super::ignored::ignored_in_tunes(analysis));
     }
     found
@@ -43,6 +45,17 @@ fn bad_tune(analysis: &GridAnalysis, tune: &Tune) -> Option<String> {
     } else {
         None
     }
+}
+
+/// A `#` straight after a note, in a file, which was surely meant as a sharp.
+fn sharp_signs<'a>(analysis: &'a GridAnalysis, tune: &'a Tune) -> impl Iterator<Item = (Place, String)> + 'a {
+    tune.rows.iter().filter_map(|row| {
+        let sign = Place::new(row.columns.end, row.y);
+        let note = analysis.grid().get(sign.offset(-1, 0)?);
+        let sharp = cell::spell(cell::semitone(note)? + 1);
+        (analysis.grid().get(sign) == COMMENT && is_root(note))
+            .then(|| (sign, format!("# begins a comment; in a tune, {note}♯ is written {sharp}")))
+    })
 }
 
 /// Those that one operator or one input shows by itself.

@@ -47,6 +47,15 @@ pub fn join(block: &Grid, snippet: &Song, song: &Song, grid: &Grid) -> Grid {
     if has_harmony { without_harmony(&block, &own) } else { block }
 }
 
+/// The name of a pitched voice that both play, as happens when none was free.
+pub fn shared_voice(block: &Grid, song: &Song, grid: &Grid) -> Option<&'static str> {
+    let band = song.analysis_of(grid);
+    let busy = voices_played(&band);
+    let mut wanted = voices_played(&song.analysis_of(block)).into_iter();
+    let voice = wanted.find(|voice| !voice.is_drum() && busy.contains(voice))?;
+    Some(band.tunes().chip.voice(voice).name)
+}
+
 fn take_free_voices(block: &mut Grid, own: &GridAnalysis, band: &GridAnalysis) {
     let chip = band.tunes().chip;
     let busy = voices_played(band);

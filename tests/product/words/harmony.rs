@@ -40,6 +40,34 @@ fn follow_keeps_each_tones_role_and_moves_other_notes_by_steps() {
 }
 
 #[test]
+fn a_figure_from_another_key_keeps_its_steps() {
+    // The first, second, third and fifth of each chord.
+    let walk = |harmony: &str| keys(&format!("{harmony} `01|ABCE| `follow.Am"), 32);
+    assert_eq!(walk("`key.F `chords|F|Dm|"), [65, 67, 57, 60, 74, 76, 65, 69]);
+    assert_eq!(walk("`key.Gm `chords|Gm|Am|"), [67, 69, 58, 62, 69, 71, 60, 64], "Am is as it is written");
+    assert_eq!(walk("`key.Eb `chords|Gm|Bb|"), [67, 68, 58, 62, 70, 72, 62, 65]);
+}
+
+#[test]
+fn chords_are_read_as_lead_sheets_spell_them() {
+    for (names, tones) in [
+        (&["C7#5", "C7♯5", "C7(#5)"][..], &[60, 64, 68, 70][..]),
+        (&["C7#9"], &[60, 63, 64, 67, 70]),
+        (&["Cmaj7#11", "CΔ7♯11"], &[60, 64, 66, 67, 71]),
+        (&["C7b13"], &[60, 64, 68, 70]),
+        (&["C6/9", "C69", "C6/9/E"], &[60, 62, 64, 67, 69]),
+        (&["Cm7♭5", "Cø"], &[60, 63, 66, 70]),
+        (&["C°7"], &[60, 63, 66, 69]),
+        (&["Cm(maj7)"], &[60, 63, 67, 71]),
+    ] {
+        for name in names {
+            let grid = format!("`chords|{name}|F| `01|C| `arpeggio");
+            assert_eq!(keys(&grid, 32), [tones, &[60, 65, 69]].concat(), "{name}");
+        }
+    }
+}
+
+#[test]
 fn only_the_triangle_takes_a_slash_chords_bass() {
     let score = Score::of("", "`chords|C|C/E| `01|C| `follow `2|CG| `follow", 32);
     assert_eq!(

@@ -20,6 +20,8 @@ fn each_mistake_is_named_with_its_place() {
         ("`3|5| `shift.1", ["line 3", "leaves noise and samples alone"]),
         ("`metre.3/32", ["column 8", "no whole number of ticks"]),
         ("`chords|Am...G|", ["column 11", "a gap takes no time"]),
+        ("`01|C| `volume|f|>0|", ["column 11", "after"]),
+        ("`01|C|D#F#G|", ["column 8", "D♯ is written d"]),
         ("`01|C| `step|2|3|", ["column 9", "one value for all time"]),
     ] {
         assert_mentions(&warnings("", grid), &phrases);

@@ -55,9 +55,14 @@ pub struct Entry {
     pub columns: Range<usize>,
 }
 
-/// Whether a `#` here is straight after a root, and so begins no comment in a row of chords or keys.
+/// Whether a `#` here is within a name, as in F#m and C7#9, and so begins no comment in a row of chords or keys.
 pub fn is_sharp_sign(row: &[char], x: usize) -> bool {
-    x > 0 && harmony::is_root(row[x - 1]) && (x < 2 || !row[x - 2].is_ascii_uppercase())
+    match row[..x] {
+        [.., '0'..='9' | '('] => true,
+        [.., before, _] if before.is_ascii_uppercase() => false,
+        [.., last] => harmony::is_root(last),
+        [] => false,
+    }
 }
 
 /// A range without the empty cells at its ends.
@@ -162,6 +167,10 @@ impl WordRow {
             Takes::Cells(_) if self.has_bar_lines => {
                 let with_glide =
                     |x: usize| filled(row, x..x + 1 + usize::from(row.get(x + 1) == Some(&GLIDE)));
+                // A tempo has its > in front, and here that would be passed over in silence.
+                if row[text.clone()].first() == Some(&GLIDE) && row[text.start - 1] == BAR_LINE {
+                    self.faults.push((Place::new(text.start, y), GLIDE.into()));
+                }
                 self.bars[bar].knob_columns().map(with_glide).collect()
             }
             _ => vec![text],
