@@ -127,6 +127,8 @@ check("files open, a sample is added, the clipboard works, and saving downloads"
   await prompt(page, "save-as mine");
   assert.match((await tools.downloaded("mine.zip")).toString(), /é#\né#.*7 = "hit.wav"/s);
   await page.select("#songs", "invention");
+  // Until its sample is stored, leaving would ask first.
+  await isKept(page, "hit.wav");
   await page.reload();
   await tools.ready(page);
   await prompt(page, "open mine.toml");
