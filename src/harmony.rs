@@ -88,6 +88,16 @@ fn split_root(text: &str) -> Option<(i32, &str)> {
     Some(((natural + by).rem_euclid(12), rest))
 }
 
+/// The name of a chord or a key, with its root and its bass moved.
+pub fn transposed_name(name: &str, semitones: i32) -> String {
+    const ROOTS: [&str; 12] = ["C", "C♯", "D", "Eb", "E", "F", "F♯", "G", "Ab", "A", "Bb", "B"];
+    let moved = |text: &str| match split_root(text) {
+        Some((root, rest)) => [ROOTS[(root + semitones).rem_euclid(12) as usize], rest].concat(),
+        None => text.into(),
+    };
+    name.split_inclusive(['/', cell::EMPTY]).map(moved).collect()
+}
+
 /// What follows a root, as the table spells it.
 fn plainly_spelt(quality: &str) -> impl Iterator<Item = char> + '_ {
     quality.chars().filter(|sign| !matches!(sign, '(' | ')')).map(|sign| match sign {

@@ -84,6 +84,10 @@ impl Translator {
         self.held.contains(&left) || self.held.contains(&right)
     }
 
+    pub fn holds_shift(&self) -> bool {
+        self.holds(Raw::LeftShift, Raw::RightShift)
+    }
+
     pub fn translate(&mut self, event: RawEvent) -> Option<Stroke> {
         if let RawEvent::Key(key, is_down) = event {
             self.is_repeat = is_down && self.held.contains(&key);
@@ -93,7 +97,7 @@ impl Translator {
 
     fn key_of(&mut self, event: RawEvent) -> Option<Key> {
         let control = self.holds(Raw::LeftCtrl, Raw::RightCtrl);
-        let shift = self.holds(Raw::LeftShift, Raw::RightShift);
+        let shift = self.holds_shift();
         let command = self.platform == Platform::Mac && self.holds(Raw::LeftSuper, Raw::RightSuper);
         let shortcut = |letter: char| Key {
             code: Code::Char(letter),

@@ -127,6 +127,11 @@ impl Window {
     /// Call it once after each update.
     pub fn mouse(&mut self) -> Vec<Mouse> {
         let mut events = self.native.pointer_events(&mut self.inner);
+        for event in events.iter_mut().filter(|_| self.translator.holds_shift()) {
+            if let Mouse::Press { point, right: false } = *event {
+                *event = Mouse::Extend { point };
+            }
+        }
         events.extend(self.wheel());
         events
     }

@@ -5,6 +5,7 @@ use super::document::Document;
 use crate::command::VOCABULARY;
 use crate::editor::host::Host;
 use crate::editor::model::Model;
+use crate::eval::tune::{LANES, LaneInfo};
 use crate::song::{SETTINGS, bundled};
 use std::path::Path;
 
@@ -45,6 +46,14 @@ fn files_starting(host: &Host, typed: &str) -> Vec<String> {
     names
 }
 
+fn lane(info: &LaneInfo) -> Completion {
+    Completion {
+        line: format!("lane {}", info.name),
+        label: format!("{} {}", info.letter, info.name),
+        note: info.summary,
+    }
+}
+
 pub fn completions(model: &Model, line: &str) -> Vec<Completion> {
     let host = &model.host;
     let Some((name, argument)) = line.split_once(' ') else {
@@ -52,6 +61,10 @@ pub fn completions(model: &Model, line: &str) -> Vec<Completion> {
             .filter(|word| word.line.starts_with(line.split(':').next().unwrap_or(line)))
             .collect();
     };
+    if name == "lane" {
+        let begun = |info: &&LaneInfo| info.name.starts_with(argument) || argument == info.letter.to_string();
+        return LANES.iter().filter(begun).map(lane).collect();
+    }
     let last = if matches!(name, "open" | "look" | "save-as" | "record" | "snippet") {
         argument
     } else {

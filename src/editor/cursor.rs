@@ -2,12 +2,40 @@
 
 use crate::grid::{LIMIT, Place};
 use crate::view::Area;
+use std::ops::Range;
+
+/// A selection by the music. Each end is a staff's number among all of them, and a bar.
+#[derive(Clone, Copy)]
+pub struct BarSelection {
+    pub anchor: (usize, usize),
+    pub end: (usize, usize),
+    /// It takes in every part, even if its two ends are in the same one.
+    pub is_song: bool,
+}
+
+impl BarSelection {
+    pub fn between(anchor: (usize, usize), end: (usize, usize)) -> Self {
+        Self { anchor, end, is_song: false }
+    }
+
+    pub fn staves(self) -> Range<usize> {
+        self.anchor.0.min(self.end.0)..self.anchor.0.max(self.end.0) + 1
+    }
+
+    pub fn bars(self) -> Range<usize> {
+        self.anchor.1.min(self.end.1)..self.anchor.1.max(self.end.1) + 1
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Cursor {
     pub place: Place,
     /// The selection's other corner.
     pub anchor: Place,
+    /// While there are some, no cells are selected.
+    pub bars: Option<BarSelection>,
+    /// A `|` has just been typed in mid-tune, so the next note begins a new bar.
+    pub opens_bar: bool,
     /// The column that Enter goes back to.
     pub margin: usize,
     /// Typing leaves the cursor where it is.
@@ -28,7 +56,14 @@ impl Cursor {
 
     pub fn selecting(self, anchor: Place, place: Place) -> Self {
         let inside = |place: Place| Place::new(place.x.min(LIMIT - 1), place.y.min(LIMIT - 1));
-        Self { anchor: inside(anchor), place: inside(place), margin: inside(place).x, ..self }
+        Self {
+            anchor: inside(anchor),
+            place: inside(place),
+            margin: inside(place).x,
+            bars: None,
+            opens_bar: false,
+            ..self
+        }
     }
 
     pub fn at(self, place: Place) -> Self {

@@ -126,6 +126,10 @@ pub enum Mouse {
         point: (usize, usize),
         right: bool,
     },
+    /// A press with Shift, which stretches the selection.
+    Extend {
+        point: (usize, usize),
+    },
     /// The button has come up, which ends the gesture.
     Release,
     /// Steps to the right and down.

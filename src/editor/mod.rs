@@ -139,7 +139,7 @@ impl Editor {
     }
 
     pub fn mouse(&mut self, event: Mouse) {
-        if let Mouse::Press { .. } = event {
+        if let Mouse::Press { .. } | Mouse::Extend { .. } = event {
             self.workspace.model.forget_error();
             self.workspace.model.begin_gesture();
         }

@@ -14,6 +14,14 @@ use std::any::Any;
 /// The screen, the scopes and the timeline come first, then the open panel, then the grid.
 pub fn route(workspace: &mut Workspace, event: Mouse) -> Result<()> {
     let layout = workspace.model.layout();
+    if let Mouse::Extend { point } = event {
+        if workspace.panel.is_some() || layout.grid_view.area.locate(point).is_none() {
+            return route(workspace, Mouse::Press { point, right: false });
+        }
+        workspace.model.cursor.is_selecting = true;
+        workspace.model.go_to(layout.grid_view.place_at(point), true);
+        return Ok(());
+    }
     if let Mouse::Press { point, right } = event {
         workspace.model.cursor.is_selecting = false;
         if !workspace.model.shows_roll() {

@@ -92,6 +92,14 @@ impl Draft {
         }
     }
 
+    pub fn replace_rows(&mut self, rows: Range<usize>, with: Vec<Vec<char>>) {
+        self.row_mut(rows.end, 0);
+        for place in [&mut self.cursor, &mut self.anchor].into_iter().filter(|place| place.y >= rows.end) {
+            place.y = place.y - rows.len() + with.len();
+        }
+        self.rows.splice(rows, with);
+    }
+
     fn is_blank(&self, y: usize) -> bool {
         self.rows.get(y).is_none_or(|row| trimmed(row).is_empty())
     }

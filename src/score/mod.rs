@@ -2,7 +2,12 @@
 //! touches only the bars that differ. Whatever changes the bars of a tune does so through this.
 
 mod bar;
+mod flowing;
+mod passage;
+mod played_bar;
+pub mod reshaping;
 mod spelling;
+mod staff;
 #[cfg(test)]
 mod tests;
 mod tune_score;
@@ -11,7 +16,11 @@ pub mod varied;
 mod writing;
 
 pub use bar::{Bar, Cell};
+pub use flowing::erase_row;
+pub use passage::Passage;
+pub use played_bar::PlayedBar;
 pub use spelling::spell;
+pub use staff::{Staff, share_at, staves};
 pub use tune_score::Score;
 pub use typed_grid::TypedGrid;
 pub use writing::{open_lane, write};

@@ -109,7 +109,7 @@ pub fn tidied(reader: &TuneReader, bars: &[Bar]) -> Result<Vec<Bar>> {
 }
 
 /// The mark that does what a lane does before its first.
-fn unmarked(reader: &TuneReader, lane: Lane) -> Result<char> {
+pub(super) fn unmarked(reader: &TuneReader, lane: Lane) -> Result<char> {
     let input = |input| Some(reader.input(input).cell).filter(|cell| cell::value(*cell).is_some());
     let mark = match lane {
         Lane::Volume => input(Input::Volume).or(Some('f')),

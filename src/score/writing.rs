@@ -23,10 +23,28 @@ pub fn write(scores: &[Score], typed: TypedGrid, draft: &mut Draft) -> Result<()
         let old = read_row(typed.grid, tune, row);
         let new = &score.bars[score.bars.partition_point(|bar| bar.row < row)
             ..score.bars.partition_point(|bar| bar.row <= row)];
-        if old != new {
-            RowWriter { typed, draft, tune, row: tune.rows[row].clone() }.write(&old, new)?;
-        }
+        // The `o` lane comes and goes with the pitches that need it. Any other is the musician's to remove.
+        rewrite_row(typed, draft, tune, row, (&old, new), |lane| lane == Lane::Octave)?;
     }
+    Ok(())
+}
+
+/// Changes one row's bars from the old to the new. A lane that loses its last mark is removed if it `may_go`.
+pub(super) fn rewrite_row(
+    typed: TypedGrid,
+    draft: &mut Draft,
+    tune: &Tune,
+    row: usize,
+    (old, new): (&[Bar], &[Bar]),
+    may_go: fn(Lane) -> bool,
+) -> Result<()> {
+    if old == new {
+        return Ok(());
+    }
+    let mut writer = RowWriter { typed, draft, tune, row: tune.rows[row].clone() };
+    writer.write(old, new)?;
+    let uses = |bars: &[Bar], lane| bars.iter().any(|bar| bar.uses(lane));
+    writer.remove_lanes(|lane| may_go(lane) && uses(old, lane) && !uses(new, lane));
     Ok(())
 }
 
@@ -52,7 +70,7 @@ struct RowWriter<'a> {
 }
 
 impl RowWriter<'_> {
-    fn write(mut self, old: &[Bar], new: &[Bar]) -> Result<()> {
+    fn write(&mut self, old: &[Bar], new: &[Bar]) -> Result<()> {
         // Each is some of the old bars, and those that take their place.
         let changes: Vec<(Range<usize>, &[Bar])> = if old.len() == new.len() {
             (0..old.len())
@@ -91,10 +109,6 @@ impl RowWriter<'_> {
                 }
                 _ => self.replace(self.columns_of(&bars), with)?,
             }
-        }
-        let uses_octaves = |bars: &[Bar]| bars.iter().any(|bar| bar.uses(Lane::Octave));
-        if uses_octaves(old) && !uses_octaves(new) {
-            self.remove_octave_lanes();
         }
         Ok(())
     }
@@ -158,9 +172,9 @@ impl RowWriter<'_> {
         Ok(())
     }
 
-    /// The `o` lane comes and goes with the pitches that need it. Any other is the musician's to remove.
-    fn remove_octave_lanes(&mut self) {
-        for lane in self.row.lanes.iter().rev().filter(|lane| lane.lane == Lane::Octave) {
+    /// Unless something else is in its row.
+    fn remove_lanes(&mut self, goes: impl Fn(Lane) -> bool) {
+        for lane in self.row.lanes.iter().rev().filter(|lane| goes(lane.lane)) {
             let filled = self.draft.row(lane.y).iter().filter(|cell| !matches!(**cell, EMPTY | BAR_LINE));
             if filled.count() == 1 && self.typed.operator_reaching(lane.y).is_none() {
                 self.draft.remove_row(lane.y);

@@ -1,7 +1,7 @@
 //! Which parts the order and the schedule have on in each bar, and the map of bars that follows from that.
 
 use super::order::{Order, Timeline};
-use super::{Arrangement, Settings};
+use super::{Arrangement, Extent, Settings, Song};
 use crate::bars::BarMap;
 use crate::eval::tune::Tunes;
 use crate::eval::tune::words::{PartOrigins, Word, WordReader, Written};
@@ -63,5 +63,14 @@ impl Plan<'_> {
             WordReader { tunes, bars: &even, origins, written: Written::NONE, seed: 0 }.metre(bar, meter).1
         };
         BarMap::of((1..).zip(self.parts()).take(planned + round).map(ticks_in), round)
+    }
+}
+
+impl Song {
+    /// How the parts stand in each bar of one pass.
+    pub(crate) fn origins(&self, extent: &Extent) -> Vec<PartOrigins> {
+        let plan =
+            Plan { order: self.order.as_ref().zip(extent.sections.as_ref()), arrangement: &self.arrangement };
+        plan.parts().take(extent.bars as usize).collect()
     }
 }

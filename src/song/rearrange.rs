@@ -3,31 +3,17 @@
 
 use super::explain::held_by_bar;
 use super::jumps::{moved_command, moved_in_grid};
-use super::order::{Order, Section, Timeline};
+use super::order::{Order, Section};
 use super::rewrite::Text;
 use super::{Extent, Song};
 use crate::error::{Result, bail};
 use crate::eval::GridAnalysis;
+use crate::eval::tune::Tunes;
 use crate::grid::Grid;
 use crate::grid::cell::{self, EMPTY};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, TableLike, Value};
 
-/// What comes to stand in a place: a bar or a section as they were numbered from 0, or an empty one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Slot {
-    Kept(usize),
-    Copied(usize),
-    Empty,
-}
-
-impl Slot {
-    fn source(self) -> Option<usize> {
-        match self {
-            Self::Kept(index) | Self::Copied(index) => Some(index),
-            Self::Empty => None,
-        }
-    }
-}
+pub use super::rearranged::{Rearranged, Slot};
 
 /// Where an old bar or section now is. For one that has gone, it is where the next one is.
 pub(super) fn follow(plan: &[Slot], old: usize) -> usize {
@@ -57,63 +43,83 @@ impl<'a> Rearranging<'a> {
         Self { song, extent: song.extent_with(analysis.tunes()), analysis }
     }
 
-    /// The song's text with its sections as `plan` has them, or if it has no `order`, its bars.
-    pub fn text(&self, plan: &[Slot]) -> Result<String> {
-        match self.song.order.as_ref().zip(self.extent.sections.as_ref()) {
-            Some((order, timeline)) => self.sections(order, timeline, plan),
-            None => self.bars(plan),
-        }
+    /// For writing another grid. The bars are still counted as they were.
+    pub fn onto(self, grid: &Grid) -> Self {
+        Self { analysis: self.song.analysis_of(grid), ..self }
     }
 
-    fn bars(&self, plan: &[Slot]) -> Result<String> {
-        if plan.is_empty() {
-            bail!("a song needs at least one bar");
-        }
-        let mut text = self.moved(plan)?;
-        if text.get("bars").is_some() || self.song.arrangement.schedule.is_empty() {
-            text.set(&["bars"], Some((plan.len() as i64).into()));
-        }
-        if let Some(bar) = self.extent.loop_bar {
-            text.set(&["loop"], Some((follow(plan, bar as usize - 1) as i64 + 1).into()));
-        }
-        Ok(text.to_string())
-    }
-
-    fn sections(&self, old: &Order, timeline: &Timeline, plan: &[Slot]) -> Result<String> {
+    /// With its sections as `plan` has them, or if it has no `order`, its bars.
+    pub fn blocks(&self, plan: &[Slot]) -> Result<Rearranged> {
+        let Some((old, timeline)) = self.song.order.as_ref().zip(self.extent.sections.as_ref()) else {
+            if plan.is_empty() {
+                bail!("a song needs at least one bar");
+            }
+            return Ok(Rearranged { bars: plan.into(), ..Rearranged::default() });
+        };
         if plan.is_empty() {
             bail!("`order` needs at least one section");
         }
         let mut order =
             Order { sections: Vec::new(), loop_at: old.loop_at.map(|section| follow(plan, section)) };
-        let mut bars = Vec::new();
+        let mut new = Rearranged { moves_sections: true, ..Rearranged::default() };
         for slot in plan {
             order
                 .sections
                 .push(slot.source().map_or_else(Section::default, |index| old.sections[index].clone()));
+            new.lengths.push(slot.source().map_or(1, |index| timeline.bars_of(index).len()));
             match *slot {
-                Slot::Kept(index) => bars.extend(timeline.bars_of(index).map(Slot::Kept)),
-                Slot::Copied(index) => bars.extend(timeline.bars_of(index).map(Slot::Copied)),
-                Slot::Empty => bars.push(Slot::Empty),
+                Slot::Kept(index) => new.bars.extend(timeline.bars_of(index).map(Slot::Kept)),
+                Slot::Copied(index) => new.bars.extend(timeline.bars_of(index).map(Slot::Copied)),
+                Slot::Empty => new.bars.push(Slot::Empty),
             }
         }
-        self.with_order(&order, &bars)
+        Ok(Rearranged { order: Some(order), ..new })
     }
 
-    /// The song's text with another order, whose sections are the same ones but may differ in length.
-    pub fn resized(&self, order: &Order) -> Result<String> {
-        let after = order.timeline(self.analysis.tunes());
+    /// With an order whose sections are the same ones, but which with `tunes` may differ in length.
+    pub fn resized(&self, order: &Order, tunes: &Tunes) -> Rearranged {
+        let after = order.timeline(tunes);
         let before = self.extent.sections.as_ref().unwrap_or(&after);
-        let mut bars = Vec::new();
+        let mut new =
+            Rearranged { order: Some(order.clone()), moves_sections: true, ..Rearranged::default() };
         for index in 0..order.sections.len() {
             let kept = before.bars_of(index).map(Slot::Kept);
-            bars.extend(kept.chain(std::iter::repeat(Slot::Empty)).take(after.bars_of(index).len()));
+            new.lengths.push(after.bars_of(index).len());
+            new.bars.extend(kept.chain(std::iter::repeat(Slot::Empty)).take(new.lengths[index]));
         }
-        self.with_order(order, &bars)
+        new
     }
 
-    fn with_order(&self, order: &Order, bars: &[Slot]) -> Result<String> {
-        let mut text = self.moved(bars)?;
-        text.set(&["order"], Some(order.to_string().into()));
+    /// The song's text in its new form. Every length is stated, since its tunes have yet to follow.
+    pub fn text(&self, new: &Rearranged) -> Result<String> {
+        let mut text = self.moved(&new.bars)?;
+        if let Some(order) = new.order_for(None) {
+            text.set(&["order"], Some(order.to_string().into()));
+            text.set(&["bars"], None);
+            text.set(&["loop"], None);
+            return Ok(text.to_string());
+        }
+        if text.get("bars").is_some() || self.song.arrangement.schedule.is_empty() {
+            text.set(&["bars"], Some((new.bars.len() as i64).into()));
+        }
+        if let Some(bar) = self.extent.loop_bar {
+            text.set(&["loop"], Some((follow(&new.bars, bar as usize - 1) as i64 + 1).into()));
+        }
+        Ok(text.to_string())
+    }
+
+    /// Likewise, once they have. `staged` is what `text` gave. A length that they imply is not stated.
+    pub fn relaxed(&self, staged: &Song, grid: &Grid, tunes: &Tunes, new: &Rearranged) -> Result<String> {
+        let mut text = Text::with_grid(staged, grid)?;
+        match new.order_for(Some(tunes)) {
+            Some(order) => text.set(&["order"], Some(order.to_string().into())),
+            None if !self.extent.is_stated
+                && self.song.extent_with(tunes).bars as usize == new.bars.len() =>
+            {
+                text.set(&["bars"], None)
+            }
+            None => {}
+        }
         Ok(text.to_string())
     }
 
@@ -182,8 +188,7 @@ fn moved_row(row: &[char], plan: &[Slot], old_bars: usize) -> Vec<char> {
 
 /// The bars that a cue comes to have: none if its bar has gone, and several if that was copied.
 fn new_bars_of(cue: &dyn TableLike, plan: &[Slot], old_bars: usize) -> Vec<usize> {
-    let written = cue.get("bar").and_then(|bar| bar.as_integer().or(bar.as_float().map(|bar| bar as i64)));
-    let bar = written.unwrap_or(1) as usize - 1;
+    let bar = super::cues::bar_of(cue) as usize - 1;
     let inside = (0..plan.len()).filter(|new| plan[*new].source() == Some(bar));
     inside.chain(bar.checked_sub(old_bars).map(|past| plan.len() + past)).collect()
 }

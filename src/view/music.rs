@@ -1,7 +1,6 @@
 //! Painting time onto the grid: beats, bars and playheads in tunes, patterns and tracks.
 
 use super::{Area, Canvas, GridView, Theme, cells};
-use crate::eval::tune::words::Word;
 use crate::eval::tune::{Spot, Tune};
 use crate::eval::{GridAnalysis, Role};
 use crate::grid::Place;
@@ -12,11 +11,6 @@ use crate::time::Meter;
 /// Whether a bar's cells are neither plain divisions of it nor triplets. That may be meant, or be a slip.
 pub fn is_odd_count(cells: usize, ticks: usize) -> bool {
     !(12 * ticks).is_multiple_of(cells) && !cells.is_multiple_of(ticks)
-}
-
-/// With `step`, a cell has no one place in the bar.
-fn is_stepped(analysis: &GridAnalysis, tune: &Tune) -> bool {
-    analysis.tunes().words_under(tune).any(|row| row.word == Some(Word::Step))
 }
 
 fn is_in_bar(analysis: &GridAnalysis, place: Place) -> bool {
@@ -95,7 +89,8 @@ impl GridView {
                 );
             }
             let timing = match analysis.spot(place) {
-                Some((tune, _)) if is_stepped(analysis, tune) => {
+                // With `step`, a cell has no one place in the bar.
+                Some((tune, _)) if analysis.tunes().is_stepped(tune) => {
                     Some(Timing::default()).filter(|_| is_in_bar(analysis, place))
                 }
                 Some((tune, spot)) => timing_in_tune(tune, spot, meter, extent),

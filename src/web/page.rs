@@ -119,6 +119,8 @@ pub enum Call {
     /// Its name, or the character that it types, and whether it is a repeat.
     Key(String, bool),
     Press(usize, usize, bool),
+    /// A press with Shift.
+    Extend(usize, usize, bool),
     Drag(usize, usize, bool),
     Release,
     Wheel(i32, i32),
@@ -290,6 +292,7 @@ impl Page {
                 editor.click_screen(Area::new(0, 0, WIDTH, HEIGHT), (x, y))
             }
             Call::Press(x, y, right) => editor.mouse(Mouse::Press { point: (x, y), right }),
+            Call::Extend(x, y, _) => editor.mouse(Mouse::Extend { point: (x, y) }),
             Call::Drag(x, y, right) => editor.mouse(Mouse::Drag { point: (x, y), right }),
             Call::Release => editor.mouse(Mouse::Release),
             Call::Wheel(right, down) => editor.mouse(Mouse::Wheel(right, down)),

@@ -139,6 +139,24 @@ check("files open, a sample is added, the clipboard works, and saving downloads"
   assert.match((await tools.downloaded("patch.orca")).toString(), /^D4\.*\n\.:03C/);
 });
 
+check("bars are selected and changed by keys, and Shift+click selects cells", async (tools) => {
+  const page = await tools.visit();
+  await page.click("[data-line=new]");
+  await page.keyboard.type("`0|C|D|E|");
+  await press(page, "Alt+Home", "Control+Shift+A", "Alt+Shift+Home", "Shift+PageUp", "Escape", "Alt+End", "Control+m");
+  await page.keyboard.type("xd");
+  assert.match(await textIn(page), /`0\|C\|D\|D\|E\|\.*\no\.\|5\|5\|5\|\.\|/);
+  await page.reload();
+  await tools.ready(page);
+  const { x, y } = await (await page.$("canvas")).boundingBox();
+  await press(page, "Control+Home");
+  await page.keyboard.down("Shift");
+  await page.mouse.click(x + 300, y + 150);
+  await page.keyboard.up("Shift");
+  await press(page, "Delete");
+  assert.doesNotMatch(await textIn(page), /\|/);
+});
+
 check("a song whose name looks like an option can be exported", async (tools) => {
   fs.writeFileSync(tools.file("-a b.toml"), `bars = 1\ngrid = '${TUNE}'`);
   const page = await tools.visit();

@@ -1,13 +1,15 @@
 //! The timeline's edits. Each is one undo step.
 
+use super::bar_selection::{Bars, longest, staves_of};
 use super::context::{Context, Outcome};
+use super::revising::Revision;
 use super::settings::{set_setting, set_values};
 use crate::error::{Result, bail};
 use crate::grid::cell::{self, EMPTY, OFF};
-use crate::song::Song;
+use crate::song::cues;
 use crate::song::order::Order;
 use crate::song::order::Timeline;
-use crate::song::rearrange::{self, Rearranging, Slot};
+use crate::song::rearrange::{self, Rearranged, Rearranging, Slot};
 use crate::time::MOST_BARS;
 use std::ops::Range;
 
@@ -48,16 +50,62 @@ pub fn splice_blocks(
     if plan.iter().copied().eq((0..count).map(Slot::Kept)) {
         return Ok(Outcome::default());
     }
-    replace_text(cx, Rearranging::new(&cx.document.song, &cx.document.grid).text(&plan)?)
+    let song = Rearranging::new(&cx.document.song, &cx.document.grid).blocks(&plan)?;
+    rearrange(cx, song)
 }
 
-fn replace_text(cx: &Context, text: String) -> Result<Outcome> {
-    let song = cx.document.read(text)?;
-    let parts = |song: &Song| song.order.as_ref().map_or(0, Order::parts);
-    let dropped = parts(&cx.document.song) & !parts(&song);
+fn rearrange(cx: &Context, song: Rearranged) -> Result<Outcome> {
+    let parts = |order: &Option<Order>| order.as_ref().map_or(0, Order::parts);
+    let dropped = parts(&cx.document.song.order) & !parts(&song.order);
     let name = cell::digit(dropped.trailing_zeros() as i32);
     let warning = format!("`order` no longer names part {name}, so it will play throughout");
-    Ok(cx.replace_song(song).warning((dropped != 0).then_some(warning)))
+    let revised = Revision { song: Some(song), ..Revision::default() }.carry_out(cx)?;
+    Ok(revised.outcome(cx).warning((dropped != 0).then_some(warning)))
+}
+
+/// Inserts or deletes bars within a section: those of its longest part, wherever that plays.
+pub fn splice_bars(cx: &Context, bars: Range<usize>, inserting: bool) -> Result<Outcome> {
+    let Some((order, timeline)) = cx.document.song.order.as_ref().zip(cx.extent().sections) else {
+        let with = bars.clone().filter(|_| inserting).map(|_| Slot::Empty);
+        return splice_blocks(cx, bars.start..if inserting { bars.start } else { bars.end }, with);
+    };
+    let index = timeline.section_at(bars.start as u64);
+    let own = timeline.bars_of(index);
+    let Some(section) = order.sections.get(index).filter(|_| bars.end <= own.end) else {
+        bail!("select bars within one section")
+    };
+    let removed = bars.start..if inserting { bars.start } else { bars.end };
+    let of_parts = section.parts.iter().rev().map(|part| staves_of(cx, Some(*part)));
+    let Some(staves) = of_parts.filter(|staves| !staves.is_empty()).max_by_key(|staves| longest(staves))
+    else {
+        let mut song = Rearranged::unmoved(&cx.document.song, &cx.extent());
+        song.splice(removed, bars.clone().filter(|_| inserting).map(|_| Slot::Empty).collect(), bars.start)?;
+        return rearrange(cx, song);
+    };
+    let chosen =
+        Bars { staves, bars: removed.start - own.start..removed.end - own.start, is_whole_parts: true };
+    let outcome = if inserting {
+        super::bars::insert_at(cx, &chosen, bars.len())
+    } else {
+        super::bars::delete_chosen(cx, &chosen)
+    };
+    Ok(Outcome { cursor: None, ..outcome? })
+}
+
+/// `text` is a bar's number, and then its cues.
+pub fn set_cues(cx: &Context, text: &str) -> Result<Outcome> {
+    let (bar, line) = text.split_once(' ').unwrap_or((text, ""));
+    let Ok(bar @ 1..=MOST_BARS) = bar.parse() else {
+        bail!("give a bar and its commands, as in cue 9 bpm:140")
+    };
+    let mut text = cx.document.text()?;
+    cues::set(&mut text, bar, line)?;
+    let song = cx.document.read(text.to_string())?;
+    let news = match cues::line_of(&song, bar.into()).as_str() {
+        "" => format!("bar {bar} has no cue"),
+        line => format!("at bar {bar}: {line}"),
+    };
+    Ok(cx.replace_song(song).saying(Some(news)))
 }
 
 /// Changes the order, given the section at a bar.
@@ -71,7 +119,7 @@ fn change_section(cx: &Context, bar: usize, change: impl FnOnce(&mut Order, usiz
         bail!("the song ends before this bar; insert a section first");
     }
     change(&mut order, section);
-    replace_text(cx, Rearranging::new(song, &cx.document.grid).resized(&order)?)
+    rearrange(cx, Rearranging::new(song, &cx.document.grid).resized(&order, cx.analysis.tunes()))
 }
 
 pub fn lengthen_section(cx: &Context, bar: usize, by: i32) -> Result<Outcome> {

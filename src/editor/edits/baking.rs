@@ -6,15 +6,13 @@ use super::word_typing::in_word;
 use crate::error::{Error, Result, bail};
 use crate::eval::tune::words::{PartOrigins, Scope, Word, WordReader, WordRow, Written};
 use crate::eval::tune::{Tune, Variation};
-use crate::grid::cell::{EMPTY, VALUES};
-use crate::grid::{Draft, Place, trimmed};
-use crate::score::{self, Bar, Score, varied};
+use crate::grid::Place;
+use crate::grid::cell::VALUES;
+use crate::score::{self, Bar, Passage, Score, Staff, varied};
 use crate::song::Extent;
 use crate::song::plan::{Plan, least_common_multiple};
 
 const MOST_BARS: usize = 256;
-/// A row of bars is kept about this wide.
-const COLUMNS: usize = 72;
 
 /// One run of a part: the bar in which it comes on, and how all the parts stand in each of its bars.
 type Stretch = (i64, Vec<PartOrigins>);
@@ -25,7 +23,7 @@ pub fn bake(cx: &Context) -> Result<Outcome> {
     let tune = in_tune(cx, place).map(|here| here.tune).or_else(|| tunes.tune_of(in_word(cx, place)?));
     let tune = tune.ok_or_else(|| Error::new("put the cursor in a tune, or in one of its words"))?;
     let rows = rows_to_bake(cx, tune)?;
-    let mut score = Score::read(cx.typed(), tune.at).ok_or_else(|| Error::new("this tune has no bars"))?;
+    let score = Score::read(cx.typed(), tune.at).ok_or_else(|| Error::new("this tune has no bars"))?;
     let has_chance = rows
         .iter()
         .any(|row| row.word == Some(Word::Thin) || row.entries.iter().any(|entry| entry.is_chancy));
@@ -41,12 +39,14 @@ pub fn bake(cx: &Context) -> Result<Outcome> {
     let bars = varied::tidied(&score.written, &played[0][..count])?;
 
     let mut draft = cx.draft();
-    rows.iter().rev().for_each(|row| remove(cx, &mut draft, row));
-    lay_in_rows(cx, &mut draft, &mut score, bars)?;
+    for (y, columns) in rows.iter().flat_map(|row| row.extent.iter().cloned()).rev() {
+        score::erase_row(cx.typed(), &mut draft, y, columns);
+    }
+    Passage::read(cx.typed(), Staff::Tune(tune)).write(cx.typed(), &mut draft, &bars, None)?;
     draft.put_cursor(Place::new(tune.rows[0].columns.start + 1, tune.at.y));
     let chance = if has_chance { ", with chance as it falls the first time" } else { "" };
     Ok(cx
-        .finish_with(draft, &[score])?
+        .finish(draft)?
         .saying(Some(format!("baked into {count} bar{}{chance}", if count == 1 { "" } else { "s" }))))
 }
 
@@ -133,37 +133,4 @@ fn play(cx: &Context, score: &Score, rows: &[&WordRow], shortest: usize) -> Resu
     };
     let stretches = stretches(cx, reader.tune, &extent, shortest).into_iter();
     stretches.map(|(first, bars)| (first..).zip(bars).map(play_bar).collect()).collect()
-}
-
-fn remove(cx: &Context, draft: &mut Draft, row: &WordRow) {
-    for (y, columns) in row.extent.iter().rev().cloned() {
-        columns.for_each(|x| draft.set(Place::new(x, y), EMPTY));
-        if trimmed(draft.row(y)).is_empty() && cx.typed().operator_reaching(y).is_none() {
-            draft.remove_row(y);
-        }
-    }
-}
-
-/// The bars keep their rows. Those that are new fill the last row, and then new ones.
-fn lay_in_rows(cx: &Context, draft: &mut Draft, score: &mut Score, mut bars: Vec<Bar>) -> Result<()> {
-    let tune = score.written.tune;
-    let last_row = tune.bars.last().map_or(0, |bar| bar.row);
-    let widest = bars.iter().map(|bar| bar.cells.len() + 1).max().unwrap_or(1);
-    let in_a_row = 1 << (COLUMNS / widest).max(1).ilog2();
-    let room = tune.bars.len().max(tune.rows[last_row].bars.start + in_a_row);
-    let more = bars.split_off(room.min(bars.len()));
-    for (index, bar) in bars.iter_mut().enumerate() {
-        bar.row = tune.bars.get(index).map_or(last_row, |old| old.row);
-    }
-    score.bars = bars;
-    let margin = EMPTY.to_string().repeat(tune.inputs + 1);
-    let below = Place::new(tune.at.x, tune.rows[last_row].y_below());
-    for line in score::spell(&margin, &more, margin.len() + 1 + in_a_row * widest).iter().rev() {
-        if let Some(operator) = cx.typed().operator_reaching(below.y) {
-            bail!("the baked bars need new rows, which would part the operator at {operator} from its cells");
-        }
-        draft.insert_row(below.y);
-        (below.x..).zip(line.chars()).for_each(|(x, cell)| draft.set(Place::new(x, below.y), cell));
-    }
-    Ok(())
 }

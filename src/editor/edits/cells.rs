@@ -20,11 +20,14 @@ pub fn type_cell(cx: &Context, cell: char) -> Result<Outcome> {
 }
 
 pub fn erase(cx: &Context) -> Result<Outcome> {
+    if cx.cursor.bars.is_some() {
+        return super::bars::silence(cx);
+    }
     write_resizing(cx, places(cx.cursor.selection()).map(|place| (place, EMPTY)).collect())
 }
 
 pub fn erase_back(cx: &Context) -> Result<Outcome> {
-    if cx.cursor.anchor != cx.cursor.place {
+    if cx.cursor.anchor != cx.cursor.place || cx.cursor.bars.is_some() {
         return erase(cx);
     }
     if let Some(outcome) = tune_typing::erase_back_in_tune(cx)? {

@@ -1,15 +1,18 @@
 //! Nudging values, and transposing notes such that they keep their shape.
 
 use super::context::{Context, Outcome};
+use super::ranges;
 use super::splice::write_resizing;
 use crate::editor::cursor::places;
+use crate::editor::edit::Edit;
 use crate::error::{Result, bail};
 use crate::eval::tune::{Spot, Step};
 use crate::eval::{self, Kind};
 use crate::grid::Draft;
+use crate::grid::Patch;
 use crate::grid::Place;
 use crate::grid::cell::{self, EMPTY, HIGHEST_OCTAVE};
-use crate::score::Score;
+use crate::score::{self, Score};
 use std::collections::BTreeMap;
 
 /// How an operator turns a note into a pitch. Only `'` has a lowest note other than C.
@@ -39,7 +42,7 @@ impl OctaveRange {
 /// Moves the selected notes, or with none the marks that transpose. Nothing else has a pitch to move.
 pub fn transpose(cx: &Context, semitones: i32) -> Result<Outcome> {
     let selected = places(cx.cursor.selection());
-    if selected.clone().any(|place| holds_note(cx, place)) {
+    if cx.cursor.bars.is_some() || selected.clone().any(|place| holds_note(cx, place)) {
         return nudge(cx, semitones);
     }
     let transposes = |place: &Place| {
@@ -59,6 +62,9 @@ pub fn transpose(cx: &Context, semitones: i32) -> Result<Outcome> {
 
 /// Notes go by semitones and other values by ones. In a selection that has notes, only the notes move.
 pub fn nudge(cx: &Context, step: i32) -> Result<Outcome> {
+    if cx.cursor.bars.is_some() {
+        return super::bar_transposing::transpose(cx, step);
+    }
     if let Some(outcome) = super::word_typing::nudge_value(cx, step)? {
         return Ok(outcome);
     }
@@ -99,7 +105,19 @@ pub fn nudge(cx: &Context, step: i32) -> Result<Outcome> {
     let warning = wrapped
         .first()
         .map(|place| format!("the note at {place} went round the octave, which its operator cannot carry"));
-    Ok(cx.finish_with(draft, &scores)?.sounding(notes[0]).warning(warning))
+    let marks_before = |score: &Score| {
+        Score::read(cx.typed(), score.written.tune.at).map_or(0, |old| ranges::octave_marks(&old))
+    };
+    if scores.iter().all(|score| ranges::octave_marks(score) <= marks_before(score)) {
+        return Ok(cx.finish_with(draft, &scores)?.sounding(notes[0]).warning(warning));
+    }
+    score::write(&scores, cx.typed(), &mut draft)?;
+    let mut cursor = cx.cursor.typed_to(draft.anchor, draft.cursor);
+    let grid = ranges::refitted(cx, draft.grid(cx.document.grid.size())?, &mut cursor)?;
+    // New inputs push the notes along, as they do the cursor.
+    let note = Place::new(notes[0].x + cursor.place.x - cx.cursor.place.x, notes[0].y);
+    let edit = Edit::of_cells(Patch::between(&cx.document.grid, &grid));
+    Ok(Outcome::from(edit).moving(cursor).sounding(note).warning(warning))
 }
 
 fn holds_note(cx: &Context, place: Place) -> bool {

@@ -36,6 +36,9 @@ pub fn room_for(cx: &Context, block: &Grid) -> Place {
 
 pub fn paste(cx: &Context, text: &str) -> Result<Outcome> {
     let (block, _) = Grid::parse(text, 1).map_err(|error| error.in_file("the clipboard"))?;
+    if let Some(outcome) = super::bar_clipboard::paste(cx, &block)? {
+        return Ok(outcome);
+    }
     let selection = cx.cursor.selection();
     put_block(cx, &block, Place::new(selection.x, selection.y))
 }
@@ -93,6 +96,9 @@ pub fn put_block(cx: &Context, block: &Grid, mut corner: Place) -> Result<Outcom
 
 /// The block floats: it covers only the cells that it is left on.
 pub fn move_block(cx: &Context, (dx, dy): (i32, i32)) -> Result<Outcome> {
+    if cx.cursor.bars.is_some() {
+        return if dx == 0 { Ok(Outcome::default()) } else { super::bars::shift(cx, dx) };
+    }
     let inside = |place: Place| place.offset(dx, dy).filter(|moved| moved.x.max(moved.y) < LIMIT);
     let Some((cursor, anchor)) = inside(cx.cursor.place).zip(inside(cx.cursor.anchor)) else {
         return Ok(Outcome::default());

@@ -2,16 +2,17 @@
 
 use super::context::{Context, Outcome};
 use super::in_tune::{InTune, in_tune, make_cell, tune_at_cursor};
+use super::parts::PART;
 use super::word_typing::{self, in_word};
 use crate::chips::Voice;
+use crate::editor::cursor::Cursor;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::eval::Kind;
-use crate::eval::tune::{BAR_LINE, Row, Spot, TUNE, Tune};
+use crate::eval::tune::{BAR_LINE, Row, Spot, Step, TUNE, Tune};
 use crate::grid::Place;
 use crate::grid::cell::{self, COMMENT, EMPTY};
 use crate::grid::{Draft, trimmed};
-
-const PART: char = ']';
+use crate::score::{Bar, Cell};
 
 /// It is just after the bar line of a row that Enter began, and nothing has been typed there yet.
 fn is_on_fresh_row(cx: &Context, InTune { place, tune, row, .. }: InTune) -> bool {
@@ -33,12 +34,19 @@ pub fn type_in_tune(cx: &Context, cell: char) -> Result<Option<Outcome>> {
     let Some(here) = in_tune(cx, cx.cursor.place) else { return Ok(None) };
     let is_on_line = here.spot == Spot::BarLine;
     let is_fresh = is_on_fresh_row(cx, here);
+    let has_own_bars = !here.is_in_lane() && !here.tune.is_follower;
     let mut draft = cx.draft();
     let mut scores = Vec::new();
     let mut place = here.place;
     match (cell, here.step()) {
         (BAR_LINE, _) if is_fresh => return Ok(Some(Outcome::default())),
         (BAR_LINE, _) if is_on_line => {}
+        (BAR_LINE, Some(step)) if has_own_bars => return split_bar(cx, here, step).map(Some),
+        (_, Some(Step { bar, cell: 0 })) if has_own_bars && cx.cursor.opens_bar => {
+            let mut score = here.score(cx)?;
+            score.bars.insert(bar, Bar { row: here.tune.bars[bar].row, cells: vec![Cell::of(cell)] });
+            scores.push(score);
+        }
         _ if is_fresh && [TUNE.glyph, PART].contains(&cell) => {
             draft.set(Place::new(here.row.columns.start, place.y), EMPTY);
             place.x = here.tune.at.x;
@@ -61,7 +69,26 @@ pub fn type_in_tune(cx: &Context, cell: char) -> Result<Option<Outcome>> {
         _ => type_beside_bars(&mut draft, here, cell)?,
     }
     draft.put_cursor(Place::new(place.x + usize::from(!cx.cursor.stays), place.y));
-    Ok(Some(cx.finish_with(draft, &scores)?.sounding(place)))
+    let mut outcome = cx.finish_with(draft, &scores)?.sounding(place);
+    // An empty bar is as good as a new one.
+    let is_before_notes = || cx.document.grid.get(Place::new(place.x + 1, place.y)) != BAR_LINE;
+    if let Some(cursor) = &mut outcome.cursor {
+        cursor.opens_bar = cell == BAR_LINE && is_on_line && is_before_notes();
+    }
+    Ok(Some(outcome))
+}
+
+/// The cell at the cursor begins a bar. If it does so already, the next note opens a new one before it.
+fn split_bar(cx: &Context, here: InTune, Step { bar, cell }: Step) -> Result<Outcome> {
+    if cell == 0 {
+        return Ok(Outcome::default().moving(Cursor { opens_bar: true, ..cx.cursor }));
+    }
+    let mut score = here.score(cx)?;
+    let second = Bar { row: score.bars[bar].row, cells: score.bars[bar].cells.split_off(cell) };
+    score.bars.insert(bar + 1, second);
+    let mut draft = cx.draft();
+    draft.put_cursor(Place::new(here.place.x + 1, here.place.y));
+    cx.finish_with(draft, &[score])
 }
 
 /// Among the inputs, or after a row's last bar.

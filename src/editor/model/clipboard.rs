@@ -1,6 +1,7 @@
 //! What goes to the clipboard, and what comes from it.
 
 use super::Model;
+use crate::editor::edits::{bar_clipboard, bars, cells};
 use crate::editor::host::Request;
 use crate::error::Result;
 use crate::files;
@@ -23,8 +24,20 @@ impl Model {
         let area = self.cursor.selection();
         let grid = &self.document().grid;
         let row = |y| (area.x..area.right()).map(|x| grid.get(Place::new(x, y))).collect::<String>();
-        self.memory.copied = (area.y..area.bottom()).map(row).collect::<Vec<_>>().join("\n");
+        self.memory.copied = match bar_clipboard::copied_bars(&self.context()) {
+            Some(bars) => bar_clipboard::text_of(&self.context(), &bars)?,
+            None => (area.y..area.bottom()).map(row).collect::<Vec<_>>().join("\n"),
+        };
         self.request(Request::Copy(self.memory.copied.clone()))
+    }
+
+    /// Bars close up, as they push when they are pasted.
+    pub fn cut(&mut self) -> Result<()> {
+        self.copy()?;
+        self.edit(|cx| match bar_clipboard::copied_bars(cx) {
+            Some(chosen) => bars::delete_chosen(cx, &chosen),
+            None => cells::erase(cx),
+        })
     }
 
     /// The clipboard's text as it was meant.

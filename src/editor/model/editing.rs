@@ -2,11 +2,23 @@
 
 use super::Model;
 use crate::editor::edit::Edit;
+use crate::editor::edits::in_tune::in_tune;
 use crate::editor::edits::{Context, Outcome, Remark, audition, cells, word_typing};
 use crate::editor::keys::{Code, Key};
 use crate::error::Result;
+use crate::eval::Role;
 use crate::grid::Place;
-use crate::grid::cell::EMPTY;
+use crate::grid::cell::{COMMENT, EMPTY};
+
+/// Keys typed one after another in one bar. They are one undo step.
+#[derive(Clone, Copy)]
+pub(super) struct TypingRun {
+    /// The song, its revision and the cursor, as the last key left them.
+    after: (usize, u64, Place),
+    /// The tune's backtick, and the bar.
+    bar: (Place, usize),
+    gesture: u64,
+}
 
 impl Model {
     pub fn context(&self) -> Context<'_> {
@@ -68,12 +80,39 @@ impl Model {
         if self.completes_a_word(key) {
             return self.edit(word_typing::complete_word).map(|()| true);
         }
-        let takes_a_space =
-            || self.analysis().is_prose(self.cursor.place) || word_typing::takes_a_space(&self.context());
+        let takes_a_space = || self.is_in_prose() || word_typing::takes_a_space(&self.context());
         let typed = key.typed().filter(|typed| *typed != ' ' || takes_a_space());
         let Some(character) = typed else { return Ok(false) };
-        self.edit(|cx| cells::type_cell(cx, if character.is_whitespace() { EMPTY } else { character }))?;
+        self.type_cell(if character.is_whitespace() { EMPTY } else { character })?;
         Ok(true)
+    }
+
+    /// A comment that is not closed goes on past the grid's edge.
+    fn is_in_prose(&self) -> bool {
+        let place = self.cursor.place;
+        let row = self.document().grid.row(place.y);
+        let last_sign = row.iter().take(place.x).rposition(|cell| *cell == COMMENT);
+        let is_open = row.iter().filter(|cell| **cell == COMMENT).count() % 2 == 1
+            && last_sign.is_some_and(|x| self.analysis().role(Place::new(x, place.y)) == Role::Comment);
+        self.analysis().is_prose(place) || (place.x >= row.len() && is_open)
+    }
+
+    fn type_cell(&mut self, cell: char) -> Result<()> {
+        let state = |model: &Self| (model.list.shown(), model.document().revision, model.cursor.place);
+        let place = self.cursor.place;
+        let run = self.memory.typing_run.take().filter(|run| run.after == state(self));
+        // After a row's last line, a note begins the next bar.
+        let bar = in_tune(&self.context(), place)
+            .filter(|here| here.has_bar_line() && place.x > here.row.columns.start);
+        let bar = bar.map(|here| (here.tune.at, here.step().map_or(here.row.bars.end, |step| step.bar)));
+        match run.filter(|run| Some(run.bar) == bar) {
+            Some(run) => self.gesture = Some(run.gesture),
+            None => self.begin_gesture(),
+        }
+        let typed = self.edit(|cx| cells::type_cell(cx, cell));
+        let run = bar.zip(self.gesture.take()).filter(|_| !self.cursor.stays);
+        self.memory.typing_run = run.map(|(bar, gesture)| TypingRun { after: state(self), bar, gesture });
+        typed
     }
 
     pub fn undo(&mut self) -> Result<()> {

@@ -48,6 +48,7 @@ pub struct Memory {
     set_aside: Option<((usize, u64), SetAside)>,
     /// How many have begun.
     gestures: u64,
+    typing_run: Option<editing::TypingRun>,
     /// When the tick that is playing was first reported.
     tick_began: Duration,
     /// The MIDI key that was last recorded and is still down, with the step that it went to.

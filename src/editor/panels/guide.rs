@@ -208,7 +208,7 @@ impl Panel for Guide {
         match event {
             Mouse::Wheel(_, down) => self.move_by(model, down),
             Mouse::Press { point, .. } => self.click(model, point),
-            Mouse::Drag { .. } | Mouse::Release => return Ok(false),
+            Mouse::Extend { .. } | Mouse::Drag { .. } | Mouse::Release => return Ok(false),
         }
         Ok(true)
     }

@@ -1,5 +1,6 @@
 //! The timeline's keys and clicks. It has a row for each part and a column for each bar.
 
+use super::prompt::Prompt;
 use crate::editor::cursor::stepped;
 use crate::editor::edits::arranging;
 use crate::editor::keys::{Code, Key, Mouse};
@@ -9,15 +10,16 @@ use crate::editor::workspace::{Panel, Response};
 use crate::error::{Result, bail};
 use crate::grid::Place;
 use crate::grid::cell::EMPTY;
+use crate::song::cues;
 use crate::song::rearrange::Slot;
 use crate::time::MOST_BARS;
 use crate::view::Canvas;
 use std::ops::Range;
 
 const HELP_FOR_BARS: &str = "a character is stored in the part's variable, and - silences it · | marks the loop · Enter goes \
-    to the bar · Shift+arrows select · Ctrl+J inserts bars, Ctrl+D deletes, Ctrl+C and V copy, Ctrl+Shift+arrows move";
+    to the bar · Shift+arrows select · Ctrl+J inserts bars, Ctrl+D deletes, Ctrl+C and V copy, Ctrl+Shift+arrows move · Tab edits cues";
 const HELP_FOR_SECTIONS: &str = "1 puts the part in the section, - takes it out · | marks the loop · Enter goes to the bar · \
-    Ctrl+J inserts a section, Ctrl+D deletes, Ctrl+C and V copy, Ctrl+Shift+arrows move · Alt+Up and Down add or drop a bar";
+    Ctrl+J inserts a section, Ctrl+D deletes (with Shift, bars), Ctrl+C and V copy, Ctrl+Shift+arrows move · Tab edits cues";
 
 /// The timeline is always on screen. It is the open panel while it has a cursor.
 pub struct Timeline {
@@ -108,10 +110,15 @@ impl Timeline {
     fn shortcut(&mut self, model: &mut Model, line: &str) -> Result<Response> {
         let blocks = self.selected_blocks(model);
         match line {
-            "insert-rows" | "insert-columns" => model.edit(|cx| {
+            "insert-columns" => model.edit(|cx| arranging::splice_bars(cx, self.selected_bars(), true))?,
+            "delete-columns" => {
+                model.edit(|cx| arranging::splice_bars(cx, self.selected_bars(), false))?;
+                self.go_to_bar(self.selected_bars().start.min(model.bar_count() - 1));
+            }
+            "insert-rows" => model.edit(|cx| {
                 arranging::splice_blocks(cx, blocks.start..blocks.start, blocks.map(|_| Slot::Empty))
             })?,
-            "delete-rows" | "delete-columns" => {
+            "delete-rows" => {
                 model.edit(|cx| arranging::splice_blocks(cx, blocks.clone(), std::iter::empty()))?;
                 self.go_to_bar(model.blocks().first_bar_of(blocks.start.min(model.blocks().count - 1)));
             }
@@ -166,6 +173,11 @@ impl Panel for Timeline {
             (Code::Backspace | Code::Delete, ..) => {
                 self.go_to_bar(self.cursor.x.saturating_sub(usize::from(key.code == Code::Backspace)));
                 self.store(model, EMPTY)?;
+            }
+            (Code::Tab, ..) => {
+                let bar = self.cursor.x as u64 + 1;
+                let line = format!("cue {bar} {}", cues::line_of(&model.document().song, bar));
+                return Ok(Response::close_then(move |workspace| workspace.open(Prompt::new(&line))));
             }
             (Code::Home, ..) => self.go_to_bar(0),
             (Code::End, ..) => self.go_to_bar(model.bar_count()),

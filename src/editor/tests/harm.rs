@@ -36,7 +36,7 @@ fn bars_that_are_added_to_a_tune_play_and_survive_the_timeline() {
     assert_eq!(harness.sequencer.state.driver.held(crate::chips::Voice::PULSE_1).unwrap().note.pitch, 55);
     assert_eq!(harness.play(16).sequencer.state.t, 1, "it loops after 20 bars");
     harness.keys("{f4}{ctrl+j}");
-    assert!(harness.text().contains("bars = 21"), "{}", harness.text());
+    assert_eq!(Song::from_toml(&harness.text()).unwrap().extent.bars, 21);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The editor joined to a real sequencer, with no window and no threads.
 
 mod amending;
+mod bars;
+mod bars_played;
 mod editing;
 mod harm;
 mod instruments;

@@ -42,7 +42,7 @@ fn typing_keeps_bar_lines_and_lanes() {
         ("", "`0|CDE|FG|", "`0|CDE|FG|"),
         ("", "`0|..C", "`0|..C|"),
         ("", "`0|CD|.#x#", "`0|CD|.#x#"),
-        ("`0|C|D|/v.|1|2|", "{end}{left}{left}{left}E|F", "`0|CE|F|/v.|1.|2|"),
+        ("`0|C|D|/v.|1|2|", "{end}{left}{left}{left}E|F", "`0|CE|F|D|/v.|1.|.|2|"),
         ("`0|C|/v.|1|/..|D|", "{right}{right}1", "`01|C|/v..|1|/...|D|"),
         ("`01|C|/v..|1|", "{right}{right}{right}{backspace}", "`0|C|/v.|1|"),
         ("`0|CD|E|/v.|12|3|", "{end}{left}{left}{left}{left}{backspace}", "`0|D|E|/v.|2|3|"),
@@ -100,11 +100,11 @@ fn commenting_takes_the_whole_tune_out_and_back() {
 #[test]
 fn transposing_keeps_the_shape() {
     assert_cases(&[
-        ("`0|B|/`2|E|", "{end}{left}{left}{alt+up}", "`0|C|/o.|5|/`2|E|"),
+        ("`0|B|/`2|E|", "{end}{left}{left}{alt+up}", "`0.5|C|/`2|E|"),
         ("`0|C|/o.|5|/`2|E|", "{end}{left}{left}{alt+down}", "`0|B|/`2|E|"),
-        ("`004A|AB|", "{ctrl+a}{alt+down}", "`004A|ga|/o....|4.|"),
+        ("`004A|AB|", "{ctrl+a}{alt+down}", "`004C|ga|"),
         ("`0|B|%|/o.|.|2|", "{ctrl+a}{alt+up}", "`0|C|%|/o.|5|3|"),
-        ("`0|AB|/v.|12|/..|B|/`3|56|", "{ctrl+a}{alt+up}", "`0|aC|/v.|12|/o.|.5|/..|C|/o.|5|/`3|56|"),
+        ("`0|AB|/v.|12|/..|B|/`3|56|", "{ctrl+a}{alt+up}", "`0.4a|aC|/v....|12|/.....|C|/`3|56|"),
         ("P14B/P14C", "{ctrl+a}{alt+up}", "P15C/P14c"),
         ("121)CE/P14", "{ctrl+a}{ctrl+k}transpose -12{enter}", "121)CE/P13"),
         ("121)AG/....'3A", "{ctrl+a}{ctrl+k}transpose 3{enter}", "121)Ca/....'4C"),

@@ -1,5 +1,6 @@
 //! The bottom lines: a hint, and a message.
 
+use crate::editor::edits::sounding;
 use crate::editor::layout::Layout;
 use crate::editor::model::Model;
 use crate::eval::tune::Spot;
@@ -11,7 +12,10 @@ pub fn hint(model: &Model) -> String {
     let song = &model.document().song;
     if model.document().grid.filled().next().is_some() {
         let meaning = eval::describe(model.analysis(), model.cursor.place, &song.kit, &song.art);
-        return meaning + &place_in_tune(model).unwrap_or_default();
+        let notes = sounding::notes_at_cursor(&model.context());
+        let together =
+            if notes.len() > 1 { format!(" · sounding {}", notes.join(" ")) } else { String::new() };
+        return meaning + &place_in_tune(model).unwrap_or_default() + &together;
     }
     match song.dialect {
         Dialect::Chipgrid => {

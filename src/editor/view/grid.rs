@@ -32,6 +32,7 @@ pub fn draw(model: &Model, canvas: &mut Canvas, grid_view: GridView, theme: &The
             (theme.text, Some(theme.selection)),
         );
     }
+    super::notation::draw(model, canvas, grid_view, theme);
     let marked = model
         .mistakes()
         .keys()

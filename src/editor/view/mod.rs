@@ -3,6 +3,7 @@
 pub mod footer;
 mod grid;
 mod header;
+mod notation;
 pub mod projector;
 pub mod roll;
 pub mod snippet;

@@ -14,7 +14,7 @@ mod variation;
 pub mod words;
 
 pub use hit::{Hit, play_hits};
-#[cfg(test)]
+#[cfg(any(test, feature = "editor"))]
 pub use lane::LaneInfo;
 pub use lane::{LANES, Lane, Lasts};
 pub use play::{Playing, Scratch, TUNE};

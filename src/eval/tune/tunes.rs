@@ -1,7 +1,7 @@
 //! All the tunes and words of a grid, and which belong together.
 
 use super::shape::Tune;
-use super::words::{Scope, WORDS, Word, WordRow};
+use super::words::{Entry, Scope, WORDS, Word, WordRow};
 use crate::grid::Place;
 
 /// Each is in reading order.
@@ -78,6 +78,25 @@ impl Tunes {
 
     pub fn words_under<'a>(&'a self, tune: &'a Tune) -> impl DoubleEndedIterator<Item = &'a WordRow> + Clone {
         tune.words.iter().map(|index| &self.words[*index])
+    }
+
+    /// With `step`, its cells pass over the bar lines.
+    pub fn is_stepped(&self, tune: &Tune) -> bool {
+        self.words_under(tune).any(|row| row.word == Some(Word::Step))
+    }
+
+    fn first_chord_among(&self, is_among: impl Fn(&WordRow) -> bool) -> Option<&Entry> {
+        let rows = self.rows_of(Word::Chords).filter(|row| is_among(row));
+        rows.flat_map(|row| &row.entries).find(|entry| entry.value.chord().is_some())
+    }
+
+    pub fn first_chord(&self) -> Option<&Entry> {
+        self.first_chord_among(|_| true)
+    }
+
+    /// The first of a part's own chords, or else the first in the grid.
+    pub fn first_chord_for(&self, part: Option<u8>) -> Option<&Entry> {
+        self.first_chord_among(|row| row.part == part).or_else(|| self.first_chord())
     }
 
     /// The tune that a word acts on.

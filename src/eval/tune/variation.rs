@@ -240,7 +240,8 @@ impl<'a, O: Origins> Variation<'a, O> {
             (Word::Transpose, _) => pitch + amount,
             (Word::Shift, _) => key().scale_under(chord).shift(pitch, amount),
             (Word::Follow, Some(chord)) => {
-                let written_over = value.chord().or_else(|| self.words.first_chord(tune.part));
+                let written_over =
+                    value.chord().or_else(|| self.words.tunes.first_chord_for(tune.part)?.value.chord());
                 let is_bass = self.reader.voice_of(tune) == Some(Voice::TRIANGLE);
                 written_over.map_or(pitch, |old| old.carry(pitch, chord, key(), is_bass))
             }

@@ -92,7 +92,8 @@ function placeOf(event, canvas) {
 function listenToPointer(canvas, sound, call) {
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
-    call({ press: placeOf(event, canvas) });
+    const place = placeOf(event, canvas);
+    call(event.shiftKey ? { extend: place } : { press: place });
   });
   canvas.addEventListener("pointermove", (event) => event.buttons && call({ drag: placeOf(event, canvas) }));
   // A touch counts as leave to make sound only once it ends.

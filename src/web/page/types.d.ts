@@ -96,6 +96,7 @@ type Listener = (event: ModuleEvent, bytes: Bytes) => void;
 type PageCall =
   | { key: [string, boolean] }
   | { press: [number, number, boolean] }
+  | { extend: [number, number, boolean] }
   | { drag: [number, number, boolean] }
   | "release"
   | { wheel: [number, number] }

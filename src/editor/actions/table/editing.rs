@@ -29,7 +29,7 @@ pub const ACTIONS: &[Action] = &[
     ),
     action(
         "transpose SEMITONES",
-        Listed(&[]),
+        Listed(&["shift+pageup 12", "shift+pagedown -12"]),
         "Moves the selected notes, such as by 7 or -12.",
         |workspace, by| {
             let Ok(by) = by.parse::<i8>() else { bail!("give a number of semitones, such as 7 or -12") };
@@ -87,10 +87,13 @@ pub const ACTIONS: &[Action] = &[
     action("copy", Listed(&["ctrl+c"]), "Copies the selection as plain text.", |workspace, _| {
         workspace.model.copy()
     }),
-    action("cut", Listed(&["ctrl+x"]), "Copies the selection and empties it.", |workspace, _| {
-        workspace.model.copy().and_then(|()| workspace.model.edit(cells::erase))
-    }),
-    action("move WAY", Arrows("ctrl+shift+"), "Moves the selected block.", |workspace, to| {
+    action(
+        "cut",
+        Listed(&["ctrl+x"]),
+        "Copies the selection and empties it. Bars close up.",
+        |workspace, _| workspace.model.cut(),
+    ),
+    action("move WAY", Arrows("ctrl+shift+"), "Moves the selected block, or bars.", |workspace, to| {
         workspace.model.edit(|cx| pasting::move_block(cx, way(to)?))
     }),
     action(

@@ -1,5 +1,6 @@
 //! Every action, declared once: its name, its keys, its line in the guide and what it does.
 
+mod bars;
 mod editing;
 mod gear;
 mod moving;
@@ -71,9 +72,10 @@ fn flip(flag: &mut bool) -> Result<()> {
     Ok(())
 }
 
-pub const GROUPS: [(&str, &[Action]); 6] = [
+pub const GROUPS: [(&str, &[Action]); 7] = [
     ("Moving", moving::ACTIONS),
     ("Editing", editing::ACTIONS),
+    ("Bars and parts", bars::ACTIONS),
     ("Playing", playing::ACTIONS),
     ("The song", song::ACTIONS),
     ("The window", window::ACTIONS),
@@ -93,6 +95,8 @@ pub fn repeats(line: &str) -> bool {
             name,
             "nudge"
                 | "transpose"
+                | "go-bar"
+                | "select-bar"
                 | "move"
                 | "undo"
                 | "redo"
@@ -118,7 +122,7 @@ pub fn catalogue() -> Vec<ActionInfo> {
         name: action.name(),
         usage: action.usage,
         summary: action.summary,
-        works_on_the_grid: matches!(group, "Moving" | "Editing"),
+        works_on_the_grid: matches!(group, "Moving" | "Editing" | "Bars and parts"),
     };
     GROUPS
         .into_iter()

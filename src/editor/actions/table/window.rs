@@ -51,6 +51,7 @@ pub const ACTIONS: &[Action] = &[
     action("back", Listed(&["escape"]), "Closes a panel, or drops the selection.", |workspace, _| {
         workspace.panel = None;
         workspace.model.cursor.anchor = workspace.model.cursor.place;
+        workspace.model.cursor.bars = None;
         Ok(())
     }),
     action(

@@ -10,6 +10,6 @@ mod table;
 mod value;
 
 pub use reader::{Origins, PartOrigins, When, WordReader, Written};
-pub use row::{WordRow, is_sharp_sign};
+pub use row::{Entry, HOLD, WordRow, is_sharp_sign};
 pub use table::{Scope, Takes, WORDS, Word, WordInfo};
 pub use value::Value;

@@ -245,26 +245,13 @@ impl<'a, O: Origins> WordReader<'a, O> {
         Some((bpm, now.ticks.saturating_sub(now.tick).max(1) + later_bars))
     }
 
-    /// The first of a part's own chords, or else the first in the grid.
-    pub fn first_chord(&self, part: Option<u8>) -> Option<Chord> {
-        let first_in = |row: &WordRow| row.entries.iter().find_map(|entry| entry.value.chord());
-        let mut own = self.tunes.rows_of(Word::Chords).filter(|row| row.part == part);
-        own.find_map(first_in).or_else(|| self.tunes.rows_of(Word::Chords).find_map(first_in))
-    }
-
     fn stated_key(&self, when: When) -> Option<Key> {
         if let Value::Key(key) = self.of_song(Word::Key, when)?.value { Some(key) } else { None }
     }
 
     /// With none stated it is that of the grid's first chord, if there is one.
     pub fn key(&self, when: When) -> Option<Key> {
-        let first = || {
-            self.tunes
-                .rows_of(Word::Chords)
-                .flat_map(|row| &row.entries)
-                .find_map(|entry| entry.value.chord())
-        };
-        self.stated_key(when).or_else(|| first().map(Key::of))
+        self.stated_key(when).or_else(|| self.tunes.first_chord()?.value.chord().map(Key::of))
     }
 
     /// With no chord, it is the home chord of a key that is stated.

@@ -12,7 +12,7 @@ use std::ops::Range;
 const GLIDE: char = '>';
 const CHANCE: char = '?';
 /// Among chords, it holds the one before for a share of the bar.
-const HOLD: &str = "/";
+pub const HOLD: &str = "/";
 
 #[derive(Clone, Debug)]
 pub struct WordRow {
