@@ -100,6 +100,21 @@ impl Outline {
         }
     }
 
+    /// A part that the order has just come to name, and whose tunes are yet to be written, waits for its section.
+    pub fn silence_new_parts(&self, state: &mut State, song: &Song, named_before: u64) {
+        let Some((order, section)) = song.order.as_ref().zip(state.section) else { return };
+        let playing = &order.sections[section.index.min(order.sections.len() - 1)].parts;
+        let is_new = |part: &u8| {
+            (self.ordered_parts & !named_before) >> part & 1 == 1
+                && self.tunes.longest_in(|own| own == Some(*part)) == 0
+        };
+        for part in (0..VALUES as u8).filter(is_new).filter(|part| !playing.contains(part)) {
+            if state.machine.variables.get(part) != OFF {
+                state.machine.variables.toggle(part);
+            }
+        }
+    }
+
     /// Switches the parts for the section that the position is in, if that has not been done. A part that a
     /// performer has just switched, which has a bit in `set_by_hand`, stays as they left it.
     pub fn enter_section(&self, state: &mut State, song: &Song, set_by_hand: u64) {

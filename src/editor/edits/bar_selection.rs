@@ -1,6 +1,7 @@
 //! Moving and selecting by the music: by bars, tunes and parts.
 
 use super::context::{Context, Outcome};
+use super::part_rows::part_at_cursor;
 use crate::editor::cursor::{BarSelection, Cursor, stepped};
 use crate::error::{Error, Result};
 use crate::eval::tune::BAR_LINE;
@@ -93,21 +94,37 @@ fn select(cx: &Context, selection: BarSelection, place: Place) -> Outcome {
     Outcome::default().moving(Cursor { bars: Some(selection), ..cx.cursor.at(place) })
 }
 
+fn whole_part(all: &[Staff], part: Option<u8>) -> Option<BarSelection> {
+    let own = || all.iter().enumerate().filter(|(_, staff)| staff.part() == part);
+    let last_bar = own().map(|(_, staff)| staff.length() - 1).max()?;
+    Some(BarSelection::between((own().next()?.0, 0), (own().next_back()?.0, last_bar)))
+}
+
+/// From a row of a part that has no bars, such as its first.
+fn select_part(cx: &Context, all: &[Staff]) -> Option<Outcome> {
+    let part = whole_part(all, part_at_cursor(cx).ok())?;
+    Some(select(cx, part, all[part.anchor.0].place_of(0, 0.0)).saying(Some("selected the part")))
+}
+
 /// From a cell to its bar, the same bars in all of the part, the whole part, and the song.
 pub fn widen(cx: &Context) -> Result<Outcome> {
     let all = staves(cx.analysis.tunes());
-    let here = position_of_cursor(cx, &all)?;
+    let here = match position_of_cursor(cx, &all) {
+        Ok(here) => here,
+        Err(advice) => return select_part(cx, &all).ok_or(advice),
+    };
     let own =
         selection(cx, &all).unwrap_or(BarSelection::between((here.staff, here.bar), (here.staff, here.bar)));
-    let part = all[here.staff].part();
-    let first = all.iter().position(|staff| staff.part() == part).unwrap_or(0);
-    let last = all.iter().rposition(|staff| staff.part() == part).unwrap_or(0);
+    let part = whole_part(&all, all[here.staff].part()).unwrap_or(own);
     let song =
         BarSelection { is_song: true, ..BarSelection::between((0, 0), (all.len() - 1, longest(&all) - 1)) };
     let steps = [
         (own, "the bar"),
-        (BarSelection::between((first, own.anchor.1), (last, own.end.1)), "these bars of the whole part"),
-        (BarSelection::between((first, 0), (last, longest(&staves_of(cx, part)) - 1)), "the part"),
+        (
+            BarSelection::between((part.anchor.0, own.anchor.1), (part.end.0, own.end.1)),
+            "these bars of the whole part",
+        ),
+        (part, "the part"),
     ];
     let size = |selection: BarSelection| selection.staves().len() * selection.bars().len();
     let wider = steps.into_iter().find(|(step, _)| size(*step) > cx.cursor.bars.map_or(0, size));

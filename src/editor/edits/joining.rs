@@ -3,7 +3,8 @@
 //! Two tunes become one if they have the same voice, words and followers. Any other rests while the other part plays.
 
 use super::context::{Context, Outcome};
-use super::parts::{self, ORIGIN, Rows, name};
+use super::part_rows::{self, ORIGIN, Rows, name};
+use super::parts;
 use super::revising::Rewrite;
 use crate::error::{Result, bail};
 use crate::eval::tune::words::{Scope, Value, Word, WordRow};
@@ -56,7 +57,7 @@ impl<'a> Group<'a> {
 }
 
 fn groups<'a>(cx: &Context<'a>, rows: &Range<usize>) -> Result<Vec<Group<'a>>> {
-    parts::check_only_music(cx, rows)?;
+    part_rows::check_only_music(cx, rows)?;
     let tunes = cx.analysis.tunes();
     let mut groups: Vec<Group> = Vec::new();
     for tune in tunes.all().iter().filter(|tune| rows.contains(&tune.at.y) && !tune.is_empty()) {
@@ -102,11 +103,11 @@ fn join_sections(song: &mut Rearranged, part: u8) -> Result<(u8, [usize; 2])> {
 }
 
 pub fn join(cx: &Context) -> Result<Outcome> {
-    let part = parts::part_at_cursor(cx)?;
+    let part = part_rows::part_at_cursor(cx)?;
     let mut song = parts::ordered(cx, part)?;
     let (next, [first_length, second_length]) = join_sections(&mut song, part)?;
     let span = first_length + second_length;
-    let (first_rows, second_rows) = (parts::rows_of(cx, part)?, parts::rows_of(cx, next)?);
+    let (first_rows, second_rows) = (part_rows::rows_of(cx, part)?, part_rows::rows_of(cx, next)?);
     let (firsts, mut seconds) = (groups(cx, &first_rows)?, groups(cx, &second_rows)?);
     for (groups, length) in [(&firsts, first_length), (&seconds, second_length)] {
         if let Some(staff) =
@@ -161,10 +162,10 @@ pub fn join(cx: &Context) -> Result<Outcome> {
             in_second.push(Rewrite::of_bars(passage, bars, span));
         }
     }
-    let mut rest: Rows = parts::without_opener(parts::excerpt(cx, &second_rows, &in_second)?);
+    let mut rest: Rows = part_rows::without_opener(parts::excerpt(cx, &second_rows, &in_second)?);
     rest.retain(|row| !seconds.is_empty() || trimmed(row).first() != Some(&ORIGIN));
     let first = parts::excerpt(cx, &first_rows, &in_first)?;
-    let rows = if seconds.is_empty() { [first, rest] } else { [parts::in_time_again(first), rest] };
+    let rows = if seconds.is_empty() { [first, rest] } else { [part_rows::in_time_again(first), rest] };
     let rewrites = vec![Rewrite::Rows(first_rows, rows.concat()), Rewrite::Rows(second_rows, Vec::new())];
     parts::finish(
         cx,

@@ -14,6 +14,7 @@ pub mod in_tune;
 pub mod joining;
 pub mod note_entry;
 pub mod nudging;
+mod part_rows;
 pub mod parts;
 pub mod pasting;
 mod pinning;

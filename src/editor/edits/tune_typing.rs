@@ -2,7 +2,7 @@
 
 use super::context::{Context, Outcome};
 use super::in_tune::{InTune, in_tune, make_cell, tune_at_cursor};
-use super::parts::PART;
+use super::part_rows::PART;
 use super::word_typing::{self, in_word};
 use crate::chips::Voice;
 use crate::editor::cursor::Cursor;

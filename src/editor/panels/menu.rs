@@ -6,7 +6,7 @@ use crate::editor::workspace::{Panel, Response};
 use crate::error::{Result, bail};
 use crate::view::Canvas;
 
-const COLUMN_WIDTH: usize = 23;
+const COLUMN_WIDTH: usize = 24;
 
 pub struct Menu {
     typed: String,
@@ -52,7 +52,7 @@ impl Panel for Menu {
             let mut column = area.cut_left(COLUMN_WIDTH * font.width);
             for (keys, name) in entries {
                 let mut line = column.cut_top(font.height);
-                canvas.write(font, &mut line, &format!("{keys:>9} "), theme.logic);
+                canvas.write(font, &mut line, &format!("{keys:>8} "), theme.logic);
                 canvas.write(font, &mut line, name, theme.text);
             }
         }

@@ -162,3 +162,19 @@ fn a_space_in_an_open_comment_is_typed_and_lanes_are_listed() {
     assert_eq!(app.source(), format!("#{}c", "ab.".repeat(30)));
     assert_eq!(at("`0|C|", "", 3, 0).keys("{ctrl+k}lane vo{tab}{enter}").source(), "`0|C|/v.|.|");
 }
+
+#[test]
+fn the_copy_of_a_part_waits_for_its_section_while_the_song_plays() {
+    let mut app = at("]a/`0|C|D|", "order = 'a'", 3, 1);
+    app.play(1).prompt("duplicate-part").keys("G");
+    let pitch =
+        |app: &mut Harness| app.sequencer.state.driver.held(crate::chips::Voice::PULSE_1).unwrap().note.pitch;
+    assert_eq!(app.sequencer.state.machine.variables.get(11), '-');
+    assert_eq!(pitch(app.play(16)), 50);
+    assert_eq!(pitch(app.play(16)), 55);
+}
+
+#[test]
+fn on_a_parts_own_row_the_key_selects_the_part() {
+    assert_eq!(at("]a/`0|C|/]b/`1|D|E|", "", 0, 2).keys(WIDEN).keys("{ctrl+c}").clipboard, "`1|D|E|");
+}

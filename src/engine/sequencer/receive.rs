@@ -150,8 +150,10 @@ impl Sequencer {
             self.state.machine.set_dialect(song.dialect);
             self.state.cut_notes();
         }
+        let named_before = self.outline.ordered_parts;
         self.adopt(song);
         self.outline.refresh(&mut self.state, &self.song);
+        self.outline.silence_new_parts(&mut self.state, &self.song, named_before);
         self.restart_seek();
     }
 }
