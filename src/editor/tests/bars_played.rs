@@ -225,3 +225,23 @@ fn reshaping_and_transposing_do_what_they_say_to_one_tune() {
         expect("erase", vec![None; 32]);
     });
 }
+
+#[test]
+fn no_run_of_edits_by_the_bar_breaks_a_song_or_its_undo() {
+    let keys = "{ctrl+shift+a} {ctrl+shift+a} {shift+right} {shift+down} {shift+up} {alt+end} {alt+pagedown} {alt+home} \
+        {down} {down} {up} {end} {right} {escape} {ctrl+c} {ctrl+x} {ctrl+v} {delete} {alt+up} {shift+pagedown} | C % \
+        {enter} {ctrl+shift+left} {f4}{right}{ctrl+shift+d}{escape} {f4}{end}{ctrl+j}{escape} {f4}{ctrl+shift+right}{escape} \
+        {ctrl+m}xi {ctrl+m}xx {ctrl+m}xd {ctrl+m}xs {ctrl+m}xr {ctrl+m}x2 {ctrl+m}xh {ctrl+m}xp {ctrl+m}x/ {ctrl+m}xj \
+        {ctrl+m}xa {ctrl+m}xw3{enter} {ctrl+m}xo1{enter}";
+    let keys: Vec<&str> = keys.split_whitespace().collect();
+    for seed in 0..60 {
+        let mut rng = Rng::with_seed(seed);
+        let mut app = at_bar(&random_song(&mut rng, seed % 2 == 0), 1);
+        let before = app.source();
+        for _ in 0..40 {
+            app.keys(keys[rng.usize(..keys.len())]).play(1).hint();
+        }
+        Song::from_toml(&app.text()).unwrap();
+        assert_eq!(app.keys(&"{ctrl+z}".repeat(40)).source(), before, "seed {seed}");
+    }
+}
