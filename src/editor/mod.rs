@@ -122,6 +122,10 @@ impl Editor {
                 self.workspace.panel = None;
                 actions::run_line(&mut self.workspace, &line)
             }
+            Response::RunThenOpen(line, panel) => {
+                self.workspace.panel = Some(panel);
+                actions::run_line(&mut self.workspace, &line)
+            }
             Response::Ignored => {
                 let bindings = &self.workspace.model.preferences.bindings;
                 let Some(line) = bindings.line(key).map(String::from) else {

@@ -75,6 +75,8 @@ pub enum Response {
     Close(Callback),
     /// The panel closes, and then this line runs as if it were typed at the prompt.
     Run(String),
+    /// Likewise, and then another panel opens.
+    RunThenOpen(String, Box<dyn Panel>),
 }
 
 pub type Callback = Box<dyn FnOnce(&mut Workspace) -> Result<()>>;

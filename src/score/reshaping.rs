@@ -1,7 +1,11 @@
 //! Reversing, rotating, doubling and halving bars, for good.
 
 use super::played_bar::{Moment, Onset, PlayedBar};
+use crate::error::{Result, bail};
 use crate::song::plan::least_common_multiple;
+
+/// Enough for sixteenths beside triplets.
+const MOST_CELLS_TO_MATCH: usize = 48;
 
 /// With each cell `factor` cells long.
 fn spread(moments: &[Moment], factor: usize, is_drum: bool) -> Vec<Moment> {
@@ -50,13 +54,20 @@ pub fn doubled(bars: &[PlayedBar], is_drum: bool) -> Vec<PlayedBar> {
 }
 
 /// Each two bars become one.
-pub fn halved(bars: &[PlayedBar], is_drum: bool) -> Vec<PlayedBar> {
+pub fn halved(bars: &[PlayedBar], is_drum: bool) -> Result<Vec<PlayedBar>> {
     let joined = |pair: &[PlayedBar]| {
         let counts = pair.iter().map(|bar| bar.moments.len());
-        let count = counts.fold(1, |count, own| least_common_multiple(count, own, usize::MAX));
-        PlayedBar::of(
-            pair.iter().flat_map(|bar| spread(&bar.moments, count / bar.moments.len(), is_drum)).collect(),
-        )
+        let count = counts.clone().fold(1, |count, own| least_common_multiple(count, own, usize::MAX));
+        if count > counts.clone().fold(MOST_CELLS_TO_MATCH, usize::max) {
+            let counts: Vec<String> = counts.map(|count| count.to_string()).collect();
+            bail!(
+                "bars of {} cells would make one of {}; give them one count first",
+                counts.join(" and "),
+                2 * count
+            );
+        }
+        let spread = pair.iter().flat_map(|bar| spread(&bar.moments, count / bar.moments.len(), is_drum));
+        Ok(PlayedBar::of(spread.collect()))
     };
     bars.chunks(2).map(joined).collect()
 }

@@ -14,7 +14,7 @@ pub fn moved_command(text: &str, plan: &[Slot], old_bars: usize) -> Option<Strin
         Command::Bar(bar) => Command::Bar(follow(plan, bar as usize - 1) as u32 + 1),
         Command::Repeat(Some((first, last))) => {
             let repeated = first as usize - 1..last as usize;
-            let is_repeated = |new: &usize| matches!(plan[*new], Slot::Kept(old) if repeated.contains(&old));
+            let is_repeated = |new: &usize| plan[*new].originals().any(|old| repeated.contains(&old));
             // Live play goes on past the end, so bars there can be repeated too.
             let past_the_end =
                 (repeated.start.max(old_bars)..repeated.end).map(|old| old - old_bars + plan.len());

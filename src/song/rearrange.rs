@@ -17,10 +17,10 @@ pub use super::rearranged::{Rearranged, Slot};
 
 /// Where an old bar or section now is. For one that has gone, it is where the next one is.
 pub(super) fn follow(plan: &[Slot], old: usize) -> usize {
-    let kept = plan.iter().enumerate().filter_map(|(new, slot)| match slot {
-        Slot::Kept(index) if *index >= old => Some((*index, new)),
-        _ => None,
-    });
+    let kept = plan
+        .iter()
+        .enumerate()
+        .filter_map(|(new, slot)| Some((slot.originals().find(|index| *index >= old)?, new)));
     kept.min().map_or(plan.len() - 1, |(_, new)| new)
 }
 
@@ -68,7 +68,9 @@ impl<'a> Rearranging<'a> {
                 .push(slot.source().map_or_else(Section::default, |index| old.sections[index].clone()));
             new.lengths.push(slot.source().map_or(1, |index| timeline.bars_of(index).len()));
             match *slot {
-                Slot::Kept(index) => new.bars.extend(timeline.bars_of(index).map(Slot::Kept)),
+                Slot::Kept(index) | Slot::Merged(index) => {
+                    new.bars.extend(timeline.bars_of(index).map(Slot::Kept))
+                }
                 Slot::Copied(index) => new.bars.extend(timeline.bars_of(index).map(Slot::Copied)),
                 Slot::Empty => new.bars.push(Slot::Empty),
             }
@@ -189,7 +191,8 @@ fn moved_row(row: &[char], plan: &[Slot], old_bars: usize) -> Vec<char> {
 /// The bars that a cue comes to have: none if its bar has gone, and several if that was copied.
 fn new_bars_of(cue: &dyn TableLike, plan: &[Slot], old_bars: usize) -> Vec<usize> {
     let bar = super::cues::bar_of(cue) as usize - 1;
-    let inside = (0..plan.len()).filter(|new| plan[*new].source() == Some(bar));
+    let inside = (0..plan.len())
+        .filter(|new| plan[*new] == Slot::Copied(bar) || plan[*new].originals().contains(&bar));
     inside.chain(bar.checked_sub(old_bars).map(|past| plan.len() + past)).collect()
 }
 

@@ -11,14 +11,25 @@ use std::ops::Range;
 pub enum Slot {
     Kept(usize),
     Copied(usize),
+    /// This bar and the next, in the time of one.
+    Merged(usize),
     Empty,
 }
 
 impl Slot {
     pub fn source(self) -> Option<usize> {
         match self {
-            Self::Kept(index) | Self::Copied(index) => Some(index),
+            Self::Kept(index) | Self::Copied(index) | Self::Merged(index) => Some(index),
             Self::Empty => None,
+        }
+    }
+
+    /// The old bars that it is, and not a copy of.
+    pub fn originals(self) -> Range<usize> {
+        match self {
+            Self::Kept(index) => index..index + 1,
+            Self::Merged(index) => index..index + 2,
+            Self::Copied(_) | Self::Empty => 0..0,
         }
     }
 
@@ -26,6 +37,7 @@ impl Slot {
         match self {
             Self::Kept(index) => Self::Kept(index + by),
             Self::Copied(index) => Self::Copied(index + by),
+            Self::Merged(index) => Self::Merged(index + by),
             Self::Empty => Self::Empty,
         }
     }

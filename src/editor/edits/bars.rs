@@ -72,7 +72,7 @@ pub fn revision<'a>(
     let span = span(cx, chosen);
     let Range { start, end } = chosen.bars;
     if end > span {
-        bail!("there {} only {span} here", if span == 1 { "is" } else { "are" });
+        bail!("that takes bars {} to {end}, and the part has only {span}", start + 1);
     }
     let mut rewrites = Vec::new();
     for staff in &chosen.staves {
@@ -231,8 +231,8 @@ pub fn halve(cx: &Context) -> Result<Outcome> {
     if chosen.bars.len() % 2 == 1 {
         bail!("two bars become one, so select an even number");
     }
-    let with = chosen.bars.clone().step_by(2).map(Slot::Kept);
-    reshaped(cx, &chosen, with, &|passage, bars| Ok(reshaping::halved(bars, passage.is_drum())))
+    let with = chosen.bars.clone().step_by(2).map(Slot::Merged);
+    reshaped(cx, &chosen, with, &|passage, bars| reshaping::halved(bars, passage.is_drum()))
 }
 
 /// Breaks all of the cursor's part, or the selected staves, after every so many bars.

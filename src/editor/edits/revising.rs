@@ -93,7 +93,6 @@ fn following(staff: Staff, before: &[PartOrigins], after: &[PartOrigins], plan: 
     let length = staff.length();
     let offset = |origins, bar| offset_in(staff.part(), origins, bar);
     let reach = (0..before.len()).filter_map(|bar| offset(before, bar)).max().map_or(0, |last| last + 1);
-    // A loop goes on through new bars, and anything longer rests in them.
     let loops = length < reach;
     let mut wanted: Vec<Option<usize>> = Vec::new();
     for (bar, slot) in plan.iter().enumerate() {
@@ -104,13 +103,13 @@ fn following(staff: Staff, before: &[PartOrigins], after: &[PartOrigins], plan: 
             (old, other) => wanted[at] = other.or(old),
         }
     }
-    let slot =
-        |(at, old): (usize, &Option<usize>)| old.or(loops.then_some(at)).map_or(Slot::Empty, Slot::Kept);
     // Bars that the song never came to stay at the end.
-    let slots: Vec<Slot> =
-        wanted.iter().enumerate().map(slot).chain((reach..length).map(Slot::Kept)).collect();
+    let slots =
+        wanted.iter().map(|old| old.map_or(Slot::Empty, Slot::Kept)).chain((reach..length).map(Slot::Kept));
+    let slots: Vec<Slot> = slots.collect();
+    // A loop that stays in step goes on through new bars. Anything else rests in them.
     let is_in_place =
-        |(at, slot): (usize, &Slot)| slot.source().is_some_and(|old| old % length == at % length);
+        |(at, slot): (usize, &Slot)| slot.source().map_or(loops, |old| old % length == at % length);
     let is_unchanged = slots.iter().enumerate().all(is_in_place) && (loops || slots.len() >= length);
     if is_unchanged || wanted.is_empty() { Following::Unchanged } else { Following::Slots(slots, reach) }
 }
@@ -172,7 +171,7 @@ impl<'a> Revision<'a> {
                 Following::Torn => torn = torn.or(Some(staff.at())),
                 Following::Slots(slots, reach) => {
                     let passage = Passage::read(cx.typed(), staff);
-                    let played = passage.played(reach.max(staff.length()).max(slots.len()));
+                    let played = passage.played(reach.max(staff.length()));
                     let bars = arranged(&passage, &played, &slots);
                     self.rewrites.push(Rewrite::of_bars(passage, bars, reach));
                 }

@@ -22,6 +22,8 @@ pub struct Prompt {
     recalled: usize,
     /// While Tab cycles: the choices, and which is shown.
     cycle: Option<(Vec<Completion>, usize)>,
+    /// The panel that opened it, which Enter goes back to.
+    opener: Option<Box<dyn Panel>>,
 }
 
 impl Prompt {
@@ -29,6 +31,10 @@ impl Prompt {
         let mut prompt = Self::default();
         prompt.set(text);
         prompt
+    }
+
+    pub fn opened_by(panel: impl Panel, text: &str) -> Self {
+        Self { opener: Some(Box::new(panel)), ..Self::new(text) }
     }
 
     pub fn text(&self) -> String {
@@ -103,7 +109,10 @@ impl Panel for Prompt {
 
                 model.memory.prompt_history.retain(|earlier| *earlier != line);
                 model.memory.prompt_history.extend((!line.is_empty()).then(|| line.clone()));
-                return Ok(Response::Run(line));
+                return Ok(match self.opener.take() {
+                    Some(panel) => Response::RunThenOpen(line, panel),
+                    None => Response::Run(line),
+                });
             }
             _ => return Ok(Response::Ignored),
         }

@@ -177,7 +177,8 @@ impl Panel for Timeline {
             (Code::Tab, ..) => {
                 let bar = self.cursor.x as u64 + 1;
                 let line = format!("cue {bar} {}", cues::line_of(&model.document().song, bar));
-                return Ok(Response::close_then(move |workspace| workspace.open(Prompt::new(&line))));
+                let prompt = Prompt::opened_by(Self::at(model, self.cursor), &line);
+                return Ok(Response::close_then(move |workspace| workspace.open(prompt)));
             }
             (Code::Home, ..) => self.go_to_bar(0),
             (Code::End, ..) => self.go_to_bar(model.bar_count()),

@@ -128,7 +128,7 @@ fn cues_are_made_edited_and_removed_in_the_timeline() {
     let mut app = with("]a/`0|C|", "");
     let cues = |app: &mut Harness| crate::song::cues::line_of(&Song::from_toml(&app.text()).unwrap(), 2);
     assert_eq!(cues(app.keys("{f4}{right}{tab}bpm:90{enter}")), "bpm:90");
-    assert_eq!(cues(app.keys("{f4}{right}{tab}; mute:1 when k{enter}")), "bpm:90; mute:1 when k");
+    assert_eq!(cues(app.keys("{tab}; mute:1 when k{enter}")), "bpm:90; mute:1 when k");
     assert_eq!(cues(app.prompt("cue 2")), "");
     assert!(app.prompt("cue 2 bmp:9").message().contains("bmp"));
 }
@@ -144,6 +144,7 @@ fn what_cannot_be_done_is_refused_with_its_cause() {
     for (rows, line, cause) in [
         ("`0|C|", "delete-bars", "leave no bar"),
         ("`0|C|D|", "delete-bars 3", "only 2"),
+        ("`0|CDEFGAB|CDEFGABC|", "halve-bars", "7 and 8 cells"),
         ("`0|C|D|", "move-bars -1", "too few bars"),
         ("`0|C|D|", "insert-bars 0", "from 1 to 256"),
         ("`0|C|D|", "duplicate-part", "no part"),
@@ -177,4 +178,22 @@ fn the_copy_of_a_part_waits_for_its_section_while_the_song_plays() {
 #[test]
 fn on_a_parts_own_row_the_key_selects_the_part() {
     assert_eq!(at("]a/`0|C|/]b/`1|D|E|", "", 0, 2).keys(WIDEN).keys("{ctrl+c}").clipboard, "`1|D|E|");
+}
+
+#[test]
+fn halved_bars_keep_the_cues_of_both() {
+    let rest = "order = 'a a'\ncues = [{ bar = 2, do = 'bpm:90' }, { bar = 3, do = 'bpm:120' }]";
+    let text = at("]a/`0|C|D|", rest, 3, 1).prompt("halve-bars").text();
+    assert!(text.contains("{ bar = 1, do = 'bpm:90' }, { bar = 2, do = 'bpm:120' }"), "{text}");
+}
+
+#[test]
+fn another_parts_loop_goes_on_only_while_it_stays_in_step() {
+    let drums = |lines: &[&str]| {
+        let mut app = at("]a/`0|C|D|E|F|/]d/`3|5|6|", "order = 'a'", 5, 1);
+        lines.iter().for_each(|line| _ = app.prompt(line));
+        app.source().rsplit('/').next().unwrap().to_string()
+    };
+    assert_eq!(drums(&["insert-bars 2"]), "`3|5|6|");
+    assert_eq!(drums(&["insert-bars", "insert-bars"]), "`3|5|.|.|6|5|6|");
 }
