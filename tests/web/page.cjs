@@ -145,7 +145,8 @@ check("bars are selected and changed by keys, and Shift+click selects cells", as
   await page.keyboard.type("`0|C|D|E|");
   await press(page, "Alt+Home", "Control+Shift+A", "Alt+Shift+Home", "Shift+PageUp", "Escape", "Alt+End", "Control+m");
   await page.keyboard.type("xd");
-  assert.match(await textIn(page), /`0\|C\|D\|D\|E\|\.*\no\.\|5\|5\|5\|\.\|/);
+  // From E4 up, these are C5 D5 D5 E4.
+  assert.match(await textIn(page), /`0\.4E\|C\|D\|D\|E\|/);
   await page.reload();
   await tools.ready(page);
   const { x, y } = await (await page.$("canvas")).boundingBox();
